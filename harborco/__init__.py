@@ -1,0 +1,1 @@
+"""Harborco simulates multi-party negotiation between language models."""

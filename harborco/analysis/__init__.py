@@ -1,0 +1,1 @@
+"""Frames in, frames out. Nothing here calls a model."""

@@ -1,0 +1,1 @@
+"""The chain-of-emotion architecture, for any model agent."""

@@ -1,0 +1,1 @@
+"""Reading what users write: text, YAML, sheets and templates."""

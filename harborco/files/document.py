@@ -1,0 +1,135 @@
+"""Data that remembers the file and line of each part, so that every error can name them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from harborco.errors import InputError, suggest
+
+Location = tuple[str | int, ...]
+
+
+class Schema(BaseModel):
+    """The base of everything that users write: immutable, and a misspelt key is an error."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+class Problems(InputError):
+    """Faults at given places inside a value. A validator raises this to report several at once."""
+
+    def __init__(self, found: Iterable[tuple[Location, str]]) -> None:
+        self.found = list(found)
+        super().__init__("\n".join(message for _, message in self.found))
+
+    @classmethod
+    def at(cls, *location: str | int, cause: object) -> "Problems":
+        return cls([(location, str(cause))])
+
+
+SchemaT = TypeVar("SchemaT", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Document:
+    data: Any
+    places: Mapping[Location, str]
+    """`file:line` by location. The empty location is always present."""
+
+    @classmethod
+    def of(cls, data: Any, origin: str) -> "Document":
+        """Data that comes from no file, such as a command-line option."""
+        keys = [(key,) for key in data] if isinstance(data, Mapping) else []
+        return cls(data, dict.fromkeys([(), *keys], origin))
+
+    def where(self, location: Location = ()) -> str:
+        prefixes = (location[:size] for size in range(len(location), -1, -1))
+        return next(self.places[prefix] for prefix in prefixes if prefix in self.places)
+
+    def at(self, key: str | int) -> "Document":
+        inner = {location[1:]: place for location, place in self.places.items() if location[:1] == (key,)}
+        return Document(self.data[key], {(): self.where(), **inner})
+
+    def under(self, key: str) -> "Document":
+        inner: dict[Location, str] = {(key, *location): place for location, place in self.places.items()}
+        return Document({key: self.data}, {(): self.where(), **inner})
+
+    def without(self, *keys: str) -> "Document":
+        return Document({key: value for key, value in self.data.items() if key not in keys}, self.places)
+
+    def overlaid(self, other: "Document") -> "Document":
+        """`other` on top of this: mappings merge key by key, and anything else is replaced."""
+        return Document(merge(self.data, other.data), {**self.places, **other.places})
+
+    def error(self, problems: Problems) -> InputError:
+        lines = (f"{self.where(location)}: {message}" for location, message in problems.found)
+        return InputError("\n".join(dict.fromkeys(lines)))
+
+    def parse(self, schema: type[SchemaT]) -> SchemaT:
+        """Validate, and report every fault at once."""
+        try:
+            return schema.model_validate(self.data)
+        except ValidationError as invalid:
+            found = (problem for error in invalid.errors() for problem in _explain(error, schema))
+            raise self.error(Problems(found)) from None
+
+
+def merge(below: Any, above: Any) -> Any:
+    if isinstance(below, dict) and isinstance(above, dict):
+        return below | {key: merge(below.get(key), value) for key, value in above.items()}
+    return above
+
+
+def _explain(error: ErrorDetails, schema: type[BaseModel]) -> Iterator[tuple[Location, str]]:
+    location, value = error["loc"], error["input"]
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, Problems):
+        yield from ((location + inner, message) for inner, message in cause.found)
+        return
+    name = ".".join(str(part + 1 if isinstance(part, int) else part) for part in location if part != "[key]")
+    match error["type"]:
+        case "extra_forbidden":
+            message = f'unknown key "{location[-1]}". {suggest(location[-1], _keys(schema, location[:-1]))}'
+        case "missing":
+            message = f'"{name}" is missing'
+        case "literal_error":
+            choices = [choice.strip("'") for choice in error["ctx"]["expected"].replace(" or ", ", ").split(", ")]
+            message = f'{name} cannot be "{value}". {suggest(value, choices)}'
+        case "model_type" | "dict_type":
+            message = f"{name or 'this'} should be a mapping of `key: value` lines, not {value!r:.60}"
+        case _ if cause is not None:
+            message = f"{name}: {cause}".removeprefix(": ")
+        case _:
+            expected = error["msg"].replace("Input should", "should").replace("tuple", "list").replace("Tuple", "List")
+            message = f"{name}: {expected} (got {value!r:.60})"
+    yield location, message
+
+
+def _keys(schema: type[BaseModel], location: Location) -> list[str]:
+    """The keys that are allowed at a location."""
+    root = schema.model_json_schema()
+
+    def alternatives(node: dict[str, Any]) -> list[dict[str, Any]]:
+        if "$ref" in node:
+            return alternatives(root["$defs"][node["$ref"].rpartition("/")[2]])
+        return [leaf for branch in node.get("anyOf", []) for leaf in alternatives(branch)] or [node]
+
+    def child(node: dict[str, Any], part: str | int) -> Any:
+        patterned = next(iter(node.get("patternProperties", {}).values()), None)
+        return node.get("properties", {}).get(part) or patterned or node.get("additionalProperties") or node.get("items")
+
+    nodes = alternatives(root)
+    for part in location:
+        children = [child(node, part) for node in nodes]
+        nodes = [leaf for node in children if isinstance(node, dict) for leaf in alternatives(node)] or nodes
+    return [key for node in nodes for key in node.get("properties", {})]

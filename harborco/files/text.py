@@ -1,0 +1,37 @@
+"""Bytes to text, and where the built-in data lives."""
+
+from pathlib import Path
+
+from harborco.errors import InputError
+
+MEGABYTE = 1_000_000
+_PACKAGE = Path(__file__).parent.parent
+# A checkout's own folders win, because an editable install also leaves a stale copy in site-packages.
+DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+
+
+def builtins(folder: str, suffix: str = ".yaml") -> dict[str, Path]:
+    """The built-in files of a data folder, by name."""
+    return {path.stem: path for path in sorted((DATA / folder).glob(f"*{suffix}"))}
+
+
+def check_file(path: Path, limit: int) -> None:
+    if not path.is_file():
+        raise InputError(f"{path}: {'is not a file' if path.exists() else 'no such file'}")
+    if path.stat().st_size > limit:
+        raise InputError(f"{path}: larger than the limit of {limit / MEGABYTE:g} MB for this kind of file")
+
+
+def read_text(path: Path, limit: int = 200 * MEGABYTE) -> str:
+    check_file(path, limit)
+    return decode(path.read_bytes(), path)
+
+
+def decode(data: bytes, name: object) -> str:
+    """Unicode text with `\\n` line ends. Legacy code pages cannot be told apart, so they are refused."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, threshold=float("inf"), cp_isolation=["utf_8", "utf_16"]).best()
+    if text is None:
+        raise InputError(f'{name}: the encoding is not UTF-8. Save the file as UTF-8 (in Excel: "CSV UTF-8").')
+    return str(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,105 @@
+"""YAML 1.2 in and out."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.scalarstring import walk_tree
+
+from harborco.errors import InputError
+from harborco.files.document import Document, Location
+from harborco.files.text import MEGABYTE, read_text
+
+MAX_BYTES = 2 * MEGABYTE
+# Both are counted with aliases expanded.
+MAX_VALUES = 200_000
+MAX_CHARACTERS = 20 * MEGABYTE
+MAX_DEPTH = 40
+
+
+def read_yaml(path: Path) -> Document:
+    return parse_yaml(read_text(path, MAX_BYTES), str(path))
+
+
+def parse_yaml(text: str, name: str) -> Document:
+    """A YAML mapping. Keys are always text, and so are dates."""
+    yaml = YAML(typ="safe", pure=True)
+    try:
+        root = yaml.compose(text)
+        if not isinstance(root, MappingNode):
+            raise InputError(f"{name}:1: expected `key: value` lines, but the file has none")
+        places = _Places(name)
+        places.visit(root, (), root)
+        return Document(yaml.constructor.construct_document(root), places.found)
+    except MarkedYAMLError as error:
+        raise InputError(_syntax_message(error, name)) from None
+    except (YAMLError, TypeError) as error:
+        raise InputError(f"{name}: not valid YAML: {error}") from None
+    except RecursionError:
+        raise InputError(f"{name}: nested more than {MAX_DEPTH} levels deep") from None
+
+
+def dump_yaml(data: Any) -> str:
+    """YAML for people: long text as blocks, and lists of numbers on one line."""
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 120
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    styled = _styled(data, yaml)
+    walk_tree(styled)
+    yaml.dump(styled, text)
+    return text.getvalue()
+
+
+def _styled(data: Any, yaml: YAML) -> Any:
+    if isinstance(data, dict):
+        return {key: _styled(value, yaml) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        items = yaml.seq([_styled(item, yaml) for item in data])
+        if all(isinstance(item, int | float) for item in data):
+            items.fa.set_flow_style()
+        return items
+    return int(data) if isinstance(data, float) and data.is_integer() else data
+
+
+def _syntax_message(error: MarkedYAMLError, name: str) -> str:
+    line = (error.problem_mark or error.context_mark).line + 1
+    problem = str(error.problem)
+    if "'\\t'" in problem:
+        problem = "a tab is used for indentation. Use spaces"
+    elif "mapping values are not allowed" in problem:
+        problem += '. Check the indentation, and put text that contains ": " in quotes'
+    return f"{name}:{line}: not valid YAML: {problem}"
+
+
+class _Places:
+    """Finds the line of every value, and refuses alias explosions on the way."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.found: dict[Location, str] = {}
+        self.values = self.characters = 0
+
+    def visit(self, node: Node, location: Location, marker: Node) -> None:
+        self.found[location] = place = f"{self.name}:{marker.start_mark.line + 1}"
+        self.values += 1
+        self.characters += len(node.value)
+        if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS or len(location) > MAX_DEPTH:
+            raise InputError(
+                f"{place}: too large with its aliases expanded. The limits are {MAX_VALUES:,} values, "
+                f"{MAX_CHARACTERS:,} characters and {MAX_DEPTH} levels."
+            )
+        if isinstance(node, MappingNode):
+            for key, value in node.value:
+                if not isinstance(key.value, str):
+                    raise InputError(f"{place}: a key must be plain text. Put text that starts with a brace in quotes.")
+                if key.value != "<<":
+                    key.tag = "tag:yaml.org,2002:str"
+                self.visit(value, (*location, key.value), key)
+        elif isinstance(node, SequenceNode):
+            for index, item in enumerate(node.value):
+                self.visit(item, (*location, index), item)
+        elif str(node.tag).endswith(":timestamp"):
+            node.tag = "tag:yaml.org,2002:str"

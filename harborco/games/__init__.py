@@ -1,0 +1,1 @@
+"""Scorable games: validated data and the logic that belongs to it."""

@@ -1,0 +1,59 @@
+"""The issues of a game, and deals as one option per issue."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from harborco.errors import InputError
+from harborco.files.document import Schema
+
+Deal = tuple[int, ...]
+"""The chosen option of each issue, counted from 0."""
+
+IssueId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{1,3}$", to_upper=True)]
+
+
+class Issue(Schema):
+    name: str
+    description: str = ""
+    """What every party is told about the issue."""
+    options: tuple[str, ...] = Field(min_length=2, max_length=1000)
+    """In order. The first option of issue A is A1."""
+
+
+class Agenda:
+    """Translates between deals and their codes, such as `A1,B3,C2`."""
+
+    def __init__(self, issues: Mapping[str, Issue]) -> None:
+        self.issues = tuple(issues)
+        self.sizes = tuple(len(issue.options) for issue in issues.values())
+        self.deal_count = math.prod(self.sizes)
+        self.codes = tuple(
+            tuple(f"{issue}{option + 1}" for option in range(size))
+            for issue, size in zip(self.issues, self.sizes, strict=True)
+        )
+        self.options = {
+            code: (issue, option) for issue, codes in enumerate(self.codes) for option, code in enumerate(codes)
+        }
+
+    def format(self, deal: Iterable[int]) -> str:
+        return ",".join([codes[option] for codes, option in zip(self.codes, deal, strict=True)])
+
+    def parse(self, text: str) -> Deal:
+        """A deal as a person types it in a file or form."""
+        return self.from_codes(re.findall(r"[^\s,;]+", text.upper()))
+
+    def from_codes(self, codes: Iterable[str]) -> Deal:
+        chosen: dict[int, int] = {}
+        for code in codes:
+            if code not in self.options:
+                raise InputError(f'"{code}" is not an option of this game')
+            issue, option = self.options[code]
+            if chosen.setdefault(issue, option) != option:
+                raise InputError(f"the deal has two options for issue {self.issues[issue]}")
+        if missing := [name for issue, name in enumerate(self.issues) if issue not in chosen]:
+            raise InputError(f"the deal has no option for issue {', '.join(missing)}")
+        return tuple(chosen[issue] for issue in range(len(self.issues)))

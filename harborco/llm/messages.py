@@ -1,0 +1,58 @@
+"""What is asked of a model, and what comes back."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field, JsonValue
+
+from harborco.files.document import Schema
+
+
+class Model(Schema):
+    """A model and all that shapes its replies. Addresses, keys and limits are not here, so they stay out of ids."""
+
+    agent: str
+    """`SERVICE:MODEL`."""
+    temperature: float | None = Field(None, ge=0, le=2)
+    """The service's own, unless given."""
+    max_tokens: int = Field(4096, ge=1)
+    """The cap on each reply, reasoning included."""
+    parameters: dict[str, JsonValue] = {}
+    """Further fields of the request body, such as `reasoning_effort`."""
+
+
+class Message(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    content: str
+    shared: int = 0
+    """How many leading characters recur in many calls. The run folder stores them once."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    model: Model
+    messages: tuple[Message, ...]
+    schema: dict[str, Any] | None = None
+    """A strict JSON Schema for the reply."""
+
+
+class Usage(NamedTuple):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    """Part of `input_tokens`."""
+    reasoning_tokens: int = 0
+    """Part of `output_tokens`."""
+    cost: float | None = None
+    """US dollars, where the price is known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    finish: Literal["stop", "length", "refusal"] = "stop"
+    reasoning: str = ""
+    """Private reasoning from a field of its own. It never stands in for `text`."""
+    usage: Usage = field(default_factory=Usage)
+    details: dict[str, Any] = field(default_factory=dict)
+    """For the record: the parameters really sent, the model that answered, its fingerprint."""

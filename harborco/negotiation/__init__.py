@@ -1,0 +1,1 @@
+"""Negotiation trials: their rules, prompts and agents."""

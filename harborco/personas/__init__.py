@@ -1,0 +1,1 @@
+"""Personality inventories, and personas drawn from them."""

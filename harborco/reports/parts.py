@@ -1,0 +1,89 @@
+"""What a kind of study hands to the shared report. All text here is plain, and is escaped where it is written out.
+
+The module `harborco.reports.KIND` defines:
+
+    summary(runs: Sequence[StoredRun], options: Options) -> list[Table]      for the terminal; quick
+    sections(runs: Sequence[StoredRun], options: Options) -> list[Section]   for the report
+    transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]
+
+and `harborco.analysis.KIND` defines `trials(run, ...)` and `turns(run, ...)`, which give frames.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from harborco.games.voting import Acceptance
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Options:
+    acceptance: Acceptance = "default"
+    tests: Literal["default", "paper"] = "default"
+    dictionary: Path | None = None
+    """The user's LIWC dictionary, in place of our word lists."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """The stem of its files."""
+    caption: str
+    shown: "pd.DataFrame"
+    """Cells as people read them. The index is not shown. Two column levels give a spanning header."""
+    data: "pd.DataFrame"
+    """The numbers behind it, tidy and unrounded, for CSV and `--json`."""
+    bold: frozenset[tuple[int, int]] = frozenset()
+    """(row, column) positions in `shown`."""
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    caption: str
+    draw: "Callable[[], matplotlib.figure.Figure]"
+    """Called under the house style, only when the figure is wanted."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    paragraphs: Sequence[str] = ()
+    exhibits: Sequence[Table | Figure] = ()
+    findings: Sequence[str] = ()
+    """Sentences for the top of the report."""
+    methods: Sequence[str] = ()
+    """Sentences for its methods paragraph."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One turn of a transcript."""
+
+    speaker: str
+    text: str = ""
+    notes: Mapping[str, str] = field(default_factory=dict)
+    """Private text, by name."""
+    headline: str = ""
+    """The turn's result in a few words, such as the deal and whether it passes."""
+    marks: Sequence[tuple[str, bool]] = ()
+    """Who or what is for or against, such as `("Mayor 45/30", True)`."""
+    flags: Sequence[str] = ()
+    turn: int | None = None
+    """The turn under which the journal keeps its calls, for showing the exact prompts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    trial: str
+    outcome: str
+    """A word to filter by."""
+    entries: Sequence[Entry]
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """Shown above it: agents (and whether they are rule-based), personas and the like."""

@@ -1,0 +1,115 @@
+"""The format of a run folder: one SQLite file that explains itself."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from harborco.errors import HarborcoError
+
+FORMAT = 1
+DATABASE = "run.sqlite"
+
+SCHEMA = """
+CREATE TABLE invocations (  -- one row each time that a study is run into this folder; the last is the current study
+    number INTEGER PRIMARY KEY, started TEXT NOT NULL, study JSON NOT NULL, versions JSON NOT NULL);
+CREATE TABLE documents (  -- whatever recurs (games, seats, prompt prefixes), stored once
+    id TEXT PRIMARY KEY, content JSON NOT NULL);
+CREATE TABLE setups (  -- all that affects a trial's result, but for its repeat number; parts maps names to documents
+    id TEXT PRIMARY KEY, kind TEXT NOT NULL, parts JSON NOT NULL);
+CREATE TABLE cells (  -- the current study's combinations of factor levels
+    number INTEGER PRIMARY KEY, kind TEXT NOT NULL, factors JSON NOT NULL);
+CREATE TABLE plan (  -- the current study's trials
+    position INTEGER PRIMARY KEY, trial TEXT NOT NULL, cell INTEGER NOT NULL, setup TEXT NOT NULL,
+    repeat INTEGER NOT NULL);
+CREATE TABLE trials (  -- every trial ever started here; those that are not in the plan are superseded
+    id TEXT PRIMARY KEY, setup TEXT NOT NULL, repeat INTEGER NOT NULL, status TEXT NOT NULL, fault TEXT, error TEXT,
+    record JSON NOT NULL);
+CREATE TABLE texts (  -- a trial's long text, apart from its record so that counting outcomes stays quick
+    trial TEXT PRIMARY KEY, content JSON NOT NULL);
+CREATE TABLE calls (  -- the journal: every answer from a model or a person. Rows are only ever added
+    trial TEXT NOT NULL, turn INTEGER NOT NULL, purpose TEXT NOT NULL, attempt INTEGER NOT NULL, hash TEXT NOT NULL,
+    agent TEXT NOT NULL, time REAL NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
+    cached_tokens INTEGER NOT NULL, reasoning_tokens INTEGER NOT NULL, cost REAL,
+    answer JSON NOT NULL, request JSON NOT NULL);
+CREATE INDEX calls_by_trial ON calls (trial);
+CREATE TABLE charges (  -- what was paid for without giving an answer, such as an empty reply
+    agent TEXT NOT NULL, reason TEXT NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
+    cached_tokens INTEGER NOT NULL, reasoning_tokens INTEGER NOT NULL, cost REAL);
+CREATE TABLE memos (  -- what must survive a restart, such as submitted batches and seat links
+    key TEXT PRIMARY KEY, content JSON NOT NULL);
+"""
+
+Status = Literal["complete", "incomplete", "failed"]
+Label = str | int | float | bool | None
+"""A factor's level, as tables show it."""
+
+
+class CallKey(NamedTuple):
+    """Names a question within its trial."""
+
+    turn: int
+    purpose: str
+    attempt: int = 0
+
+
+@dataclass(slots=True)
+class Result:
+    """What a trial did, as JSON data in a shape that its kind defines."""
+
+    record: dict[str, Any] = field(default_factory=dict)
+    """The small facts from which outcomes are computed."""
+    texts: dict[str, Any] = field(default_factory=dict)
+
+
+class TrialRow(NamedTuple):
+    id: str
+    setup: str
+    repeat: int
+    status: Status
+    result: Result
+    fault: str | None = None
+    """Why it failed: `service` (running again retries it), or `filtered` or `overflow` (final)."""
+    error: str | None = None
+
+
+def to_json(value: Any) -> str:
+    return orjson.dumps(value).decode()
+
+
+def digest(value: Any) -> str:
+    """A stable id for JSON data. The order of keys counts, as it does in a game or a prompt."""
+    return hashlib.sha256(orjson.dumps(value)).hexdigest()[:16]
+
+
+def stored_format(db: sqlite3.Connection, folder: Path) -> int:
+    """0 for a database that is still empty."""
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT:
+        raise HarborcoError(
+            f"{folder}: this run has format {version}, and this version of Harborco reads up to format {FORMAT}. "
+            "Upgrade Harborco to open it."
+        )
+    return version
+
+
+class StorageError(HarborcoError):
+    """The run folder cannot be read or written."""
+
+
+@contextmanager
+def storage_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        raise StorageError(
+            f"{folder}: cannot use the run folder ({error}). Check that the disk is not full and that you may write "
+            "there. What was saved is safe, and running again resumes."
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise StorageError(f"{folder / DATABASE}: not a Harborco run, or damaged ({error})") from None

@@ -1,0 +1,169 @@
+"""Reading a run folder, which may still be running."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import orjson
+from pydantic import BaseModel
+
+from harborco.errors import InputError
+from harborco.store.layout import DATABASE, CallKey, Label, Status, storage_errors, stored_format
+
+PartT = TypeVar("PartT", bound=BaseModel)
+
+_TRIALS = """
+SELECT plan.trial, cell, plan.setup, plan.repeat, coalesce(status, 'incomplete'), fault, error, coalesce(record, '{}'),
+       kind, factors
+FROM plan JOIN cells ON cell = number LEFT JOIN trials ON id = plan.trial ORDER BY position"""
+_SUPERSEDED = """
+SELECT count(*) FROM (SELECT id FROM trials UNION SELECT trial FROM calls) WHERE id NOT IN (SELECT trial FROM plan)"""
+_USAGE = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cost"
+_SPEND = f"""
+SELECT agent, count(*), sum(input_tokens), sum(output_tokens), sum(cached_tokens), sum(reasoning_tokens), sum(cost)
+FROM (SELECT agent, {_USAGE} FROM calls UNION ALL SELECT agent, {_USAGE} FROM charges) GROUP BY agent"""
+
+
+class StoredTrial(NamedTuple):
+    """A trial of the current study. One that has not started is `incomplete`, with an empty record."""
+
+    id: str
+    cell: int
+    setup: str
+    repeat: int
+    status: Status
+    fault: str | None
+    error: str | None
+    record: dict[str, Any]
+    kind: str
+    factors: dict[str, Label]
+
+
+class StoredCall(NamedTuple):
+    key: CallKey
+    agent: str
+    request: dict[str, Any]
+    """Its `messages` are (role, content)."""
+    answer: dict[str, Any]
+
+
+class Spend(NamedTuple):
+    agent: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    reasoning_tokens: int
+    cost: float | None
+
+
+class StoredRun:
+    """The trials are read once. Open the folder again to see what a running study has added."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._path = (folder / DATABASE).resolve()
+        if not self._path.is_file():
+            raise InputError(f"{folder} is not a run folder: it has no {DATABASE}")
+        self._documents: dict[str, Any] = {}
+        self._parsed: dict[tuple[str, type], Any] = {}
+        with storage_errors(folder), closing(self._connect()) as db:
+            if not stored_format(db, folder) or not db.execute("SELECT 1 FROM invocations").fetchone():
+                raise InputError(f"{folder} holds no study yet")
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=60)
+
+    def query(self, sql: str, *parameters: object) -> Iterator[Any]:
+        with storage_errors(self.folder), closing(self._connect()) as db:
+            yield from db.execute(sql, parameters)
+
+    @cached_property
+    def invocations(self) -> list[dict[str, Any]]:
+        rows = self.query("SELECT started, study, versions FROM invocations ORDER BY number")
+        return [
+            {"started": started, "study": orjson.loads(study), "versions": orjson.loads(versions)}
+            for started, study, versions in rows
+        ]
+
+    @property
+    def study(self) -> dict[str, Any]:
+        """The current study, as resolved: at least its `name`."""
+        study: dict[str, Any] = self.invocations[-1]["study"]
+        return study
+
+    @cached_property
+    def trials(self) -> list[StoredTrial]:
+        return [
+            StoredTrial._make((*head, orjson.loads(record), kind, orjson.loads(factors)))
+            for *head, record, kind, factors in self.query(_TRIALS)
+        ]
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        return list(dict.fromkeys(trial.kind for trial in self.trials))
+
+    def trials_of(self, kind: str) -> list[StoredTrial]:
+        return [trial for trial in self.trials if trial.kind == kind]
+
+    def trial(self, prefix: str) -> StoredTrial:
+        """A trial by the start of its id."""
+        found = [trial for trial in self.trials if trial.id.startswith(prefix)]
+        if len(found) != 1:
+            raise InputError(f'{len(found) or "no"} trials in {self.folder} have an id that starts with "{prefix}"')
+        return found[0]
+
+    @cached_property
+    def superseded(self) -> int:
+        """How many trials are kept here that the current study no longer asks for."""
+        return int(next(self.query(_SUPERSEDED))[0])
+
+    def texts(self, trial: str) -> dict[str, Any]:
+        rows = list(self.query("SELECT content FROM texts WHERE trial = ?", trial))
+        return orjson.loads(rows[0][0]) if rows else {}
+
+    def all_texts(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The texts of the current study's trials that have any, in plan order, one trial in memory at a time."""
+        for trial, content in self.query("SELECT trial, content FROM plan JOIN texts USING (trial) ORDER BY position"):
+            yield trial, orjson.loads(content)
+
+    def calls(self, trial: str) -> list[StoredCall]:
+        sql = "SELECT turn, purpose, attempt, agent, request, answer FROM calls WHERE trial = ? ORDER BY rowid"
+        return [
+            StoredCall(CallKey(*key), agent, self._request(request), orjson.loads(answer))
+            for *key, agent, request, answer in self.query(sql, trial)
+        ]
+
+    def spend(self) -> list[Spend]:
+        """By agent, over every invocation, superseded trials included."""
+        return [Spend(*row) for row in self.query(_SPEND)]
+
+    def setup(self, setup: str) -> dict[str, Any]:
+        """A setup's parts. Those at their default are absent."""
+        return {name: self.document(document) for name, document in self._setups[setup].items()}
+
+    def part(self, setup: str, name: str, schema: type[PartT]) -> PartT:
+        """One part of a setup, such as its game. Setups that share the part get the same object."""
+        key = (self._setups[setup][name], schema)
+        if key not in self._parsed:
+            self._parsed[key] = schema.model_validate(self.document(key[0]))
+        part: PartT = self._parsed[key]
+        return part
+
+    def document(self, document: str) -> Any:
+        if document not in self._documents:
+            [(content,)] = self.query("SELECT content FROM documents WHERE id = ?", document)
+            self._documents[document] = orjson.loads(content)
+        return self._documents[document]
+
+    @cached_property
+    def _setups(self) -> dict[str, dict[str, str]]:
+        return {setup: orjson.loads(parts) for setup, parts in self.query("SELECT id, parts FROM setups")}
+
+    def _request(self, stored: str) -> dict[str, Any]:
+        request: dict[str, Any] = orjson.loads(stored)
+        messages = [(role, self.document(start) + rest if start else rest) for role, start, rest in request["messages"]]
+        return request | {"messages": messages}

@@ -1,0 +1,168 @@
+"""The one writer of a run folder. Nothing that a trial did is ever deleted."""
+
+import platform
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+from filelock import FileLock, Timeout
+
+from harborco.errors import HarborcoError
+from harborco.store.layout import (
+    DATABASE,
+    FORMAT,
+    SCHEMA,
+    CallKey,
+    Label,
+    TrialRow,
+    digest,
+    storage_errors,
+    stored_format,
+    to_json,
+)
+
+_SPENT = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(cost) FROM charges)"
+_SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault IN ('filtered', 'overflow')"
+
+
+class PlanRow(NamedTuple):
+    trial: str
+    cell: int
+    setup: str
+    repeat: int
+
+
+@contextmanager
+def open_writer(folder: Path) -> Iterator["RunWriter"]:
+    """Create or open a run folder, and hold its lock. The system frees the lock if the process dies."""
+    with ExitStack() as stack:
+        with storage_errors(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(FileLock(folder / "run.lock", blocking=False))
+            except Timeout:
+                raise HarborcoError(f"{folder} is in use by another run. Wait for it, or use another --out.") from None
+            db = sqlite3.connect(folder / DATABASE, timeout=60)
+            stack.callback(_close, db)
+            if not stored_format(db, folder):
+                db.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;")
+            # With a write-ahead log, a commit survives kill -9 without waiting for the disk, and readers never block.
+            db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        yield RunWriter(folder, db)
+
+
+def _close(db: sqlite3.Connection) -> None:
+    """Fold the log back in, unless someone is reading: one plain file can be copied, and opened read-only."""
+    with suppress(sqlite3.OperationalError):
+        db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+    db.close()
+
+
+class RunWriter:
+    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
+        self.folder = folder
+        self._db = db
+        self._text_ids: dict[str, str] = {}
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with storage_errors(self.folder), self._db:
+            yield self._db
+
+    def save_study(self, study: Mapping[str, Any]) -> None:
+        versions = {name: version(name) for name in ("harborco", "openai", "numpy")}
+        row = (_now(), to_json(study), to_json(versions | {"python": platform.python_version()}))
+        with self._transaction() as db:
+            db.execute("INSERT INTO invocations VALUES (NULL, ?, ?, ?)", row)
+
+    def save_setups(self, setups: Iterable[tuple[str, str, Mapping[str, Any]]]) -> None:
+        """Each is an id, a kind and the setup's parts."""
+        with self._transaction() as db:
+            for setup, kind, parts in setups:
+                documents = {name: self._document(part) for name, part in parts.items()}
+                db.execute("INSERT OR IGNORE INTO setups VALUES (?, ?, ?)", (setup, kind, to_json(documents)))
+
+    def save_plan(self, cells: Sequence[tuple[str, Mapping[str, Label]]], trials: Iterable[PlanRow]) -> None:
+        """Replace the plan. Each cell is a kind and its factors, and is numbered by its position."""
+        with self._transaction() as db:
+            db.execute("DELETE FROM cells")
+            db.execute("DELETE FROM plan")
+            rows = ((number, kind, to_json(factors)) for number, (kind, factors) in enumerate(cells))
+            db.executemany("INSERT INTO cells VALUES (?, ?, ?)", rows)
+            db.executemany("INSERT INTO plan VALUES (NULL, ?, ?, ?, ?)", trials)
+
+    def save_trials(self, trials: Iterable[TrialRow]) -> None:
+        with self._transaction() as db:
+            for trial in trials:
+                record, texts = to_json(trial.result.record), to_json(trial.result.texts)
+                row = (trial.id, trial.setup, trial.repeat, trial.status, trial.fault, trial.error, record)
+                db.execute("INSERT OR REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (trial.id, texts))
+
+    def settled(self) -> set[str]:
+        """The trials that running again leaves alone."""
+        return {trial for (trial,) in self._db.execute(_SETTLED)}
+
+    def save_call(
+        self,
+        trial: str,
+        key: CallKey,
+        request_hash: str,
+        agent: str,
+        request: Mapping[str, Any],
+        answer: Mapping[str, Any],
+        usage: Sequence[float | None] = (0, 0, 0, 0, None),
+    ) -> None:
+        """Journal an answer. A request's `messages` are (role, content, length of the prefix that recurs)."""
+        with self._transaction() as db:
+            messages = [
+                (role, self._text(content[:shared]) if shared else None, content[shared:])
+                for role, content, shared in request.get("messages", ())
+            ]
+            stored = to_json({**request, "messages": messages})
+            row = (trial, *key, request_hash, agent, time.time(), *usage, to_json(answer), stored)
+            db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def answers(self, trial: str) -> dict[tuple[CallKey, str], dict[str, Any]]:
+        """A trial's journalled answers, by key and request hash."""
+        rows = self._db.execute("SELECT turn, purpose, attempt, hash, answer FROM calls WHERE trial = ?", (trial,))
+        return {(CallKey(*key), request_hash): orjson.loads(answer) for *key, request_hash, answer in rows}
+
+    def charge(self, agent: str, reason: str, usage: Sequence[float | None]) -> None:
+        with self._transaction() as db:
+            db.execute("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?)", (agent, reason, *usage))
+
+    def spent(self) -> float:
+        """Dollars, over every invocation."""
+        return float(self._db.execute(_SPENT).fetchone()[0])
+
+    def remember(self, key: str, content: Any) -> None:
+        with self._transaction() as db:
+            db.execute("INSERT OR REPLACE INTO memos VALUES (?, ?)", (key, to_json(content)))
+
+    def recall(self, key: str) -> Any:
+        row = self._db.execute("SELECT content FROM memos WHERE key = ?", (key,)).fetchone()
+        return orjson.loads(row[0]) if row else None
+
+    def _document(self, content: Any) -> str:
+        document = digest(content)
+        self._db.execute("INSERT OR IGNORE INTO documents VALUES (?, ?)", (document, to_json(content)))
+        return document
+
+    def _text(self, text: str) -> str:
+        """Commits at once, so that a later failed write cannot roll back a text that is remembered as stored."""
+        if text not in self._text_ids:
+            with self._db:
+                document = self._document(text)
+            self._text_ids[text] = document
+        return self._text_ids[text]
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

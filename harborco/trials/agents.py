@@ -1,0 +1,69 @@
+"""What an agent's name says about it, for every kind of study."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, JsonValue, field_validator
+
+from harborco.errors import InputError, suggest
+from harborco.files.document import Schema
+from harborco.llm.messages import Model
+from harborco.llm.services import SERVICES
+
+AgentType = Literal["model", "rule-based", "human", "custom", "imported"]
+
+
+def agent_type(agent: str) -> AgentType:
+    """`custom` is a user's own class, named as `module:Class`."""
+    prefix = agent.partition(":")[0]
+    if prefix in SERVICES:
+        return "model"
+    named: dict[str, AgentType] = {"rule": "rule-based", "human": "human", "imported": "imported"}
+    return named.get(prefix, "custom")
+
+
+def _check_name(agent: str) -> str:
+    prefix, _, name = (part.strip() for part in agent.partition(":"))
+    if prefix.lower() in {*SERVICES, "rule", "human"}:
+        prefix = prefix.lower()
+    if prefix != "human" and not name:
+        raise InputError(f'"{agent}" is not an agent. Write SERVICE:MODEL (as in openai:MODEL), rule:NAME or human.')
+    return f"{prefix}:{name}" if name else prefix
+
+
+AgentName = Annotated[str, AfterValidator(_check_name)]
+
+
+class ModelSettings(Schema):
+    """The settings of any agent that may be a model."""
+
+    agent: AgentName | None = None
+    """`SERVICE:MODEL`, `local:FILE.gguf`, `rule:NAME`, `human` or `module:Class`."""
+    temperature: float | None = Field(None, ge=0, le=2)
+    """The service's own, unless given."""
+    max_tokens: int = Field(4096, ge=1)
+    """The cap on each reply, reasoning included."""
+    parameters: dict[str, JsonValue] = {}
+    """Further fields of the request body, such as `reasoning_effort`."""
+    reasks: int = Field(2, ge=0, le=10)
+    """How often an unreadable reply is asked for again."""
+
+    @field_validator("parameters")
+    @classmethod
+    def _only_further_fields(cls, parameters: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if "seed" in parameters:
+            raise InputError("one API seed for all repeats would make them copies of each other. Remove it.")
+        ours = {"model", "messages", "stream", "n", "temperature", "max_tokens", "max_completion_tokens"}
+        if clash := sorted(ours & parameters.keys()):
+            raise InputError(f'"{clash[0]}" cannot be set here. Use the settings agent, temperature and max_tokens.')
+        return dict(sorted(parameters.items()))
+
+    def named_agent(self) -> str:
+        if self.agent is None:
+            raise InputError("no agent is named. Add --agent SERVICE:MODEL, or `agent:` in the study file.")
+        return self.agent
+
+    def model(self) -> Model:
+        agent = self.named_agent()
+        if agent_type(agent) != "model":
+            raise InputError(f'"{agent}" is not a language model. {suggest(agent.partition(":")[0], SERVICES)}')
+        return Model(agent=agent, temperature=self.temperature, max_tokens=self.max_tokens, parameters=self.parameters)

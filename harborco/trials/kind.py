@@ -1,0 +1,127 @@
+"""The contract between a kind of study and the shared planner and runner."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from harborco.errors import InputError, unknown
+from harborco.files.document import Location, Problems, Schema
+from harborco.llm.messages import Request
+from harborco.store.layout import Label, Result
+from harborco.store.reader import StoredRun
+from harborco.trials.session import Session
+
+KINDS = {
+    "negotiation": "negotiation.kind",
+    "questionnaire": "questionnaire.personality",
+    "emotion_test": "questionnaire.emotion_test",
+    "roleplay": "roleplay.kind",
+    "ratings": "roleplay.ratings",
+    "vignettes": "framing.generation",
+    "framing": "framing.kind",
+    "judging": "judging.kind",
+}
+"""Each kind's module, which defines `KIND`. Its frames are in `analysis.NAME` and its pages in `reports.NAME`."""
+
+ValueT = TypeVar("ValueT")
+
+
+class Setup(Schema):
+    """All that affects a trial's result, with every file already read, and nothing else.
+
+    A trial's id is the hash of the fields that differ from their defaults, so a new field that defaults to "off"
+    leaves old ids alone, and a default may never change. The wording that a model will see belongs in it.
+    """
+
+    def parts(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+SettingsT = TypeVar("SettingsT", bound=Schema)
+SetupT = TypeVar("SetupT", bound=Setup)
+
+
+class Case(NamedTuple, Generic[SetupT]):
+    """A setup to be played once per repeat."""
+
+    setup: SetupT
+    factors: Mapping[str, Label] = {}
+    """Further columns for its trials, beside the study's own factors."""
+
+
+class ExpectedCall(NamedTuple):
+    """A call that a trial will make when all goes well, for dry runs and `harborco prompt`."""
+
+    title: str
+    """Such as `union, turn 3`."""
+    request: Request
+    earlier_replies: float = 0
+    """How many whole replies' worth of text the real prompt will hold, where this one has placeholders."""
+    reply_scale: float = 1
+    """The reply's usual length, as a multiple of a negotiation turn's."""
+
+
+@dataclass
+class Sources:
+    """What a kind may draw on to turn settings into setups."""
+
+    folder: Path
+    """Where the study's relative paths start."""
+    seed: int = 0
+    run: StoredRun | None = None
+    """The run so far, once the earlier stages are done. Until then, plan on stand-ins of the same number."""
+    _cache: dict[Hashable, Any] = field(default_factory=dict)
+
+    def once(self, location: Location, load: Callable[..., ValueT], *arguments: Hashable) -> ValueT:
+        """Call `load` once per study, and blame any fault on the setting at `location`."""
+        if (key := (load, *arguments)) not in self._cache:
+            try:
+                self._cache[key] = load(*arguments)
+            except InputError as error:
+                raise Problems.at(*location, cause=error) from None
+        value: ValueT = self._cache[key]
+        return value
+
+
+class Kind(ABC, Generic[SettingsT, SetupT]):
+    settings: type[SettingsT]
+    """What a study file may say of one cell. Any of it can be a factor."""
+    stage: int = 1
+    """Kinds of a lower stage finish first, and later ones can build on their results."""
+
+    @abstractmethod
+    def cases(self, settings: SettingsT, sources: Sources) -> Iterable[Case[SetupT]]:
+        """The setups of one cell: one game, say, or one per vignette. Raise `Problems` to blame a setting."""
+
+    @abstractmethod
+    def agents(self, setup: SetupT) -> Iterable[str]:
+        """Every agent that takes part, so that keys are checked before any call."""
+
+    @abstractmethod
+    async def play(self, setup: SetupT, session: Session, result: Result) -> None:
+        """Play one trial, filling `result` on the way, since an interrupted trial's is stored too.
+
+        All chance and all answers must come from `session`: resuming is playing again.
+        """
+
+    @abstractmethod
+    def forecast(self, setup: SetupT) -> Iterable[ExpectedCall]:
+        """The model calls of one trial, re-asks aside."""
+
+    def notes(self, setups: Sequence[SetupT]) -> Iterable[str]:
+        """What the user should know about this design before it runs."""
+        return ()
+
+    def finish(self, run: StoredRun) -> Iterable[str]:
+        """Called when this kind's trials have ended, to write any files. Returns notes for the user."""
+        return ()
+
+
+def kind_named(name: str) -> Kind[Any, Any]:
+    if name not in KINDS:
+        raise unknown("kind of study", name, KINDS)
+    kind: Kind[Any, Any] = import_module(f"harborco.{KINDS[name]}").KIND
+    return kind
