@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def no_real_keys(monkeypatch):
+    """A test must never spend a developer's money."""
+    for name in list(os.environ):
+        if name.endswith(("_API_KEY", "_BASE_URL", "_ENDPOINT")) and not name.startswith("HF_"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside data: public games, real transcripts and questionnaire responses."""
+    if not (folder := os.environ.get("HARBORCO_TEST_DATA")):
+        pytest.skip("HARBORCO_TEST_DATA does not name the folder of outside test data")
+    return Path(folder)
