@@ -35,7 +35,7 @@ issues:
       - Option 2
       - Option 3
 parties:
-  private_investors:
+  investors:
     name: Private investors
     threshold: 63
     scores:
@@ -90,7 +90,7 @@ parties:
       D: [0, 17, 25, 30, 35]
       E: [0, 15, 20]
 rules:
-  proposer: private_investors
+  proposer: investors
   veto:
     - federal
   bonus: 10

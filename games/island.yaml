@@ -35,7 +35,7 @@ issues:
       - Option 2
       - Option 3
 parties:
-  proposing:
+  government:
     name: government
     threshold: 60
     scores:
@@ -90,7 +90,7 @@ parties:
       D: [0, 9, 5, 2, 0]
       E: [10, 5, 17]
 rules:
-  proposer: proposing
+  proposer: government
   veto:
     - bank
   bonus: 10

@@ -44,7 +44,7 @@ parties:
       C: [11, 7, 0]
       D: [0, 5, 10, 15, 23]
       E: [0, 5, 10, 17]
-  department:
+  ministry:
     name: Ministry of Culture and Sport
     threshold: 65
     scores:
@@ -62,7 +62,7 @@ parties:
       C: [0, 25, 55]
       D: [0, 0, 0, 0, 0]
       E: [0, 0, 0, 0]
-  mayor:
+  governor:
     name: governor
     threshold: 30
     scores:
@@ -92,6 +92,6 @@ parties:
 rules:
   proposer: company
   veto:
-    - department
+    - ministry
   bonus: 10
   opening: A1,B1,C1,D5,E4

@@ -35,7 +35,7 @@ issues:
       - Option 3
       - Option 4
 parties:
-  project_manager:
+  manager:
     name: Project manager
     threshold: 59
     scores:
@@ -44,7 +44,7 @@ parties:
       C: [17, 0, 5, 10]
       D: [0, 14, 8]
       E: [11, 0, 7, 7]
-  foreign_agency:
+  agency:
     name: Foreign aid agency
     threshold: 60
     scores:
@@ -90,8 +90,8 @@ parties:
       D: [11, 0, 5]
       E: [0, 0, 20, 25]
 rules:
-  proposer: project_manager
+  proposer: manager
   veto:
-    - foreign_agency
+    - agency
   bonus: 10
   opening: A3,B1,C1,D2,E1
