@@ -22,3 +22,12 @@ def shared():
     if not (folder := os.environ.get("HARBORCO_TEST_DATA")):
         pytest.skip("HARBORCO_TEST_DATA does not name the folder of outside test data")
     return Path(folder)
+
+
+@pytest.fixture
+def server():
+    """A fake model service on loopback. Use it as `compatible:NAME` with `base_url=server.url`."""
+    from tests.fake_server import FakeServer
+
+    with FakeServer() as fake:
+        yield fake

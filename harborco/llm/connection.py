@@ -1,0 +1,69 @@
+"""How a model is reached. None of this affects a result, so none of it is in a trial's id."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from harborco.errors import InputError
+from harborco.files.document import Schema
+
+
+def clean_address(address: str) -> str:
+    """The message never repeats a wrong address, which may hold a secret."""
+    try:
+        parts = urlsplit(address.strip())
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_web = False
+    if not is_web or re.search(r"[\s\\]", address.strip()):
+        raise InputError("this is not a web address. Write it in full, as in http://localhost:8000/v1.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise InputError(
+            "an address cannot hold a user name, a password or a query, since it is saved with the run. "
+            "Put the key in the service's variable, such as COMPATIBLE_API_KEY."
+        )
+    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    return f"{parts.scheme}://{parts.netloc.lower()}{path}"
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, str):
+        return [address for address in value.split(",") if address.strip()]
+    return () if value is None else value
+
+
+Addresses = Annotated[tuple[Annotated[str, AfterValidator(clean_address)], ...], BeforeValidator(_as_list)]
+
+
+class Price(Schema):
+    """US dollars per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached: float | None = Field(None, ge=0)
+    """For input that is read from the service's cache. The same as `input`, unless given."""
+
+
+class Connection(Schema):
+    base_url: Addresses = ()
+    """One address, or a list of servers that hold the same model."""
+    requests_per_minute: float | None = Field(None, gt=0)
+    tokens_per_minute: float | None = Field(None, gt=0)
+    price: Price | None = None
+    timeout: float | None = Field(None, gt=0)
+    """Seconds for one whole attempt: 600, and no limit for a `local:` model."""
+    retries: int = Field(8, ge=0, le=1000)
+    """How often a call is tried again after a passing fault."""
+    retry_wait: float = Field(0.5, ge=0)
+    """Seconds before the first retry. The wait doubles each time, up to a minute."""
+    file: Path | None = None
+    """Where a `local:` model's GGUF file is, if not at the path in its name."""
+    threads: int | None = Field(None, ge=1)
+    """For a `local:` model. One per core, unless given."""
+    slots: int = Field(1, ge=1)
+    """How many calls a `local:` model works on at once."""
+    context: int = Field(16384, ge=256)
+    """Tokens per slot of a `local:` model, for prompt and reply together."""

@@ -1,0 +1,80 @@
+"""The services that an agent's name can start with, as data."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+
+class Service(NamedTuple):
+    title: str
+    address: str | None = None
+    key_variable: str | None = None
+    address_variable: str | None = None
+    """Names the user's own address, or several with commas between. The key may go there."""
+    domains: tuple[str, ...] = ()
+    """Every HTTPS host that ends in one of these is the service's own."""
+    price_list: str | None = None
+    """Its id in `genai-prices`. A service that has one is hosted, and needs a key."""
+    free: bool = False
+    cap: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    """Its name for the cap on a reply. Some services ignore the other name without a word."""
+    takes_schemas: bool = True
+    """If not, it is asked for any JSON object."""
+    body: Mapping[str, Any] = {}
+    """Sent with every request, unless the user's `parameters` say otherwise."""
+    batches: bool = False
+    moderates: bool = False
+
+
+SERVICES: Mapping[str, Service] = {
+    "openai": Service(
+        "OpenAI",
+        "https://api.openai.com/v1",
+        "OPENAI_API_KEY",
+        "OPENAI_BASE_URL",
+        domains=(".api.openai.com",),
+        price_list="openai",
+        cap="max_completion_tokens",
+        batches=True,
+        moderates=True,
+    ),
+    "azure": Service(
+        "Azure OpenAI",
+        None,
+        "AZURE_OPENAI_API_KEY",
+        "AZURE_OPENAI_ENDPOINT",
+        domains=(".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com"),
+        price_list="azure",
+        cap="max_completion_tokens",
+    ),
+    "anthropic": Service("Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", price_list="anthropic"),
+    "gemini": Service(
+        "Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", price_list="google"
+    ),
+    "together": Service("Together", "https://api.together.xyz/v1", "TOGETHER_API_KEY", price_list="together"),
+    "openrouter": Service(
+        "OpenRouter",
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_API_KEY",
+        price_list="openrouter",
+        # By default it may pick a host that ignores a parameter, and it drops the middle of a long prompt.
+        body={"provider": {"require_parameters": True}, "plugins": [{"id": "context-compression", "enabled": False}]},
+    ),
+    "deepseek": Service(
+        "DeepSeek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", price_list="deepseek", takes_schemas=False
+    ),
+    "ollama": Service("Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_BASE_URL", free=True),
+    "vllm": Service("vLLM", "http://localhost:8000/v1", "VLLM_API_KEY", "VLLM_BASE_URL", free=True),
+    "llamacpp": Service("llama.cpp", "http://localhost:8080/v1", "LLAMA_API_KEY", "LLAMA_BASE_URL", free=True),
+    "compatible": Service(
+        "The server", None, "COMPATIBLE_API_KEY", "COMPATIBLE_BASE_URL", batches=True, moderates=True
+    ),
+    "local": Service("The local model", free=True),
+}
+
+
+def service_of(agent: str) -> Service:
+    return SERVICES[agent.partition(":")[0]]
+
+
+def model_of(agent: str) -> str:
+    return agent.partition(":")[2]
