@@ -16,6 +16,11 @@ Deal = tuple[int, ...]
 IssueId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{1,3}$", to_upper=True)]
 
 
+def issue_id(index: int) -> str:
+    """A, B, ..., Z, AA, AB, ..."""
+    return (issue_id(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
 class Issue(Schema):
     name: str
     description: str = ""

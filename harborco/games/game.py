@@ -1,5 +1,6 @@
 """A game as its file describes it."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Self
@@ -17,6 +18,11 @@ MAX_PARTIES = 100
 MAX_ISSUES = 200
 PartyId = Annotated[str, StringConstraints(pattern=r"^[\w-]([\w' -]*[\w-])?$")]
 Score = Annotated[float, Field(ge=-1e9, le=1e9)]
+
+
+def party_id(name: str) -> str:
+    """A valid id from any name."""
+    return re.sub(r"[^\w-]+", "_", name).strip("_") or "party"
 
 
 class PublicParty(Schema):
@@ -146,4 +152,7 @@ class Game(Schema):
             if (first := named.setdefault((party.name or key).casefold(), key)) != key:
                 yield ("parties", key, "name"), f'parties "{first}" and "{key}" have the same name'
         if "proposer" in self.parties and self.rules.proposer != "proposer":
-            yield ("parties", "proposer"), 'only the proposer can have the id "proposer", which studies use for its seat'
+            yield (
+                ("parties", "proposer"),
+                'only the proposer can have the id "proposer", which studies use for its seat',
+            )

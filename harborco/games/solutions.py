@@ -1,0 +1,109 @@
+"""The deals that bargaining theory singles out, and how near another deal comes to them.
+
+Welfare is the sum of all scores, without the bonus. A party's gain is its surplus with any bonus. The Nash,
+Kalai-Smorodinsky and egalitarian deals are sought among the unanimous deals, as those alone leave nobody worse off.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from harborco.games.agenda import Deal
+from harborco.games.game import Game
+from harborco.games.space import DealSpace, Numbers
+
+Floats = NDArray[np.float64]
+
+
+def welfare(game: Game, deals: ArrayLike) -> Floats:
+    total: Floats = game.table.points(deals).sum(axis=0) / game.table.unit
+    return total
+
+
+def log_nash_product(game: Game, deals: ArrayLike) -> Floats:
+    """The logarithm of the product of all gains: minus infinity unless everyone gains."""
+    gains = game.table.surplus(deals)
+    gains[game.public.voting.proposer] += game.table.bonus * game.vote(deals).unanimous
+    return _log_product(gains / game.table.unit)
+
+
+def _log_product(gains: NDArray[Any]) -> Floats:
+    with np.errstate(divide="ignore"):
+        logs: Floats = np.log(np.maximum(gains, 0), dtype=float).sum(axis=0)
+    return logs
+
+
+class Solutions:
+    """Each is None where no deal qualifies. Ties go to the higher welfare, and then to the first deal."""
+
+    def __init__(self, space: DealSpace) -> None:
+        self.space, self.game = space, space.game
+
+    @cached_property
+    def max_welfare(self) -> Deal | None:
+        """The passing deal with the highest welfare."""
+        best: list[tuple[int, int]] = []
+        for start, surplus in self.space.chunks():
+            if len(passing := np.flatnonzero(self.space.vote(surplus).passes)):
+                totals = surplus[:, passing].sum(axis=0, dtype=np.int64)
+                best.append((-int(totals.max()), start + int(passing[totals.argmax()])))
+        return self._deal(min(best)[1]) if best else None
+
+    @cached_property
+    def nash(self) -> Deal | None:
+        """The highest product of gains."""
+        return self._best(_log_product, math.prod)
+
+    @cached_property
+    def egalitarian(self) -> Deal | None:
+        """The highest smallest gain (Kalai's solution)."""
+        return self._best(lambda gains: gains.min(axis=0), min)
+
+    @cached_property
+    def kalai_smorodinsky(self) -> Deal | None:
+        """The highest smallest gain, as a share of the most that the party gains from any unanimous deal."""
+        ideal = np.zeros(len(self.game.parties), dtype=np.int64)
+        for _, gains in self._unanimous():
+            ideal = np.maximum(ideal, gains.max(axis=1))
+        hopeful = np.flatnonzero(ideal)
+        return self._best(
+            lambda gains: (gains[hopeful] / ideal[hopeful, None]).min(axis=0, initial=1),
+            lambda gains: min((Fraction(gains[party], int(ideal[party])) for party in hopeful), default=1),
+        )
+
+    def welfare_ratio(self, deals: ArrayLike) -> Floats:
+        """Welfare against that of the best passing deal. NaN where there is none, or its welfare is not positive."""
+        best = float(welfare(self.game, self.max_welfare)) if self.max_welfare else 0
+        return welfare(self.game, deals) / (best if best > 0 else np.nan)
+
+    def nash_ratio(self, deals: ArrayLike) -> Floats:
+        """The Nash product against the best one. It is 0 if a party gains nothing, and NaN if that is always so."""
+        best = float(log_nash_product(self.game, self.nash)) if self.nash else -np.inf
+        return np.exp(log_nash_product(self.game, deals) - (best if np.isfinite(best) else np.nan))
+
+    def _unanimous(self) -> Iterator[tuple[Numbers, Numbers]]:
+        """The unanimous deals' numbers and gains, chunk by chunk."""
+        for start, surplus in self.space.chunks():
+            if len(unanimous := np.flatnonzero(self.space.vote(surplus).unanimous)):
+                gains = surplus[:, unanimous].astype(np.int64)
+                gains[self.game.public.voting.proposer] += self.game.table.bonus
+                yield start + unanimous, gains
+
+    def _best(self, roughly: Callable[[Numbers], NDArray[Any]], exactly: Callable[[list[int]], Any]) -> Deal | None:
+        """Floats make a shortlist and whole numbers decide, so that rounding never breaks a tie."""
+        finalists: list[tuple[Any, int, int]] = []
+        for numbers, gains in self._unanimous():
+            values = roughly(gains)
+            near = np.flatnonzero(np.isclose(values, values.max(), rtol=1e-12, atol=1e-12))
+            for number, own in zip(numbers[near].tolist(), gains[:, near].T.tolist(), strict=True):
+                finalists.append((exactly(own), sum(own), -number))
+            finalists = [max(finalists)]
+        return self._deal(-finalists[0][2]) if finalists else None
+
+    def _deal(self, number: int) -> Deal:
+        return tuple(self.space.deals(number).tolist())

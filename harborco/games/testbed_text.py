@@ -1,0 +1,81 @@
+"""The testbed's prose, taken apart. Prompts print issues and scores from the data, so the prose must not repeat them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from harborco.games.agenda import issue_id
+
+_RULE = re.compile(r"^[ \t]*={3,}[ \t]*$", re.MULTILINE)
+_PLACEHOLDER = r"#([A-Z]{1,3})(\d+|_MAX)_NUM"
+_SCORE_LIST = re.compile(rf"{_PLACEHOLDER}|\b[A-Z]{{1,3}}\d*\b|(?i:\b(issue|options?|max(imum)?|scores?)\b)")
+_MOTIVE = re.compile(r"^Your reasons on issue ([A-Z]{1,3}): (.*(?:\n {4}.*)*)\n?", re.MULTILINE)
+
+
+class CommonText(NamedTuple):
+    story: str
+    issues: dict[str, dict[str, Any]]
+    descriptions: dict[str, str]
+    """By party name."""
+
+
+def split_story(text: str, sizes: Sequence[int], names: Sequence[str]) -> CommonText:
+    """Where the text does not list each issue and option in order, it stays whole, and they get plain names."""
+    text, descriptions = _RULE.sub("", text), {}
+    for name in names:
+        if found := re.search(rf'^Party "{re.escape(name)}": ?(.*(?:\n {{4}}.*)*)\n?', text, re.MULTILINE):
+            descriptions[name] = _unindent(found[1])
+            text = text[: found.start()] + text[found.end() :]
+    ids = [issue_id(index) for index in range(len(sizes))]
+    story, *parts = re.split(r"^[-*# \t]*Issue ([A-Z]{1,3})[ \t]*[:.][ \t]*", text, flags=re.MULTILINE)
+    if parts[::2] == ids:
+        issues = {key: _issue(key, size, part) for key, size, part in zip(ids, sizes, parts[1::2], strict=True)}
+        if all(issues.values()):
+            return CommonText(_tidy(story), issues, descriptions)
+    plain = {
+        key: {"name": f"Issue {key}", "options": [f"Option {option + 1}" for option in range(size)]}
+        for key, size in zip(ids, sizes, strict=True)
+    }
+    return CommonText(_tidy(text), plain, descriptions)
+
+
+def _issue(key: str, size: int, text: str) -> dict[str, Any]:
+    """Empty, unless the text has a line for each option."""
+    head, *parts = re.split(rf"^[-* \t]*{key}(\d+)\b[ \t]*[:.]?[ \t]*", text, flags=re.MULTILINE)
+    if parts[::2] != [str(option + 1) for option in range(size)]:
+        return {}
+    *options, last = parts[1::2]
+    last, _, afterword = last.partition("\n\n")
+    title = re.match(r'"(.*)"[ \t]*$|"(.*?)"[.:]?|(.*?)(?:\. |$)', head, re.MULTILINE)
+    assert title is not None
+    return {
+        "name": "".join(title.groups("")).strip() or f"Issue {key}",
+        "description": _tidy(f"{head[title.end() :]}\n\n{afterword}"),
+        "options": [_unindent(option) for option in (*options, last)],
+    }
+
+
+def split_brief(text: str) -> tuple[str, dict[str, str]]:
+    """A party's brief and motives. Lists of scores are dropped, and a placeholder in a sentence is put into words."""
+    lines = "\n".join(line for line in text.splitlines() if not _is_score_list(line))
+    prose = re.sub(rf" ?\((?i:(max(imum)? )?score:? )?{_PLACEHOLDER}\)", "", lines)
+    prose = re.sub(_PLACEHOLDER, _in_words, prose)
+    motives = {issue: _unindent(motive) for issue, motive in _MOTIVE.findall(prose)}
+    return _tidy(_MOTIVE.sub("", prose)), motives
+
+
+def _is_score_list(line: str) -> bool:
+    return bool(re.search(_PLACEHOLDER, line)) and not re.search(r"[^\W\d]", _SCORE_LIST.sub("", line))
+
+
+def _in_words(placeholder: re.Match[str]) -> str:
+    issue, option = placeholder.groups()
+    return f"your top score on issue {issue}" if option == "_MAX" else f"your score for {issue}{option}"
+
+
+def _unindent(text: str) -> str:
+    return _tidy(text.replace("\n    ", "\n"))
+
+
+def _tidy(text: str) -> str:
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.splitlines())).strip()
