@@ -140,7 +140,7 @@ parties:
     motives:
       A: >-
         A landmark on the water would put the city on every postcard. The freer the developer's hand, the more it
-        will invest, and confining it to dry land is worst. This is a secondary matter.
+        will invest, and confining it to dry land is worst. This counts for distinctly less than hiring.
       B: >-
         You have nothing against wildlife, but each obligation beyond the law slows the work and diverts money from
         it. Safeguards cost you a little, restoration more. This weighs slightly less than where the park is built.
@@ -183,9 +183,9 @@ parties:
         The loan would come from the fund to which you apply for your own projects. Every billion withheld is a
         billion that might reach you, so no loan is best. This comes second, a long way behind the payment.
       E: >-
-        The payment is the reason you came, and it counts for about as much as everything else together, or more. It
-        would refit ageing attractions and carry hotels through the lean years. Every step up in the amount is a
-        large gain.
+        The payment is the reason you came, and it counts for at least as much as everything else together. It would
+        refit ageing attractions and carry hotels through the lean years. Every step up in the amount is a large
+        gain.
     scores:
       A: [0, 4, 10]
       B: [0, 0, 0]
@@ -205,7 +205,7 @@ parties:
     motives:
       A: >-
         Building both ashore and in the bay employs the widest range of trades, and is best. Building freely on the
-        water is not far behind. Reusing dry land creates far less work. The issue has middling weight.
+        water is a good second. Reusing dry land creates far less work. The issue has middling weight.
       B: >-
         Members' opinions on the wildlife differ, and none of the options changes anyone's pay. You are indifferent
         among them.
