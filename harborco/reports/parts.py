@@ -6,27 +6,42 @@ The module `harborco.reports.KIND` defines:
     sections(runs: Sequence[StoredRun], options: Options) -> list[Section]   for the report
     transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]
 
-and `harborco.analysis.KIND` defines `trials(run, ...)` and `turns(run, ...)`, which give frames.
+and `harborco.analysis.KIND` defines `trials(run, ...)` and `turns(run, ...)`, which give frames. Each is given
+only runs that hold its kind, and must cope with trials that are not complete. The shared report adds the status of
+trials per cell, spend, and the methods that concern models and versions.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
+from harborco.errors import InputError, unknown
 from harborco.games.voting import Acceptance
 
 if TYPE_CHECKING:
     import matplotlib.figure
     import pandas as pd
 
+Tests = Literal["default", "paper"]
+"""`paper` asks for a paper's own tests, in place of the sound ones."""
+
 
 @dataclass(frozen=True)
 class Options:
     acceptance: Acceptance = "default"
-    tests: Literal["default", "paper"] = "default"
+    tests: Tests = "default"
     dictionary: Path | None = None
     """The user's LIWC dictionary, in place of our word lists."""
+
+    def __post_init__(self) -> None:
+        for name, choices in (("acceptance", get_args(Acceptance)), ("tests", get_args(Tests))):
+            if getattr(self, name) not in choices:
+                raise unknown(f"choice of {name}", getattr(self, name), choices)
+        if self.dictionary and not self.dictionary.is_file():
+            raise InputError(f"{self.dictionary}: no such dictionary file")
 
 
 @dataclass(frozen=True)
@@ -87,3 +102,17 @@ class Transcript:
     entries: Sequence[Entry]
     facts: Mapping[str, str] = field(default_factory=dict)
     """Shown above it: agents (and whether they are rule-based), personas and the like."""
+
+
+ExhibitT = TypeVar("ExhibitT", bound=Table | Figure)
+
+
+def named_apart(exhibits: Iterable[ExhibitT], taken: set[str]) -> list[ExhibitT]:
+    """With names that any file system takes, and that are not in `taken`, which learns them."""
+    renamed = []
+    for exhibit in exhibits:
+        stem = re.sub(r"[^a-z0-9_]+", "-", exhibit.name.lower())[:80].strip("-") or "exhibit"
+        name = next(name for name in chain([stem], (f"{stem}-{n}" for n in count(2))) if name not in taken)
+        taken.add(name)
+        renamed.append(replace(exhibit, name=name))
+    return renamed

@@ -1,7 +1,7 @@
 """Reading a run folder, which may still be running."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ import orjson
 from pydantic import BaseModel
 
 from harborco.errors import InputError
-from harborco.store.layout import DATABASE, CallKey, Label, Status, storage_errors, stored_format
+from harborco.store.layout import DATABASE, CallKey, Label, Status, storage_errors, stored_format, to_json
 
 PartT = TypeVar("PartT", bound=BaseModel)
 
@@ -23,7 +23,8 @@ _SUPERSEDED = """
 SELECT count(*) FROM (SELECT id FROM trials UNION SELECT trial FROM calls) WHERE id NOT IN (SELECT trial FROM plan)"""
 _USAGE = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cost"
 _SPEND = f"""
-SELECT agent, count(*), sum(input_tokens), sum(output_tokens), sum(cached_tokens), sum(reasoning_tokens), sum(cost)
+SELECT agent, count(*), sum(input_tokens), sum(output_tokens), sum(cached_tokens), sum(reasoning_tokens), sum(cost),
+       count(*) - count(cost)
 FROM (SELECT agent, {_USAGE} FROM calls UNION ALL SELECT agent, {_USAGE} FROM charges) GROUP BY agent"""
 
 
@@ -49,6 +50,13 @@ class StoredCall(NamedTuple):
     """Its `messages` are (role, content)."""
     answer: dict[str, Any]
 
+    @property
+    def exchange(self) -> list[tuple[str, str]]:
+        """All that was sent and received, as (role, text). An answer that is not a model's reply is shown as JSON."""
+        reasoning = [("reasoning", self.answer["reasoning"])] if self.answer.get("reasoning") else []
+        sent = self.request["messages"] or ([("input", self.request["input"])] if "input" in self.request else [])
+        return [*sent, *reasoning, ("reply", self.answer["text"] if "finish" in self.answer else to_json(self.answer))]
+
 
 class Spend(NamedTuple):
     agent: str
@@ -58,6 +66,9 @@ class Spend(NamedTuple):
     cached_tokens: int
     reasoning_tokens: int
     cost: float | None
+    """US dollars, for the calls whose price is known."""
+    unpriced: int
+    """The number of the other calls."""
 
 
 class StoredRun:
@@ -167,3 +178,15 @@ class StoredRun:
         request: dict[str, Any] = orjson.loads(stored)
         messages = [(role, self.document(start) + rest if start else rest) for role, start, rest in request["messages"]]
         return request | {"messages": messages}
+
+
+def run_names(runs: Sequence[StoredRun]) -> list[str]:
+    """Each folder's name, with as many of its parents as it takes to tell them all apart."""
+    paths = [run.folder.resolve().parts for run in runs]
+    if len(set(paths)) < len(paths):
+        twice = next(run for run, path in zip(runs, paths, strict=True) if paths.count(path) > 1)
+        raise InputError(f"{twice.folder} is named twice, and its trials would count twice")
+    depth = 1
+    while len({path[-depth:] for path in paths}) < len(paths):
+        depth += 1
+    return ["/".join(path[-depth:]) for path in paths]

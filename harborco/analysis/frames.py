@@ -1,0 +1,150 @@
+"""What the frames of every kind of study share.
+
+A `trials` frame starts with `trial`, one column per factor, `repeat`, `status`, `fault` and `error`. Factors are
+ordered categories without missing values, so grouping by them keeps every cell, in the study's order.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harborco.analysis.statistics import wilson
+from harborco.analysis.statistics.results import floats
+from harborco.store.layout import Label
+from harborco.store.reader import StoredRun, run_names
+
+NOT_VARIED = "not varied"
+"""The level of a factor in a cell, or a run, that does not have that factor."""
+FAULTS = ("service", "filtered", "overflow")
+_RESERVED = {"trial", "run", "repeat", "status", "fault", "error"}
+
+
+def trial_columns(run: StoredRun, kind: str) -> pd.DataFrame:
+    """One row for each of `run.trials_of(kind)`, in that order."""
+    trials = run.trials_of(kind)
+    cell_levels = {trial.cell: trial.factors for trial in trials}
+    rows = pd.Index(cell_levels).get_indexer(pd.Index([trial.cell for trial in trials]))
+    columns: dict[str, Any] = {"trial": pd.array([trial.id for trial in trials], dtype="str")}
+    for name in dict.fromkeys(name for levels in cell_levels.values() for name in levels):
+        column = as_factor([levels.get(name, NOT_VARIED) for levels in cell_levels.values()])
+        columns[f"{name}_factor" if name in _RESERVED else name] = column.take(rows)
+    columns["repeat"] = np.array([trial.repeat for trial in trials], dtype=int)
+    for name in ("status", "fault", "error"):
+        columns[name] = pd.array([getattr(trial, name) for trial in trials], dtype="str")
+    return pd.DataFrame(columns)
+
+
+def as_factor(levels: Sequence[Label]) -> "pd.Categorical[Any]":
+    """Ordered as first seen. Levels keep their type if they share one, and otherwise all become text."""
+    types = {type(level) for level in levels}
+    if not (types <= {int, float} or types == {bool}):
+        levels = [level_text(level) for level in levels]
+    return pd.Categorical(levels, categories=list(dict.fromkeys(levels)), ordered=True)
+
+
+def level_text(level: object) -> str:
+    """A level as a study file has it. An empty level is `default`."""
+    if isinstance(level, bool | np.bool_):
+        return str(level).lower()
+    if isinstance(level, float):
+        return f"{level:.12g}"
+    return "default" if level is None else str(level)
+
+
+def factors(frame: pd.DataFrame) -> list[str]:
+    """The columns between `trial` and `repeat`."""
+    names = list(frame.columns)
+    return names[names.index("trial") + 1 : names.index("repeat")] if {"trial", "repeat"} <= set(names) else []
+
+
+def varying(frame: pd.DataFrame) -> list[str]:
+    """The factors that have more than one level in this frame."""
+    return [name for name in factors(frame) if frame[name].nunique() > 1]
+
+
+def join_runs(runs: Sequence[StoredRun], frame_of: Callable[[StoredRun], pd.DataFrame]) -> pd.DataFrame:
+    """Several runs' frames as one, with `run` as the first factor. One trial id can occur in several runs."""
+    return stack("run", dict(zip(run_names(runs), map(frame_of, runs), strict=True)))
+
+
+def stack(factor: str, by_level: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Frames on top of each other, told apart by a new first factor. A single frame is left as it is."""
+    frames = list(by_level.values())
+    if len(frames) == 1:
+        return frames[0]
+    names = [name for name in dict.fromkeys(name for frame in frames for name in factors(frame)) if name != factor]
+    # A factor of one frame can be a plain column of another, such as `game`. There it keeps its values.
+    joined = pd.concat([frame.drop(columns=[factor, *names], errors="ignore") for frame in frames], ignore_index=True)
+    start = list(joined.columns).index("trial") + 1 if "trial" in joined else 0
+    sources = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
+    joined.insert(start, factor, as_factor(list(by_level)).take(sources))
+    for position, name in enumerate(names, start + 1):
+        joined.insert(position, name, _join_factor(frames, name))
+    return joined
+
+
+def _join_factor(frames: Sequence[pd.DataFrame], name: str) -> "pd.Categorical[Any]":
+    levels: list[Label] = []
+    codes = []
+    for frame in frames:
+        column = pd.Categorical(frame[name] if name in frame else [None] * len(frame))
+        if column.isna().any():
+            column = column.add_categories([] if NOT_VARIED in column.categories else [NOT_VARIED]).fillna(NOT_VARIED)
+        codes.append(column.codes.astype(int) + len(levels))
+        levels += column.categories.tolist()
+    return as_factor(levels).take(np.concatenate(codes))
+
+
+def cell_label(levels: Mapping[str, Any]) -> str:
+    """Such as `consider_both, calculator: true`. A level that says nothing by itself is given its factor's name."""
+
+    def word(name: str, level: object) -> str:
+        text = level_text(level)
+        speaks = text not in ("true", "false", "none", "default", "all") and any(map(str.isalpha, text))
+        return text if speaks else f"{name}: {text}"
+
+    return ", ".join(word(name, level) for name, level in levels.items() if level != NOT_VARIED) or "all"
+
+
+def cell_labels(frame: pd.DataFrame, by: Sequence[str]) -> list[str]:
+    """The label of each row. Where two cells would read alike, all levels are given their factor's name."""
+    rows = list(zip(*(frame[name].tolist() for name in by), strict=True)) if by else [()] * len(frame)
+    labels = {row: cell_label(dict(zip(by, row, strict=True))) for row in dict.fromkeys(rows)}
+    if len(set(labels.values())) < len(labels):
+        labels = {row: ", ".join(f"{n}: {level_text(v)}" for n, v in zip(by, row, strict=True)) for row in labels}
+    return [labels[row] for row in rows]
+
+
+def cells(frame: pd.DataFrame, by: Sequence[str] | None = None) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+    """Each cell's levels and rows. `by` defaults to all factors. Without any, the whole frame is one cell."""
+    names = factors(frame) if by is None else list(by)
+    for levels, rows in frame.groupby(names, dropna=False) if names else [((), frame)]:
+        yield dict(zip(names, levels, strict=True)), rows
+
+
+def per_cell(frame: pd.DataFrame, by: Sequence[str] | None = None, **aggregations: Any) -> pd.DataFrame:
+    """One row per cell, with its levels and pandas' named aggregations, as in `n=("trial", "count")`."""
+    names = factors(frame) if by is None else list(by)
+    grouped = frame.groupby(names or np.zeros(len(frame)), dropna=False)
+    result: pd.DataFrame = grouped.agg(**aggregations).reset_index(drop=not names)
+    return result
+
+
+def rates(frame: pd.DataFrame, column: str, by: Sequence[str] | None = None) -> pd.DataFrame:
+    """Per cell: `successes`, `n`, `rate`, `low`, `high`. Only known values of complete trials count."""
+    values = pd.Series(floats(frame[column]), frame.index)
+    if "status" in frame:
+        values = values.where(frame["status"] == "complete")
+    table = per_cell(frame.assign(_value=values), by, successes=("_value", "sum"), n=("_value", "count"))
+    rate, low, high = wilson(table["successes"], table["n"])
+    return table.astype({"successes": int}).assign(rate=rate, low=low, high=high)
+
+
+def health(trials: pd.DataFrame, counts: Sequence[str] = (), by: Sequence[str] | None = None) -> pd.DataFrame:
+    """Per cell: `planned`, `complete`, `incomplete`, `failed`, the failed by fault, and the sum of each of `counts`."""
+    marks = {status: trials["status"] == status for status in ("complete", "incomplete", "failed")}
+    marks |= {fault: marks["failed"] & (trials["fault"] == fault) for fault in FAULTS}
+    sums = {name: (name, "sum") for name in (*marks, *counts)}
+    return per_cell(trials.assign(**marks), by, planned=("status", "size"), **sums)

@@ -1,0 +1,33 @@
+"""A run's frames, whatever kinds of trial it holds."""
+
+from importlib import import_module
+
+import pandas as pd
+
+from harborco.analysis.frames import stack
+from harborco.errors import InputError, suggest
+from harborco.games.voting import Acceptance
+from harborco.store.reader import StoredRun
+from harborco.trials.kind import kind_named
+
+
+def frame_of(run: StoredRun, table: str, kind: str | None, acceptance: Acceptance) -> pd.DataFrame:
+    if kind is not None and kind not in run.kinds:
+        raise InputError(f'{run.folder} holds no trials of the kind "{kind}". {suggest(kind, run.kinds)}')
+    if not run.kinds:
+        raise InputError(f"{run.folder} holds no trials yet")
+
+    def frame(kind: str) -> pd.DataFrame:
+        make = getattr(import_module(f"harborco.analysis.{kind}"), table)
+        made: pd.DataFrame = make(run, acceptance=acceptance) if kind == "negotiation" else make(run)
+        return made
+
+    return stack("kind", {each: frame(each) for each in ([kind] if kind else main_kinds(run))})
+
+
+def main_kinds(run: StoredRun) -> list[str]:
+    """Those of the last stage. Earlier ones, such as writing vignettes, only prepare for it."""
+    if len(run.kinds) < 2:
+        return run.kinds
+    stages = {kind: kind_named(kind).stage for kind in run.kinds}
+    return [kind for kind, stage in stages.items() if stage == max(stages.values())]

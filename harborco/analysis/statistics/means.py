@@ -1,0 +1,122 @@
+"""Means. Missing values are left out, and so are groups without any value."""
+
+from math import nan, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from harborco.analysis.statistics.results import (
+    ALPHA,
+    Comparison,
+    Estimate,
+    Floats,
+    clustered_mean,
+    floats,
+    pairs,
+    present,
+    varies,
+)
+
+
+def mean_interval(values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
+    """The mean with a t interval. Values that share a cluster are not taken as independent."""
+    from scipy.special import stdtrit
+
+    mean, variance, _, units = clustered_mean(values, clusters)
+    half = float(stdtrit(units - 1, 1 - ALPHA / 2)) * sqrt(variance) if units > 1 else nan
+    return Estimate(mean, mean - half, mean + half)
+
+
+def welch(first: ArrayLike, second: ArrayLike) -> Comparison:
+    """The t test for unequal variances. The effect is the difference in means."""
+    a, b = present(first), present(second)
+    if not len(a) or not len(b):
+        return Comparison(df=(nan,))
+    difference = float(a.mean() - b.mean())
+    if min(len(a), len(b)) < 2 or not (varies(a) or varies(b)):
+        return Comparison(df=(nan,), effect=Estimate(difference))
+    u, v = a.var(ddof=1) / len(a), b.var(ddof=1) / len(b)
+    return _t_test(difference, sqrt(u + v), float((u + v) ** 2 / (u**2 / (len(a) - 1) + v**2 / (len(b) - 1))))
+
+
+def paired_t(first: ArrayLike, second: ArrayLike) -> Comparison:
+    """The effect is the mean difference."""
+    differences = np.subtract(*pairs(first, second))
+    mean, variance, n, _ = clustered_mean(differences, None)
+    if not varies(differences):
+        return Comparison(df=(nan,), effect=Estimate(mean))
+    return _t_test(mean, sqrt(variance), n - 1)
+
+
+def _t_test(difference: float, error: float, df: float) -> Comparison:
+    from scipy.special import stdtr, stdtrit
+
+    t, half = difference / error, float(stdtrit(df, 1 - ALPHA / 2)) * error
+    return Comparison(
+        t, 2 * float(stdtr(df, -abs(t))), (df,), Estimate(difference, difference - half, difference + half)
+    )
+
+
+def anova(*groups: ArrayLike) -> Comparison:
+    """One-way analysis of variance. The effect is eta squared."""
+    return anova_from_summary(*_summarise(groups))
+
+
+def linear_trend(*groups: ArrayLike) -> Comparison:
+    """The F test of a regression on the groups coded 0, 1, 2 and so on. The effect is R squared."""
+    return linear_trend_from_summary(*_summarise(groups))
+
+
+def anova_from_summary(means: ArrayLike, sds: ArrayLike, sizes: ArrayLike) -> Comparison:
+    _, deviations, n, within = _partition(means, sds, sizes)
+    return _f_test((n * deviations**2).sum(), within, len(n) - 1, n.sum() - len(n))
+
+
+def linear_trend_from_summary(means: ArrayLike, sds: ArrayLike, sizes: ArrayLike) -> Comparison:
+    codes, deviations, n, within = _partition(means, sds, sizes)
+    if len(n) < 2 or not within:
+        return Comparison(df=(nan, nan))
+    centred = codes - np.average(codes, weights=n)
+    explained = (n * centred * deviations).sum() ** 2 / (n * centred**2).sum()
+    return _f_test(explained, within + (n * deviations**2).sum() - explained, 1, n.sum() - 2)
+
+
+def repeated_anova(scores: ArrayLike, greenhouse_geisser: bool = False) -> Comparison:
+    """One row per subject and one column per condition. A subject with a missing score is left out.
+
+    The effect is partial eta squared. `greenhouse_geisser` shrinks the degrees of freedom where sphericity fails.
+    """
+    table = np.atleast_2d(floats(scores))
+    table = table[~np.isnan(table).any(axis=1)]
+    subjects, conditions = table.shape
+    if subjects < 2 or conditions < 2 or not any(varies(step) for step in np.diff(table).T):
+        return Comparison(df=(nan, nan))
+    centred = table - table.mean(axis=1, keepdims=True)
+    residuals = centred - centred.mean(axis=0)
+    products = residuals.T @ residuals
+    df = np.trace(products) ** 2 / (products**2).sum() if greenhouse_geisser else conditions - 1
+    return _f_test(subjects * (centred.mean(axis=0) ** 2).sum(), np.trace(products), df, df * (subjects - 1))
+
+
+def _summarise(groups: tuple[ArrayLike, ...]) -> tuple[list[float], list[float], list[int]]:
+    samples = [present(group) for group in groups]
+    means = [sample.mean() if len(sample) else nan for sample in samples]
+    return means, [sample.std(ddof=1) if varies(sample) else 0 for sample in samples], [len(each) for each in samples]
+
+
+def _partition(means: ArrayLike, sds: ArrayLike, sizes: ArrayLike) -> tuple[Floats, Floats, Floats, float]:
+    """The groups' codes, deviations from the grand mean and sizes, and the sum of squares within them."""
+    codes = np.flatnonzero(floats(sizes))
+    mean, sd, n = floats(means)[codes], floats(sds)[codes], floats(sizes)[codes]
+    deviations = mean - np.average(mean, weights=n) if len(n) else mean
+    return floats(codes), deviations, n, float(np.nansum((n - 1) * sd**2))
+
+
+def _f_test(explained: float, error: float, df: float, error_df: float) -> Comparison:
+    from scipy.special import fdtrc
+
+    if df <= 0 or error_df <= 0 or error <= 0:
+        return Comparison(df=(nan, nan))
+    f = float(explained / df / (error / error_df))
+    share = Estimate(float(explained / (explained + error)))
+    return Comparison(f, float(fdtrc(df, error_df, f)), (float(df), float(error_df)), share)

@@ -1,0 +1,121 @@
+"""Rates. Two groups are given as successes and n of the first, then of the second."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from math import exp, hypot, isfinite, log, nan, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from harborco.analysis.statistics.results import Comparison, Estimate, Floats, Z, clustered_mean, floats, pairs, quietly
+
+
+@quietly()
+def wilson(successes: ArrayLike, n: ArrayLike) -> Estimate:
+    """A rate with Wilson's score interval, for numbers or arrays."""
+    k, total = floats(successes), floats(n)
+    rate = k / total
+    centre = (k + Z**2 / 2) / (total + Z**2)
+    half = Z * np.sqrt(total * rate * (1 - rate) + Z**2 / 4) / (total + Z**2)
+    # The ends are exact at 0 and 1, where rounding could leave the rate outside its own interval.
+    return Estimate(rate, np.clip(centre - half, 0, rate), np.clip(centre + half, rate, 1))
+
+
+def proportion_interval(values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
+    """The rate of true values. With clusters, Wilson's interval is taken at the effective sample size."""
+    rate, variance, n, units = clustered_mean(values, clusters)
+    if units == n:
+        size = float(n)
+    elif units > 1 and 0 < rate < 1:
+        size = min(n, rate * (1 - rate) / variance) if variance else n
+    else:  # Nothing shows how alike a cluster's values are, so each cluster counts once.
+        size = units
+    return wilson(rate * size, size)
+
+
+def fisher(a: int, n_a: int, b: int, n_b: int, one_sided: bool = False) -> float:
+    """The p-value of Fisher's exact test. `one_sided` tests in the direction that was observed."""
+    a, n_a, b, n_b = int(a), int(n_a), int(b), int(n_b)
+    if not n_a or not n_b:
+        return nan
+    chances = split_chances(a + b, n_a, n_b)
+    seen = a - max(0, a + b - n_b)
+    if one_sided:
+        return min(1.0, float(chances[seen:].sum() if a * n_b > b * n_a else chances[: seen + 1].sum()))
+    return float(two_sided(chances)[seen])
+
+
+def split_chances(successes: int, n_a: int, n_b: int) -> Floats:
+    """The hypergeometric chance of each number of the successes that the first group can have, from the least.
+
+    Written out because `summary` cannot wait for scipy to load, and power needs the p-value of every split at once.
+    """
+    first = np.arange(max(0, successes - n_b), min(n_a, successes) + 1)
+    logs = _log_choose(n_a)[first] + _log_choose(n_b)[successes - first]
+    chances: Floats = np.exp(logs - logs.max())
+    return chances / chances.sum()
+
+
+def two_sided(chances: Floats) -> Floats:
+    """For each outcome, the chance of one that is no likelier."""
+    ascending = np.sort(chances)
+    totals = ascending.cumsum()
+    p: Floats = totals[np.searchsorted(ascending, chances * (1 + 1e-7), side="right") - 1] / totals[-1]
+    return p
+
+
+@lru_cache(maxsize=64)
+def _log_choose(n: int) -> Floats:
+    k = np.arange(1, n + 1)
+    return np.concatenate([[0], np.log((n + 1 - k) / k).cumsum()])
+
+
+def risk_difference(a: int, n_a: int, b: int, n_b: int) -> Estimate:
+    """The first rate minus the second, with Newcombe's interval."""
+    x, y = wilson(a, n_a), wilson(b, n_b)
+    difference = float(x.value - y.value)
+    below, above = hypot(x.value - x.low, y.high - y.value), hypot(x.high - x.value, y.value - y.low)
+    return Estimate(difference, difference - below, difference + above)
+
+
+def odds_ratio(a: int, n_a: int, b: int, n_b: int) -> Estimate:
+    """With Woolf's interval. Where a count is 0, a half is added to each."""
+    if not n_a or not n_b or a + b in (0, n_a + n_b):
+        return Estimate()
+    counts = (a, n_a - a, b, n_b - b)
+    w, x, y, z = (count + 0.5 * (0 in counts) for count in counts)
+    centre, half = log(w * z / (x * y)), Z * sqrt(1 / w + 1 / x + 1 / y + 1 / z)
+    return Estimate(exp(centre), exp(centre - half), exp(centre + half))
+
+
+def mantel_haenszel(strata: Iterable[tuple[int, int, int, int]]) -> Comparison:
+    """Two groups compared across strata, each (a, n_a, b, n_b). The effect is the common odds ratio."""
+    from statsmodels.stats.contingency_tables import StratifiedTable
+
+    tables = [[[a, n_a - a], [b, n_b - b]] for a, n_a, b, n_b in strata if n_a and n_b and 0 < a + b < n_a + n_b]
+    if not tables:
+        return Comparison()
+    with quietly():
+        pooled = StratifiedTable(np.dstack(tables).astype(float))
+        test = pooled.test_null_odds()
+        low, high = (float(end) if isfinite(end) else nan for end in pooled.oddsratio_pooled_confint())
+        return Comparison(float(test.statistic), float(test.pvalue), (1,), Estimate(pooled.oddsratio_pooled, low, high))
+
+
+def mcnemar(first: ArrayLike, second: ArrayLike) -> Comparison:
+    """The exact test of paired yes-or-no values.
+
+    The statistic is the lesser count of pairs that differ. The effect is the difference in rates, with the interval
+    of Bonett and Price.
+    """
+    from scipy.special import bdtr
+
+    a, b = pairs(first, second)
+    if not (n := len(a)):
+        return Comparison()
+    gains, losses = int((a > b).sum()), int((a < b).sum())
+    p = min(1.0, 2 * float(bdtr(min(gains, losses), gains + losses, 0.5)))
+    up, down = (gains + 1) / (n + 2), (losses + 1) / (n + 2)
+    half = Z * sqrt((up + down - (up - down) ** 2) / (n + 2))
+    effect = Estimate((gains - losses) / n, max(-1, up - down - half), min(1, up - down + half))
+    return Comparison(min(gains, losses), p, (), effect)

@@ -1,0 +1,65 @@
+"""Tests on ranks, for scores that are far from normal. Missing values are left out."""
+
+from math import nan, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from harborco.analysis.statistics.results import Comparison, Estimate, Z, pairs, present, quietly, varies
+
+
+def mann_whitney(first: ArrayLike, second: ArrayLike) -> Comparison:
+    """Two independent groups. The effect is the rank-biserial correlation (Cliff's delta), with Cliff's interval."""
+    from scipy.stats import mannwhitneyu, rankdata
+
+    a, b = present(first), present(second)
+    if not len(a) or not len(b) or not varies(np.concatenate([a, b])):
+        return Comparison()
+    test = mannwhitneyu(a, b)
+    delta = 2 * float(test.statistic) / (len(a) * len(b)) - 1
+    ranks = rankdata(np.concatenate([a, b]))
+    # Each value's share of the other group that lies below it.
+    below_a, below_b = (ranks[: len(a)] - rankdata(a)) / len(b), (ranks[len(a) :] - rankdata(b)) / len(a)
+    with quietly():
+        variance = 4 * float(below_a.var(ddof=1) / len(a) + below_b.var(ddof=1) / len(b))
+    effect = Estimate(delta)
+    if variance > 0:
+        rest = 1 - delta**2
+        half, scale = Z * sqrt(variance * (rest**2 + Z**2 * variance)), rest + Z**2 * variance
+        effect = Estimate(delta, (delta * rest - half) / scale, (delta * rest + half) / scale)
+    return Comparison(float(test.statistic), float(test.pvalue), (), effect)
+
+
+def wilcoxon(first: ArrayLike, second: ArrayLike) -> Comparison:
+    """The signed-rank test of pairs. The effect is the median difference."""
+    from scipy import stats
+
+    differences = np.subtract(*pairs(first, second)).round(10)  # so that equal differences tie
+    if not differences.any():
+        return Comparison()
+    test = stats.wilcoxon(differences)
+    return Comparison(float(test.statistic), float(test.pvalue), (), Estimate(float(np.median(differences))))
+
+
+def kruskal(*groups: ArrayLike) -> Comparison:
+    """The Kruskal-Wallis test of several independent groups. The effect is epsilon squared."""
+    from scipy import stats
+
+    samples = [sample for sample in map(present, groups) if len(sample)]
+    if len(samples) < 2 or not varies(everything := np.concatenate(samples)):
+        return Comparison(df=(nan,))
+    test = stats.kruskal(*samples)
+    h = float(test.statistic)
+    return Comparison(h, float(test.pvalue), (len(samples) - 1,), Estimate(h / (len(everything) - 1)))
+
+
+def spearman(first: ArrayLike, second: ArrayLike) -> Comparison:
+    """The rank correlation. With up to 7 pairs, where the usual approximation fails, the p-value is exact."""
+    from scipy import stats
+
+    a, b = pairs(first, second)
+    if len(a) < 3 or not varies(a) or not varies(b):
+        return Comparison(df=(nan,))
+    exact = stats.PermutationMethod(n_resamples=5040) if len(a) <= 7 else None
+    test = stats.pearsonr(stats.rankdata(a), stats.rankdata(b), method=exact)
+    return Comparison(float(test.statistic), float(test.pvalue), (len(a) - 2,), Estimate(float(test.statistic)))

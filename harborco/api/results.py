@@ -1,0 +1,182 @@
+"""A run's results. Each function imports what it needs, so that opening a run loads neither pandas nor matplotlib."""
+
+import html
+import os
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+
+from harborco.errors import InputError, unknown
+from harborco.games.voting import Acceptance
+from harborco.reports.parts import Options, Tests, Transcript
+from harborco.store.reader import StoredRun, run_names
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from harborco.reports.summary import Summary
+
+PathLike = str | os.PathLike[str]
+FrameName = Literal["trials", "turns"]
+
+
+class Run:
+    """A run folder as it stood when its trials were first read. Load it again to follow a running study."""
+
+    def __init__(self, folder: PathLike, notes: Sequence[str] = ()) -> None:
+        self.folder = Path(folder).expanduser()
+        self.stored = StoredRun(self.folder)
+        self.notes = list(notes)
+        """What the runner had to say, such as why it stopped."""
+
+    @property
+    def complete(self) -> bool:
+        return all(trial.status == "complete" for trial in self.stored.trials)
+
+    @cached_property
+    def trials(self) -> "pd.DataFrame":
+        """One row per trial, with one column per factor."""
+        return self.frame("trials")
+
+    @cached_property
+    def turns(self) -> "pd.DataFrame":
+        """One row per turn, with its text."""
+        return self.frame("turns")
+
+    def frame(self, table: FrameName, kind: str | None = None, acceptance: Acceptance = "default") -> "pd.DataFrame":
+        """Without `kind`, every kind of trial is included, apart from stages that only prepare for a later one."""
+        from harborco.analysis.kinds import frame_of
+
+        if table not in get_args(FrameName):
+            raise unknown("table", table, get_args(FrameName))
+        return frame_of(self.stored, table, kind, Options(acceptance).acceptance)
+
+    def summary(
+        self, acceptance: Acceptance = "default", tests: Tests = "default", dictionary: PathLike | None = None
+    ) -> "Summary":
+        return summary(self, acceptance=acceptance, tests=tests, dictionary=dictionary)
+
+    def report(
+        self,
+        out: PathLike | None = None,
+        acceptance: Acceptance = "default",
+        tests: Tests = "default",
+        dictionary: PathLike | None = None,
+    ) -> Path:
+        return report(self, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary)
+
+    def transcript(self, trial: str | None = None, acceptance: Acceptance = "default") -> Transcript:
+        """A trial by the start of its id, or else the first that has been played."""
+        from harborco.reports.kinds import transcript_of
+
+        return transcript_of(self.stored, trial, Options(acceptance))
+
+    def export(
+        self,
+        table: FrameName,
+        to: PathLike,
+        kind: str | None = None,
+        acceptance: Acceptance = "default",
+        overwrite: bool = False,
+    ) -> Path:
+        """CSV, Parquet or JSON Lines, by the extension of `to`."""
+        from harborco.reports.export import export
+
+        return export(lambda: self.frame(table, kind, acceptance), Path(to).expanduser(), overwrite)
+
+    def __repr__(self) -> str:
+        statuses = Counter(trial.status for trial in self.stored.trials)
+        counts = ", ".join(f"{number:,} {status}" for status, number in sorted(statuses.items()))
+        return f"<Run {self.stored.study['name']!r} in {self.folder}: {counts or 'no'} trials>"
+
+    def _repr_html_(self) -> str:
+        lines = "".join(f"<p>{html.escape(line)}</p>" for line in (repr(self)[1:-1], *self.notes))
+        return lines + self.summary()._repr_html_()
+
+
+def load(path: PathLike) -> Run:
+    """Open a run folder, finished or not."""
+    return Run(path)
+
+
+def summary(
+    *runs: Run | PathLike,
+    acceptance: Acceptance = "default",
+    tests: Tests = "default",
+    dictionary: PathLike | None = None,
+) -> "Summary":
+    """The main tables of one run, or of several with `run` as a factor."""
+    stored, options = _stored(runs), _options(acceptance, tests, dictionary)
+    from harborco.reports.summary import summarise
+
+    return summarise(stored, options)
+
+
+def report(
+    *runs: Run | PathLike,
+    out: PathLike | None = None,
+    acceptance: Acceptance = "default",
+    tests: Tests = "default",
+    dictionary: PathLike | None = None,
+) -> Path:
+    """Write figures, tables and a page, and return the page's path.
+
+    They go to `report` in the run folder, or for several runs to `joint-report` in the first one's.
+    """
+    stored, options = _stored(runs), _options(acceptance, tests, dictionary)
+    from harborco.reports.report import write_report
+
+    default = stored[0].folder / ("report" if len(stored) == 1 else "joint-report")
+    return write_report(stored, options, Path(out).expanduser() if out else default)
+
+
+class Power(NamedTuple):
+    repeats: int
+    """Per cell."""
+    power: float
+    """The chance of a significant result."""
+    alpha: float
+    """The level of each test."""
+
+
+def power(
+    first: float,
+    second: float,
+    power: float = 0.8,
+    alpha: float = 0.05,
+    comparisons: int = 1,
+    repeats: int | None = None,
+) -> Power:
+    """The repeats needed to tell two true rates apart by Fisher's two-sided test, or else the power of `repeats`.
+
+    In a family of `comparisons`, the test is held to the strictest of Holm's levels.
+    """
+    from harborco.analysis.statistics.power import MOST_REPEATS, fisher_power, repeats_needed
+
+    if not (0 <= first <= 1 and 0 <= second <= 1):
+        raise InputError(f"rates lie between 0 and 1, such as 0.3 for 30%. Got {first:g} and {second:g}.")
+    if first == second:
+        raise InputError("the two rates are equal, so there is no difference to detect")
+    if not 1e-6 <= alpha < power <= 0.9999:
+        raise InputError("alpha must be at least 0.000001, and power between alpha and 0.9999, such as 0.05 and 0.8")
+    if comparisons < 1:
+        raise InputError("there must be at least 1 comparison")
+    if repeats is not None and not 1 <= repeats <= MOST_REPEATS:
+        raise InputError(f"repeats must be between 1 and {MOST_REPEATS:,}")
+    level = alpha / comparisons
+    repeats = repeats or repeats_needed(first, second, power, level)
+    return Power(repeats, fisher_power(first, second, repeats, level), level)
+
+
+def _stored(runs: Sequence[Run | PathLike]) -> list[StoredRun]:
+    if not runs:
+        raise InputError("name at least one run")
+    stored = [(run if isinstance(run, Run) else load(run)).stored for run in runs]
+    run_names(stored)  # refuses a run that is named twice
+    return stored
+
+
+def _options(acceptance: Acceptance, tests: Tests, dictionary: PathLike | None) -> Options:
+    return Options(acceptance, tests, Path(dictionary).expanduser() if dictionary else None)

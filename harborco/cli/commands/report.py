@@ -1,0 +1,30 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harborco.api.results import report
+from harborco.cli.result_options import AcceptanceOption, DictionaryOption, JsonOption, RunsArgument, TestsOption
+
+
+def command(
+    runs: RunsArgument,
+    out: Annotated[Path | None, typer.Option(help="The folder to write to. By default RUN/report.")] = None,
+    acceptance: AcceptanceOption = "default",
+    tests: TestsOption = "default",
+    dictionary: DictionaryOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write figures, tables and a page with every transcript, which opens without a server."""
+    page = report(*runs, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary)
+    from harborco.reports.output import written_files
+
+    files = {name: [str(path) for path in written_files(page.parent, name)] for name in ("tables", "figures")}
+    if as_json:
+        print(json.dumps({"page": str(page), **files}, indent=2))
+        return
+    print(f"Report: {page}")
+    for name, formats in (("tables", "LaTeX, Markdown, CSV"), ("figures", "PDF, SVG, PNG")):
+        if files[name]:
+            print(f"{name.capitalize()}: {page.parent / name} ({formats})")

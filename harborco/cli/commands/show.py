@@ -1,0 +1,57 @@
+import dataclasses
+import json
+from typing import Annotated
+
+import typer
+
+from harborco.api.results import Run, load
+from harborco.cli.result_options import AcceptanceOption, JsonOption, RunArgument
+from harborco.games.voting import Acceptance
+from harborco.reports.parts import Table
+
+
+def command(
+    run: RunArgument,
+    trial: Annotated[str | None, typer.Argument(help="A trial's id, or its start. By default the first.")] = None,
+    prompts: Annotated[bool, typer.Option("--prompts", help="Also show each exact prompt and raw reply.")] = False,
+    as_list: Annotated[bool, typer.Option("--list", help="List the trials, with their cells and outcomes.")] = False,
+    acceptance: AcceptanceOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Print a transcript, private notes included."""
+    loaded = load(run)
+    if as_list:
+        _list_trials(loaded, trial or "", acceptance, as_json)
+        return
+    from harborco.reports.terminal import print_text, print_transcript
+
+    transcript = loaded.transcript(trial, acceptance)
+    calls = loaded.stored.calls(transcript.trial) if prompts else []
+    if as_json:
+        asked = [
+            {**call.key._asdict(), "agent": call.agent, "request": call.request, "answer": call.answer}
+            for call in calls
+        ]
+        print(json.dumps(dataclasses.asdict(transcript) | ({"calls": asked} if prompts else {}), indent=2))
+        return
+    print_transcript(transcript, calls)
+    if prompts and not calls:
+        print_text("\nThis trial has no recorded prompts.", "dim")
+    if trial is None and len(loaded.stored.trials) > 1:
+        print_text(f"\nOne of {len(loaded.stored.trials):,} trials. Add --list for their ids.", "dim")
+
+
+def _list_trials(run: Run, prefix: str, acceptance: Acceptance, as_json: bool) -> None:
+    from harborco.analysis.frames import factors, varying
+    from harborco.reports.export import records
+    from harborco.reports.formats import heading
+    from harborco.reports.terminal import print_table
+
+    trials = run.frame("trials", acceptance=acceptance)
+    names = factors(trials) if as_json else varying(trials)
+    columns = [name for name in ("trial", *names, "repeat", "status", "outcome") if name in trials]
+    listed = trials.loc[trials["trial"].str.startswith(prefix), columns]
+    if as_json:
+        print(json.dumps(records(listed), indent=2))
+    else:
+        print_table(Table("trials", f"Trials in {run.folder}", listed.rename(columns=heading), listed))

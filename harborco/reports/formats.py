@@ -1,0 +1,98 @@
+"""Numbers and words as tables and sentences show them. What is missing is a dash."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from harborco.analysis.statistics import Comparison
+
+MISSING = "–"
+# Control codes and the characters that reorder text, which could rewrite a terminal or disguise a line.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or str(value) in ("nan", "<NA>")
+
+
+def number(value: Any, digits: int = 1, signed: bool = False) -> str:
+    """`1,234.5`. What rounds to zero has no sign."""
+    if is_missing(value):
+        return MISSING
+    rounded = round(float(value), digits) + 0.0
+    return f"{rounded:{'+' if signed and rounded else ''},.{digits}f}".replace("-", "−").replace("inf", "∞")
+
+
+def percent(share: Any, digits: int = 0, signed: bool = False) -> str:
+    """`45%` for 0.45. Only none is `0%`, and only all is `100%`."""
+    if is_missing(share):
+        return MISSING
+    step = 10**-digits
+    if not signed and 0 < share < 1 and round(100 * share, digits) in (0, 100):
+        return f"<{step:.{digits}f}%" if share < 0.5 else f">{100 - step:.{digits}f}%"
+    return f"{number(100 * share, digits, signed)}%"
+
+
+def interval(value: Any, low: Any, high: Any, digits: int = 1, signed: bool = False) -> str:
+    """`3.2 [1.0, 5.4]`."""
+    return _with_ends(number(value, digits, signed), low, high, lambda end: number(end, digits))
+
+
+def rate(share: Any, low: Any, high: Any, digits: int = 0) -> str:
+    """`45% [32, 59]`."""
+    return _with_ends(percent(share, digits), low, high, lambda end: number(100 * end, digits))
+
+
+def points(difference: Any, low: Any, high: Any, digits: int = 0) -> str:
+    """A difference of rates in percentage points: `+14 [3, 26]`."""
+    return MISSING if is_missing(difference) else interval(100 * difference, 100 * low, 100 * high, digits, True)
+
+
+def _with_ends(value: str, low: Any, high: Any, show: Callable[[Any], str]) -> str:
+    return value if value == MISSING or is_missing(low) or is_missing(high) else f"{value} [{show(low)}, {show(high)}]"
+
+
+def p_value(p: Any) -> str:
+    """`.043` or `<.001`. A value under .05 never rounds up to it."""
+    if is_missing(p):
+        return MISSING
+    if p < 0.001:
+        return "<.001"
+    return f"{min(p, 0.049) if p < 0.05 else p:.3f}".removeprefix("0")
+
+
+def p_clause(p: Any) -> str:
+    """`p = .043` or `p < .001`."""
+    return f"p = {p_value(p)}".replace("= <", "< ")
+
+
+def comparison(symbol: str, test: Comparison) -> str:
+    """`F(2, 70) = 3.30, p = .043`."""
+    if is_missing(test.p):
+        return MISSING
+    df = ", ".join(f"{each:.1f}".removesuffix(".0") for each in test.df)
+    return f"{symbol}{f'({df})' if df else ''} = {number(test.statistic, 2)}, {p_clause(test.p)}"
+
+
+def dollars(cost: Any) -> str:
+    return MISSING if is_missing(cost) else f"${cost:,.{4 if 0 < cost < 0.1 else 2}f}"
+
+
+def count(n: Any, noun: str, plural: str | None = None) -> str:
+    """`1 trial`, `3,300 trials`."""
+    return f"{int(n):,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listing(words: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *most, last = list(words) or [""]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def heading(name: str) -> str:
+    """`Final success` for the column `final_success`."""
+    return (name[:1].upper() + name[1:]).replace("_", " ")
+
+
+def printable(text: object) -> str:
+    return _UNPRINTABLE.sub("\ufffd", str(text).replace("\r\n", "\n"))

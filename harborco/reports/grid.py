@@ -1,0 +1,52 @@
+"""A table as plain text cells, from which every format is written."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+from harborco.analysis.frames import level_text
+from harborco.reports.formats import MISSING, is_missing, number, printable
+from harborco.reports.parts import Table
+
+_NUMERIC = re.compile(r"[<>+−$-]?\.?\d[\d,.%/ *†‡±()\[\]<>+−–∞-]*|∞")
+
+
+@dataclass(frozen=True)
+class Grid:
+    groups: list[str]
+    """Each column's spanning header, or nothing."""
+    headers: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+    """Which columns hold only numbers."""
+
+    @classmethod
+    def of(cls, table: Table) -> "Grid":
+        labels = [column if isinstance(column, tuple) else ("", column) for column in table.shown.columns]
+        parts = [[text for text in map(_label, label) if text] or [""] for label in labels]
+        rows = [[_cell(value) for value in row] for row in table.shown.itertuples(index=False, name=None)]
+        columns = [[row[place] for row in rows if row[place] not in ("", MISSING)] for place in range(len(labels))]
+        numeric = [all(_NUMERIC.fullmatch(cell) for cell in column) for column in columns]
+        return cls([" ".join(each[:-1]) for each in parts], [each[-1] for each in parts], rows, numeric)
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """The spanning headers with their widths. Empty if there are none."""
+        return [(group, len(list(run))) for group, run in groupby(self.groups)] if any(self.groups) else []
+
+    @property
+    def full_headers(self) -> list[str]:
+        """For formats that have one header row."""
+        return [f"{group}: {name}" if group else name for group, name in zip(self.groups, self.headers, strict=True)]
+
+
+def _label(value: object) -> str:
+    return printable(level_text(value))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return printable(value)
+    if is_missing(value):
+        return MISSING
+    return number(value, 0) if type(value) is int else _label(value)

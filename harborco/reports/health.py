@@ -1,0 +1,107 @@
+"""What every kind of study says about its trials and calls: how many are done, what failed, and what it cost."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+
+from harborco.analysis import frames
+from harborco.reports.formats import count, dollars, heading, listing, number
+from harborco.reports.kinds import by_kind
+from harborco.reports.parts import Section, Table
+from harborco.store.reader import Spend, StoredRun, run_names
+
+_CAUSES = {
+    "service": "the service kept failing (running again retries them)",
+    "filtered": "a content filter blocked a request",
+    "overflow": "a prompt outgrew the model's context",
+}
+_MOST_CELLS = 200
+_MOST_ERRORS = 20
+
+
+def warnings(runs: Sequence[StoredRun]) -> list[str]:
+    """All that keeps the results from covering every trial in the folders."""
+    return [
+        f"{name}: {sentence}" if len(runs) > 1 else sentence
+        for name, run in zip(run_names(runs), runs, strict=True)
+        for sentence in _warnings(run)
+    ]
+
+
+def _warnings(run: StoredRun) -> list[str]:
+    sentences = []
+    planned = count(len(run.trials), "trial")
+    if waiting := sum(trial.status == "incomplete" for trial in run.trials):
+        sentences.append(f"The run is unfinished: {waiting:,} of {planned} still to be played, and not in the results.")
+    for fault, failed in Counter(trial.fault for trial in run.trials if trial.status == "failed").items():
+        cause = _CAUSES.get(fault or "", f"of a fault ({fault})")
+        sentences.append(f"{failed:,} of {planned} failed because {cause}. Failed trials are never scored.")
+    if run.superseded:
+        earlier = count(run.superseded, "superseded trial")
+        sentences.append(f"Kept in the folder but not in the results: {earlier}, from earlier versions of the study.")
+    return sentences
+
+
+def spend_of(runs: Sequence[StoredRun]) -> list[Spend]:
+    """People's answers are in the journal too, but are not calls to pay for."""
+    return [spend for run in runs for spend in run.spend() if spend.agent != "human"]
+
+
+def spend_sentence(spends: Sequence[Spend]) -> list[str]:
+    """Nothing, if no model was called."""
+    if not spends:
+        return []
+    calls, unpriced = sum(each.calls for each in spends), sum(each.unpriced for each in spends)
+    tokens = f"{sum(e.input_tokens for e in spends):,} input and {sum(e.output_tokens for e in spends):,} output tokens"
+    cost = dollars(sum(each.cost or 0 for each in spends))
+    if unpriced:
+        cost = "price unknown" if unpriced == calls else f"{cost} plus {count(unpriced, 'call')} of unknown price"
+    return [f"Spent in all: {count(calls, 'call')}, {tokens}, {cost}."]
+
+
+def health_section(runs: Sequence[StoredRun]) -> Section:
+    kinds, spends = by_kind(runs), spend_of(runs)
+    tables = []
+    for kind, holders in kinds.items():
+        trials = frames.join_runs(holders, partial(frames.trial_columns, kind=kind))
+        tables.append(_status_table(trials, kind if len(kinds) > 1 else ""))
+    if errors := Counter((t.fault, t.error) for run in runs for t in run.trials if t.status == "failed"):
+        tables.append(_error_table(errors))
+    if spends:
+        tables.append(_spend_table(spends))
+    return Section("Trials and cost", warnings(runs) or ["Every planned trial is complete."], tables)
+
+
+def _status_table(trials: pd.DataFrame, kind: str) -> Table:
+    by = frames.varying(trials)
+    data = shown = frames.health(trials, by=by)
+    notes = []
+    if len(data) > _MOST_CELLS:
+        shown = data[data["complete"] < data["planned"]].head(_MOST_CELLS)
+        notes.append(f"Of {len(data):,} cells, up to {_MOST_CELLS} that are not complete are shown. The CSV has all.")
+    columns = ["planned", "complete", "incomplete", "failed", *(fault for fault in frames.FAULTS if data[fault].any())]
+    return Table(
+        f"{kind}-status".lstrip("-"),
+        f"{heading(f'{kind} trials'.strip())} per cell, by status",
+        shown[[*by, *columns]].rename(columns=lambda name: f"Failed: {name}" if name in _CAUSES else heading(name)),
+        data,
+        notes=notes,
+    )
+
+
+def _error_table(errors: Counter[tuple[str | None, str | None]]) -> Table:
+    rows = [(fault, error, trials) for (fault, error), trials in errors.most_common()]
+    data = pd.DataFrame(rows, columns=["fault", "error", "trials"])
+    notes = [f"The {_MOST_ERRORS} commonest of {len(data):,}. The CSV has all."] if len(data) > _MOST_ERRORS else []
+    return Table("failures", "Why trials failed", data.head(_MOST_ERRORS).rename(columns=heading), data, notes=notes)
+
+
+def _spend_table(spends: Sequence[Spend]) -> Table:
+    data = pd.DataFrame(spends).astype({"cost": float}).groupby("agent", as_index=False).sum(min_count=1)
+    shown = data.drop(columns=["cost", "unpriced"]).rename(columns=heading).assign(Cost=data["cost"].map(dollars))
+    notes = ["Over every invocation, with re-asks, calls that gave no answer, and superseded trials."]
+    if unknown := [f"{number(row.unpriced, 0)} to {row.agent}" for row in data.itertuples() if row.unpriced]:
+        notes.append(f"The cost leaves out calls whose price is not known: {listing(unknown)}.")
+    return Table("spend", "Calls, tokens and cost by agent", shown, data, notes=notes)

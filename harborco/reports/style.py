@@ -1,0 +1,91 @@
+"""The house style of figures: journal widths, colours that colour-blind readers can tell apart, embedded fonts."""
+
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+COLUMN = 3.3
+"""Inches: one column of a two-column page."""
+PAGE = 6.9
+"""Inches: both columns."""
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#555555")
+"""Okabe and Ito's, with indigo for their yellow, which is too faint on white."""
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">")
+DASHES = ("-", "--", ":", "-.")
+INK, GREY, FAINT = "#222222", "#767676", "#E4E4E4"
+SEQUENTIAL, DIVERGING = "cividis", "RdBu"
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",  # ships with matplotlib, so a figure looks the same everywhere
+    "font.size": 7,
+    "axes.titlesize": 7.5,
+    "axes.titleweight": "bold",
+    "figure.titlesize": 8,
+    "figure.labelsize": 7,
+    "text.parse_math": False,  # a "$" in a party's name is a dollar sign
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3.5,
+    "patch.linewidth": 0.6,
+    "legend.frameon": False,
+    "image.cmap": SEQUENTIAL,
+    "pdf.fonttype": 42,  # TrueType: publishers refuse Type 3
+    "svg.fonttype": "path",
+    "svg.hashsalt": "harborco",
+    "savefig.dpi": 300,
+    **{f"{axis}tick.{name}": value for axis in "xy" for name, value in (("major.width", 0.6), ("major.size", 2.5))},
+}
+
+
+class Series(NamedTuple):
+    color: str
+    marker: str
+    linestyle: str
+
+
+def series(number: int) -> Series:
+    """The look of the nth series. Colours come round again after 8, with other markers and dashes."""
+    lap, place = divmod(number, len(COLOURS))
+    return Series(COLOURS[place], MARKERS[number % len(MARKERS)], DASHES[lap % len(DASHES)])
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Figures must be both drawn and saved under it. The user's own settings come back afterwards."""
+    import matplotlib.style
+    from cycler import cycler
+
+    looks = [series(number) for number in range(len(COLOURS) * len(DASHES))]
+    cycle = cycler(color=[look.color for look in looks], linestyle=[look.linestyle for look in looks])
+    with matplotlib.style.context(["default", _SETTINGS | {"axes.prop_cycle": cycle}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def subplots(
+    rows: int = 1, columns: int = 1, width: float = COLUMN, height: float = 2.3, **options: Any
+) -> tuple["matplotlib.figure.Figure", Any]:
+    """As pyplot's, with sizes in inches, but with no window and no global state."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **options)
+
+
+def wrap(label: object, width: int = 28, lines: int = 3) -> str:
+    """A label of any length, in a space that leaves room for the data."""
+    return "\n".join(textwrap.wrap(str(label), width, max_lines=lines, placeholder="…"))

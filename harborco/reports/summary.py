@@ -1,0 +1,64 @@
+"""The main tables of some runs, for the terminal, a notebook or JSON."""
+
+import html
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from harborco.errors import unknown
+from harborco.reports import health
+from harborco.reports.export import records
+from harborco.reports.kinds import by_kind, reporter
+from harborco.reports.parts import Options, Table, named_apart
+from harborco.reports.tables import to_html, to_markdown
+from harborco.store.reader import StoredRun
+
+
+@dataclass(frozen=True, repr=False)
+class Summary:
+    runs: Sequence[StoredRun]
+    tables: Sequence[Table]
+    notes: Sequence[str]
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        """The numbers behind a table."""
+        by_name = {table.name: table.data for table in self.tables}
+        if name not in by_name:
+            raise unknown("table", name, by_name)
+        return by_name[name]
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `--json` prints it."""
+        tables = {
+            table.name: {"caption": table.caption, "rows": records(table.data), "notes": list(table.notes)}
+            for table in self.tables
+        }
+        return {"runs": [_facts(run) for run in self.runs], "tables": tables, "notes": list(self.notes)}
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(to_markdown, self.tables), *self.notes])
+
+    def _repr_html_(self) -> str:
+        return "".join([*map(to_html, self.tables), *(f"<p>{html.escape(note)}</p>" for note in self.notes)])
+
+
+def summarise(runs: Sequence[StoredRun], options: Options) -> Summary:
+    tables = [table for kind, holders in by_kind(runs).items() for table in reporter(kind).summary(holders, options)]
+    notes = [*health.warnings(runs), *health.spend_sentence(health.spend_of(runs))]
+    return Summary(runs, named_apart(tables, set()), notes)
+
+
+def _facts(run: StoredRun) -> dict[str, Any]:
+    statuses = Counter(trial.status for trial in run.trials)
+    return {
+        "folder": str(run.folder),
+        "study": run.study["name"],
+        "planned": len(run.trials),
+        **{status: statuses[status] for status in ("complete", "incomplete", "failed")},
+        "faults": dict(Counter(str(trial.fault) for trial in run.trials if trial.status == "failed")),
+        "superseded": run.superseded,
+        "spend": [spend._asdict() for spend in health.spend_of([run])],
+    }

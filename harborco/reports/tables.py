@@ -1,0 +1,127 @@
+"""A table as LaTeX, Markdown and HTML."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable
+
+from harborco.reports.formats import printable
+from harborco.reports.grid import Grid
+from harborco.reports.parts import Table
+
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # after a row's end, [ and * would be read as its options
+    **{sign: f"${sign}$" for sign in "<>|"},
+    **{
+        unicodedata.lookup(f"greek small letter {name.replace('mbda', 'mda')}"): f"$\\{name}$"
+        for name in _GREEK.split()
+    },
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", '"': "''", "\n": " "},
+    **{"−": "$-$", "–": "--", "—": "---", "±": r"$\pm$", "×": r"$\times$", "≥": r"$\geq$", "≤": r"$\leq$"},
+    **{"∞": r"$\infty$", "→": r"$\rightarrow$", "↑": r"$\uparrow$", "↓": r"$\downarrow$", "≈": r"$\approx$"},
+    **{"Δ": r"$\Delta$", "²": "$^2$", "✓": r"$\surd$", "✗": r"$\times$", "†": r"\dag{}", "‡": r"\ddag{}"},
+    **{"…": r"\dots{}", "‘": "`", "’": "'", "“": "``", "”": "''", "·": r"$\cdot$", "€": r"\texteuro{}"},
+}
+_ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_LONG_TEXT = 40
+_LONG_TABLE = 45
+_MARKDOWN = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|&(?=#?\w+;)|\](?=[(\[:])|^[#>]")
+
+
+def latex_text(text: str) -> str:
+    """A character that pdfLaTeX would stop at is shown as its code point."""
+
+    def sign(character: str) -> str:
+        base, *marks = unicodedata.normalize("NFD", character)
+        known = character in "ßæÆøØœŒłŁ£§°\xa0" or (base.isascii() and all(mark in _ACCENTS for mark in marks))
+        return _LATEX.get(character) or (character if known else f"{{[}}U+{ord(character):04X}{{]}}")
+
+    return "".join(map(sign, unicodedata.normalize("NFC", printable(text))))
+
+
+def to_latex(table: Table) -> str:
+    """A float that shrinks to the line if it is wider, or a `longtable` if it would not fit on a page."""
+    grid = Grid.of(table)
+    widest = [max((len(row[column]) for row in grid.rows), default=0) for column in range(len(grid.headers))]
+    columns = "".join(
+        "r" if numeric else r"p{0.35\linewidth}" if width > _LONG_TEXT else "l"
+        for numeric, width in zip(grid.numeric, widest, strict=True)
+    )
+    head = [r"\toprule", *_latex_spans(grid), _latex_row(list(map(latex_text, grid.headers))), r"\midrule"]
+    body = [*map(_latex_row, _cells(table, grid, latex_text, r"\textbf{%s}")), r"\bottomrule"]
+    caption = rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{table.name}}}"
+    notes = [rf"\par\smallskip{{\footnotesize\raggedright {latex_text(' '.join(table.notes))}\par}}"] * bool(
+        table.notes
+    )
+    if len(grid.rows) > _LONG_TABLE:
+        lines = [r"% Needs \usepackage{booktabs,longtable}", r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}"]
+        lines += [rf"\begin{{longtable}}{{{columns}}}", rf"{caption} \\", *head, r"\endfirsthead", *head, r"\endhead"]
+        lines += [*body, r"\end{longtable}", *notes, r"\endgroup"]
+    else:
+        lines = [r"% Needs \usepackage{booktabs,graphicx}", r"\begin{table}[htbp]", r"\centering\small", caption]
+        lines += [r"\smallskip", r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
+        lines += [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}}", *notes, r"\end{table}"]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_spans(grid: Grid) -> list[str]:
+    cells, rules, start = [], "", 1
+    for group, width in grid.spans:
+        cells.append(rf"\multicolumn{{{width}}}{{c}}{{{latex_text(group)}}}")
+        rules += rf"\cmidrule(lr){{{start}-{start + width - 1}}}" if group else ""
+        start += width
+    return [_latex_row(cells), rules] if cells else []
+
+
+def _latex_row(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))
+
+
+def to_markdown(table: Table) -> str:
+    grid = Grid.of(table)
+    rows = [list(map(markdown_text, grid.full_headers)), *_cells(table, grid, markdown_text, "**%s**")]
+    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
+    shapes = list(zip(widths, grid.numeric, strict=True))
+    rows.insert(1, [":".rjust(width, "-") if numeric else "-" * width for width, numeric in shapes])
+    padded = ([c.rjust(w) if numeric else c.ljust(w) for c, (w, numeric) in zip(r, shapes, strict=True)] for r in rows)
+    lines = "\n".join(f"| {' | '.join(row)} |" for row in padded)
+    return "\n\n".join([markdown_text(table.caption), lines, *map(markdown_text, table.notes)]) + "\n"
+
+
+def to_html(table: Table) -> str:
+    """With its caption and notes, for a notebook."""
+    notes = "".join(f"<p><small>{html.escape(note)}</small></p>" for note in table.notes)
+    return f"<p><b>{html.escape(table.caption)}</b></p>{html_grid(table)}{notes}"
+
+
+def html_grid(table: Table) -> str:
+    grid = Grid.of(table)
+    classes = [' class="number"' if numeric else "" for numeric in grid.numeric]
+
+    def row(tag: str, cells: list[str], scope: str = "") -> str:
+        tagged = (f"<{tag}{scope}{style}>{cell}</{tag}>" for style, cell in zip(classes, cells, strict=True))
+        return f"<tr>{''.join(tagged)}</tr>"
+
+    spans = "".join(
+        f'<th scope="colgroup" colspan="{width}">{html.escape(group)}</th>' if group else f'<td colspan="{width}"></td>'
+        for group, width in grid.spans
+    )
+    head = (f"<tr>{spans}</tr>" if spans else "") + row("th", list(map(html.escape, grid.headers)), ' scope="col"')
+    body = "\n".join(row("td", cells) for cells in _cells(table, grid, html.escape, "<strong>%s</strong>"))
+    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+
+
+def _cells(table: Table, grid: Grid, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+    return [
+        [
+            bold % escape(cell) if cell and (row, column) in table.bold else escape(cell)
+            for column, cell in enumerate(cells)
+        ]
+        for row, cells in enumerate(grid.rows)
+    ]
