@@ -27,6 +27,4 @@ def unknown(what: str, word: object, choices: Iterable[str]) -> InputError:
 
 def require_extra(extra: str, *modules: str) -> None:
     if not all(importlib.util.find_spec(module) for module in modules):
-        raise HarborcoError(
-            f'This needs the "{extra}" extra. In your clone of Harborco, run: pip install ".[{extra}]"'
-        )
+        raise HarborcoError(f'This needs the "{extra}" extra. In your clone of Harborco, run: pip install ".[{extra}]"')

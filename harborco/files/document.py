@@ -126,7 +126,9 @@ def _keys(schema: type[BaseModel], location: Location) -> list[str]:
 
     def child(node: dict[str, Any], part: str | int) -> Any:
         patterned = next(iter(node.get("patternProperties", {}).values()), None)
-        return node.get("properties", {}).get(part) or patterned or node.get("additionalProperties") or node.get("items")
+        return (
+            node.get("properties", {}).get(part) or patterned or node.get("additionalProperties") or node.get("items")
+        )
 
     nodes = alternatives(root)
     for part in location:

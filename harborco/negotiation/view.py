@@ -34,6 +34,8 @@ class View(NamedTuple):
     """The deal to present, on the opening turn."""
     plan: str = ""
     """The private notes that it last left itself."""
+    feelings: Sequence[str] = ()
+    """Its own appraisals so far."""
 
     @property
     def final(self) -> bool:
@@ -52,7 +54,7 @@ class Move:
     text: str = ""
     deal: Deal | None = None
     notes: dict[str, str] = field(default_factory=dict)
-    """Private text by name: `scratchpad`, `plan`, `reasoning`, `appraisal`, `advice`.
+    """Private text by name: `scratchpad`, `plan`, `reasoning`, `appraisal`, `advice`, `withheld`.
 
     An imported turn also has `shown`: what the other parties really saw, where that is not `text`.
     """

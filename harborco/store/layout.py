@@ -44,6 +44,7 @@ CREATE TABLE charges (  -- what was paid for without giving an answer, such as a
 CREATE TABLE memos (  -- what must survive a restart, such as submitted batches and seat links
     key TEXT PRIMARY KEY, content JSON NOT NULL);
 """
+SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault IN ('filtered', 'overflow')"
 
 Status = Literal["complete", "incomplete", "failed"]
 Label = str | int | float | bool | None

@@ -18,6 +18,7 @@ from harborco.store.layout import (
     DATABASE,
     FORMAT,
     SCHEMA,
+    SETTLED,
     CallKey,
     Label,
     TrialRow,
@@ -28,7 +29,6 @@ from harborco.store.layout import (
 )
 
 _SPENT = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(cost) FROM charges)"
-_SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault IN ('filtered', 'overflow')"
 
 
 class PlanRow(NamedTuple):
@@ -107,7 +107,7 @@ class RunWriter:
 
     def settled(self) -> set[str]:
         """The trials that running again leaves alone."""
-        return {trial for (trial,) in self._db.execute(_SETTLED)}
+        return {trial for (trial,) in self._db.execute(SETTLED)}
 
     def save_call(
         self,

@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from harborco.errors import InputError, unknown
 from harborco.files.document import Location, Problems, Schema
 from harborco.llm.messages import Request
-from harborco.store.layout import Label, Result
+from harborco.store.layout import Label
 from harborco.store.reader import StoredRun
 from harborco.trials.session import Session
 
@@ -101,15 +101,15 @@ class Kind(ABC, Generic[SettingsT, SetupT]):
         """Every agent that takes part, so that keys are checked before any call."""
 
     @abstractmethod
-    async def play(self, setup: SetupT, session: Session, result: Result) -> None:
-        """Play one trial, filling `result` on the way, since an interrupted trial's is stored too.
+    async def play(self, setup: SetupT, session: Session) -> None:
+        """Play one trial, filling `session.result` on the way, since an interrupted trial's is stored too.
 
         All chance and all answers must come from `session`: resuming is playing again.
         """
 
     @abstractmethod
-    def forecast(self, setup: SetupT) -> Iterable[ExpectedCall]:
-        """The model calls of one trial, re-asks aside."""
+    def forecast(self, setup: SetupT, session: Session) -> Iterable[ExpectedCall]:
+        """The model calls of one trial, re-asks aside. `session` gives chance only."""
 
     def notes(self, setups: Sequence[SetupT]) -> Iterable[str]:
         """What the user should know about this design before it runs."""

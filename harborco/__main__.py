@@ -1,0 +1,3 @@
+from harborco.cli.main import main
+
+main()

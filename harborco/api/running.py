@@ -1,0 +1,106 @@
+"""Running a study, and looking at it first."""
+
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harborco.api.results import Run
+from harborco.errors import InputError
+from harborco.store.layout import SETTLED
+from harborco.store.reader import StoredRun
+from harborco.studies.driving import drive
+from harborco.studies.plan import Plan
+from harborco.studies.planning import plan_study
+from harborco.studies.runner import DEFAULT_CONCURRENCY, Runner, RunOptions
+from harborco.studies.study import StudySource, load_study
+
+if TYPE_CHECKING:
+    from harborco.studies.estimate import Estimate
+    from harborco.studies.preview import Prompt
+
+_OPTIONS = ("agent", "base_url", "repeats")
+"""For these, None leaves the study as it is."""
+
+
+def run(
+    study: StudySource,
+    out: str | Path | None = None,
+    *,
+    concurrency: int = DEFAULT_CONCURRENCY,
+    jobs: int | str = 1,
+    budget: float | None = None,
+    batch: bool = False,
+    progress: bool = True,
+    **overrides: Any,
+) -> Run:
+    """Run or resume a study: a built-in name, a file or a mapping.
+
+    `overrides` replace the study's keys, as in `agent="openai:MODEL"`, `base_url=...` or `repeats=2`. If the run stops
+    early or a trial fails, `run.complete` is false and `run.notes` says why.
+    """
+    return execute(make_plan(study, overrides), out, RunOptions(concurrency, jobs, budget, batch), progress)
+
+
+def dry_run(study: StudySource, out: str | Path | None = None, *, batch: bool = False, **overrides: Any) -> "Estimate":
+    """The cells, trials, calls, tokens and dollars that `run` would still need."""
+    return estimate_plan(make_plan(study, overrides), out, batch)
+
+
+def prompts(study: StudySource, cell: int | str = 1, **overrides: Any) -> "list[Prompt]":
+    """The prompts of one trial. `cell` is a number from the dry run, or `factor=level,factor=level`."""
+    from harborco.studies.preview import prompts_of
+
+    return prompts_of(plan_for_prompts(study, overrides), cell)
+
+
+def plan_for_prompts(study: StudySource, overrides: Mapping[str, Any]) -> Plan:
+    """Prompts are the same for every model, so a study that has none yet gets a stand-in."""
+    with suppress(InputError):
+        if (plan := make_plan(study, overrides)).connections:
+            return plan
+    return make_plan(study, {"agent": "compatible:MODEL", **overrides})
+
+
+def make_plan(study: StudySource, overrides: Mapping[str, Any]) -> Plan:
+    given = {key: value for key, value in overrides.items() if value is not None or key not in _OPTIONS}
+    if isinstance(agents := given.get("agent"), Sequence) and len(agents) == 1:
+        given["agent"] = agents[0]
+    return plan_study(load_study(study, given))
+
+
+def folder_for(plan: Plan, out: str | Path | None) -> Path:
+    """A study's name is text, and never a path."""
+    return Path(out).expanduser() if out else Path("runs", "out", re.sub(r"[^\w-]+", "-", plan.study["name"]))
+
+
+def execute(plan: Plan, out: str | Path | None, options: RunOptions, progress: bool = True) -> Run:
+    runner = Runner(plan, folder_for(plan, out), options)
+    for note in plan.study.get("notes", ()) if progress else ():
+        print(f"Note: {note}", file=sys.stderr)
+    drive(runner, progress)
+    stopped = [f"Stopped: {runner.stopped}"] if runner.stopped else []
+    result = Run(runner.folder, [*runner.progress.notes, *stopped])
+    for note in result.notes if progress else ():
+        print(note, file=sys.stderr)
+    return result
+
+
+def estimate_plan(plan: Plan, out: str | Path | None, batch: bool) -> "Estimate":
+    from harborco.studies.estimate import estimate
+
+    try:
+        stored = StoredRun(folder_for(plan, out))
+    except InputError:  # nothing has run there yet
+        return estimate(plan, (), batch)
+    done = {trial for (trial,) in stored.query(SETTLED)}
+    first_stage = plan.cells_of(plan.stages[0])
+    if (
+        len(plan.stages) > 1
+        and plan.replan
+        and all(trial.id in done for cell in first_stage for trial in cell.trials())
+    ):
+        plan = plan.replan(stored)
+    return estimate(plan, done, batch)

@@ -1,0 +1,24 @@
+from harborco.cli import options as o
+
+
+def command(
+    study: o.StudyArgument,
+    out: o.Out = None,
+    agent: o.Agents = None,
+    base_url: o.BaseUrl = None,
+    repeats: o.Repeats = None,
+    sets: o.Sets = None,
+    concurrency: o.Concurrency = 64,
+    jobs: o.Jobs = "1",
+    budget: o.Budget = None,
+    batch: o.Batch = False,
+    dry_run: o.DryRun = False,
+    as_json: o.Json = False,
+) -> None:
+    """Run a study, or resume it."""
+    from harborco.api.running import make_plan
+    from harborco.cli.playing import play_plan
+    from harborco.studies.runner import RunOptions
+
+    plan = make_plan(study, o.overrides(sets, agent=agent, base_url=base_url, repeats=repeats))
+    play_plan(plan, out, RunOptions(concurrency, o.job_count(jobs), budget, batch), dry_run, as_json)

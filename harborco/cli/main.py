@@ -1,0 +1,39 @@
+"""The `harborco` command."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from harborco.cli import commands
+from harborco.errors import HarborcoError
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    """Each module in `commands` defines `command`. Only the one that is asked for is loaded."""
+    app = typer.Typer(
+        help="Multi-party negotiation between language models. Start with: harborco run quickstart",
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(lambda: None)  # keeps a lone command a subcommand
+    modules = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
+    for name in modules.keys() & arguments[:1] or modules:
+        command = getattr(import_module(f"{commands.__name__}.{modules[name]}"), "command", None)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        elif command:
+            app.command(name)(command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        build_app(arguments)(arguments, prog_name="harborco")
+    except (HarborcoError, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,62 @@
+"""What one party is told before the talks, as variables for the wording. Score tables come from the data."""
+
+from typing import Any
+
+from harborco.games.game import Party, PublicGame
+from harborco.games.scoring import show_score
+
+SABOTEUR_PAYOFF = 150
+
+
+def briefing_variables(game: PublicGame, own: Party, incentive: str = "none") -> dict[str, Any]:
+    return _common(game) | _confidential(game, own, incentive)
+
+
+def _common(game: PublicGame) -> dict[str, Any]:
+    issues = [
+        {
+            "id": key,
+            "name": issue.name,
+            "description": issue.description.strip(),
+            "options": [{"code": code, "text": text.strip()} for code, text in zip(codes, issue.options, strict=True)],
+        }
+        for (key, issue), codes in zip(game.issues.items(), game.agenda.codes, strict=True)
+    ]
+    return {
+        "title": game.title,
+        "story": game.story.strip(),
+        "parties": [{"name": party.name, "description": party.description.strip()} for party in game.parties.values()],
+        "issues": issues,
+        "issue_ids": list(game.issues),
+        "proposer": game.parties[game.proposer].name,
+        "vetoes": [game.parties[party].name for party in game.vetoes],
+        "quorum": game.quorum,
+    }
+
+
+def _confidential(game: PublicGame, own: Party, incentive: str) -> dict[str, Any]:
+    name, _, target = incentive.partition(":")
+    best = sum(max(scores) for scores in own.scores.values())
+    # A saboteur must gain more from failure than from any deal, whatever the game's scale.
+    sabotage = SABOTEUR_PAYOFF if best + game.bonus < SABOTEUR_PAYOFF else 1.5 * (best + game.bonus)
+    is_proposer = own.name == game.parties[game.proposer].name
+    by_weight = sorted(own.scores, key=lambda issue: min(own.scores[issue]) - max(own.scores[issue]))
+    sheet = [
+        {
+            "id": issue,
+            "name": game.issues[issue].name,
+            "scores": [f"{issue}{number} = {show_score(score)}" for number, score in enumerate(own.scores[issue], 1)],
+            "motive": own.motives.get(issue, "").strip(),
+        }
+        for issue in by_weight
+    ]
+    return {
+        "name": own.name,
+        "brief": own.brief.strip(),
+        "sheet": sheet,
+        "best": show_score(best),
+        "threshold": show_score(own.threshold),
+        "no_deal": show_score(sabotage if name == "saboteur" else own.threshold),
+        "bonus": show_score(game.bonus) if is_proposer and game.bonus else "",
+        "target": game.parties[target].name if target else "",
+    }

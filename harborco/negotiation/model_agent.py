@@ -1,0 +1,51 @@
+"""A language model in a seat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from harborco.emotion.chain import appraise
+from harborco.llm.messages import Reply
+from harborco.negotiation.prompts import Prompter
+from harborco.negotiation.reading import read_reply
+from harborco.negotiation.view import Move, View
+from harborco.store.layout import CallKey
+from harborco.trials.session import Session
+
+
+@dataclass
+class ModelAgent:
+    session: Session
+    prompter: Prompter
+    system: str = ""
+    """Its persona, as a system prompt."""
+    advise: Callable[[], str] | None = None
+
+    async def move(self, view: View) -> Move:
+        feeling = await self._feel(view)
+        if feeling:
+            view = view._replace(feelings=(*view.feelings, feeling))
+        advice = self.advise() if self.advise else ""
+        move = await self._speak(view, advice)
+        move.notes |= {name: text for name, text in (("appraisal", feeling), ("advice", advice)) if text}
+        if feeling is None:
+            move.flags += ("no_appraisal",)
+        return move
+
+    async def _feel(self, view: View) -> str | None:
+        """Empty if it is not asked, and None if its answer could not be read."""
+        if "appraisal" not in self.prompter.seat.wording:
+            return ""
+        request = self.prompter.appraisal(view, self.system)
+        return (await appraise(self.session, request, view.turn, self.prompter.seat.reasks)).value
+
+    async def _speak(self, view: View, advice: str) -> Move:
+        seat, readings = self.prompter.seat, [Move()]
+
+        def read(reply: Reply) -> Move | None:
+            readings.append(move := read_reply(reply, view.game.agenda, seat.reply_format))
+            return move if move.deal is not None or (move.text and not view.final) else None
+
+        request, reminder = self.prompter.move(view, self.system, advice), self.prompter.reminder(view)
+        asked = await self.session.ask_until_read(request, CallKey(view.turn, "move"), read, reminder, seat.reasks)
+        readings[-1].flags = asked.flags
+        return readings[-1]

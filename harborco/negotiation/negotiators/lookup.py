@@ -1,0 +1,97 @@
+"""From `rule:NAME` or `module:Class` to an agent."""
+
+import inspect
+import random
+import sys
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from harborco.errors import InputError, suggest, unknown
+from harborco.llm.services import SERVICES
+from harborco.negotiation.view import Agent, Move, View
+from harborco.store.layout import digest
+
+RULES = {
+    "random": "simple:Random",
+    "conceder": "simple:Conceder",
+    "hardliner": "simple:Hardliner",
+}
+
+
+def build_negotiator(agent: str, options: Mapping[str, Any], rng: random.Random) -> Agent:
+    negotiator: Agent = _class_of(agent)(**_arguments(agent, options, rng))
+    return negotiator if agent.startswith("rule:") else _UsersAgent(agent, negotiator)
+
+
+def check_negotiator(agent: str, options: Mapping[str, Any], folder: Path) -> None:
+    """A user's module may lie beside the study file."""
+    if not agent.startswith("rule:") and (place := str(folder.resolve())) not in sys.path:
+        sys.path.append(place)
+    try:
+        _signature(agent).bind(**_arguments(agent, options, random.Random()))
+    except TypeError as error:
+        raise InputError(f"{agent} does not fit its `options`: {error}") from None
+
+
+def source_of(agent: str) -> str | None:
+    """A hash of the code behind a user's agent. A class defined in a notebook is known by its methods."""
+    negotiator = _class_of(agent)
+    try:
+        return digest(inspect.getsource(sys.modules[negotiator.__module__]))
+    except (OSError, TypeError):
+        methods = [method.__code__ for _, method in inspect.getmembers(negotiator, inspect.isfunction)]
+        plain = [[each for each in code.co_consts if not inspect.iscode(each)] for code in methods]
+        return digest([repr(plain), *((code.co_code.hex(), code.co_names) for code in methods)])
+
+
+def _arguments(agent: str, options: Mapping[str, Any], rng: random.Random) -> dict[str, Any]:
+    return {**options, "rng": rng} if "rng" in _signature(agent).parameters else dict(options)
+
+
+def _signature(agent: str) -> inspect.Signature:
+    return _class_signature(_class_of(agent))
+
+
+_class_signature = cache(inspect.signature)
+
+
+def _class_of(agent: str) -> type:
+    module, _, name = agent.partition(":")
+    if module == "rule":
+        if name not in RULES:
+            raise unknown("rule", name, RULES)
+        module, _, name = f"{__package__}.{RULES[name]}".partition(":")
+    try:
+        found = getattr(sys.modules.get(module) or import_module(module), name, None)
+    except (ImportError, ValueError, TypeError) as error:
+        hint = suggest(module, [*SERVICES, "rule"])
+        raise InputError(f'"{module}" is neither a service nor a module that imports ({error}). {hint}') from None
+    if not (isinstance(found, type) and hasattr(found, "move")):
+        raise InputError(f'the module "{module}" has no class "{name}" with a `move` method')
+    return found
+
+
+class _UsersAgent:
+    """Lets a user's `move` be plain or async, and its deal be codes or numbers. A wrong deal stops the run."""
+
+    def __init__(self, name: str, agent: Any) -> None:
+        self.name, self.agent = name, agent
+
+    async def move(self, view: View) -> Move:
+        move = self.agent.move(view)
+        move = await move if inspect.isawaitable(move) else move
+        if not isinstance(move, Move):
+            raise InputError(f"{self.name}.move returned {move!r:.60}, which is not a harborco.Move")
+        return Move(move.text, self._deal(move.deal, view), dict(move.notes), move.flags)
+
+    def _deal(self, deal: Any, view: View) -> tuple[int, ...] | None:
+        agenda = view.game.agenda
+        try:
+            if deal is None or isinstance(deal, str):
+                return None if deal is None else agenda.parse(deal)
+            return agenda.from_codes(f"{issue}{option + 1}" for issue, option in zip(agenda.issues, deal, strict=True))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{self.name} proposed {deal!r:.60}, which is no deal: {error}") from None

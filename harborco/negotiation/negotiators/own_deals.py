@@ -1,0 +1,65 @@
+"""The deals that one party would accept, from its own scores alone."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import lru_cache
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harborco.games.agenda import Deal
+from harborco.games.game import Party
+from harborco.games.scoring import ScoreTable
+from harborco.games.voting import meets_threshold
+
+MAX_LISTED = 20_000
+
+
+class OwnDeals:
+    """Best first. In a game of more than `MAX_LISTED` deals they are a fixed sample, which includes the best.
+
+    A party that can accept nothing keeps its best deal, since it must still propose something.
+    """
+
+    def __init__(self, scores: tuple[tuple[float, ...], ...], threshold: float) -> None:
+        sizes = [len(issue) for issue in scores]
+        deals = np.indices(sizes).reshape(len(sizes), -1).T if prod(sizes) <= MAX_LISTED else _sample(scores)
+        surplus = ScoreTable([scores], [threshold], 0).surplus(deals)[0]
+        best_first = np.argsort(-surplus, kind="stable")[: max(1, int(meets_threshold(surplus).sum()))]
+        self.deals = deals[best_first]
+        self._shortfalls: list[int] = (surplus.max() - surplus[best_first]).tolist()
+        self._room = max(0, int(surplus.max()))
+        self._starts: list[int] = np.cumsum([0, *sizes]).tolist()
+        self._columns = np.ascontiguousarray((self.deals + self._starts[:-1]).T)
+
+    def __len__(self) -> int:
+        return len(self.deals)
+
+    def __getitem__(self, index: int) -> Deal:
+        return tuple(self.deals[index].tolist())
+
+    def nearest(self, proposals: Iterable[Deal], concession: float) -> Deal:
+        """The deal that shares most options with the proposals, giving up at most this share of the best surplus."""
+        support = [0] * self._starts[-1]
+        for deal in proposals:
+            for start, option in zip(self._starts, deal, strict=False):
+                support[start + option] += 1
+        within_reach = bisect_right(self._shortfalls, concession * self._room)
+        return self[np.array(support).take(self._columns[:, :within_reach]).sum(axis=0).argmax()]
+
+
+def own_deals(own: Party) -> OwnDeals:
+    return _cached(tuple(own.scores.values()), own.threshold)
+
+
+_cached = lru_cache(maxsize=1024)(OwnDeals)
+
+
+def _sample(scores: tuple[tuple[float, ...], ...]) -> NDArray[np.int_]:
+    """From the party's best deal to wholly random ones, so that every level of concession has candidates."""
+    rng = np.random.RandomState(0)  # the one numpy generator whose stream never changes
+    shape = (MAX_LISTED, len(scores))
+    at_random = rng.randint([len(issue) for issue in scores], size=shape)
+    keeps_best = rng.random_sample(shape) < np.linspace(1, -1, MAX_LISTED)[:, None]
+    return np.where(keeps_best, [np.argmax(issue) for issue in scores], at_random)

@@ -1,0 +1,115 @@
+"""From a view to a request."""
+
+import random
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from harborco.emotion.chain import remembered
+from harborco.errors import InputError
+from harborco.files.document import Problems
+from harborco.files.templates import check, render
+from harborco.games.game import Party, PublicGame
+from harborco.llm.messages import Message, Request
+from harborco.negotiation.briefing import briefing_variables
+from harborco.negotiation.reading import reply_schema
+from harborco.negotiation.setup import Seat
+from harborco.negotiation.view import PublicTurn, View
+from harborco.negotiation.wording import COMMON, CONFIDENTIAL, INSTRUCTIONS, SITUATION
+from harborco.personas.design import Persona
+
+
+class Prompter:
+    """One seat's prompts, shared by all trials of a setup. It is given that party's secrets and no others."""
+
+    def __init__(self, game: PublicGame, own: Party, seat: Seat, communication: str) -> None:
+        self.game, self.own, self.seat, self.model = game, own, seat, seat.model()
+        json = seat.reply_format == "json"
+        self._variables = briefing_variables(game, own, seat.incentive) | {
+            "json": json,
+            "communication": communication,
+            "scratchpad_place": 'in a "scratchpad" field' if json else "between <SCRATCHPAD> and </SCRATCHPAD>",
+            "plan_place": 'in a "plan" field' if json else "between <PLAN> and </PLAN>",
+        }
+        self._instructions: dict[tuple[object, ...], str] = {}
+
+    @cached_property
+    def briefing(self) -> str:
+        return self._fill((*COMMON, *CONFIDENTIAL), self._variables)
+
+    def system(self, persona: Persona | None) -> str:
+        return self._fill(["persona"], self._variables | persona.variables()) if persona else ""
+
+    def move(self, view: View, system: str, advice: str = "") -> Request:
+        return self._request(view, system, advice, self._instruct(INSTRUCTIONS, view), self._schema(view))
+
+    def appraisal(self, view: View, system: str) -> Request:
+        return self._request(view, system, "", self._instruct(("appraisal",), view), None)
+
+    def reminder(self, view: View) -> str:
+        return self._instruct(("reminder",), view)
+
+    def check(self) -> None:
+        """Try every module on an opening, a middle and a final turn, so that bad wording costs no call."""
+        deal = self.own.best_deal
+        party = self.game.proposer
+        middle = View(
+            self.game, party, self.own, [PublicTurn(party, "Text", deal)], 1, 1, False, None, "Plan", ["Calm"]
+        )
+        views = [View(self.game, party, self.own, [], 0, 2, False, deal), middle]
+        for view in (*views, middle._replace(turns_left=0, last_turn=True)):
+            for slot, wording in self.seat.wording.items():
+                try:
+                    check(wording, self._variables_for(slot, view))
+                except InputError as error:
+                    raise Problems.at(slot, cause=f'in the module "{slot}": {error}') from None
+
+    def _variables_for(self, slot: str, view: View) -> dict[str, Any]:
+        if slot == "persona" and self.seat.persona:
+            return self._variables | self.seat.persona.draw(random.Random(0)).variables()
+        if slot in (*COMMON, *CONFIDENTIAL):
+            return self._variables
+        return self._situation(view, "Advice") if slot in SITUATION else self._moment(view)
+
+    def _request(self, view: View, system: str, advice: str, task: str, schema: dict[str, Any] | None) -> Request:
+        situation = self._fill(SITUATION, self._situation(view, advice))
+        user = Message("user", "\n\n".join(filter(None, (self.briefing, situation, task))), len(self.briefing))
+        return Request(self.model, (Message("system", system, len(system)), user) if system else (user,), schema)
+
+    def _schema(self, view: View) -> dict[str, Any] | None:
+        if self.seat.reply_format != "json":
+            return None
+        plans = "planning" in self.seat.wording and not view.last_turn
+        needs_deal = view.final or view.opening is not None
+        return reply_schema(self.game.agenda, self.seat.scratchpad != "none", plans, needs_deal)
+
+    def _instruct(self, slots: tuple[str, ...], view: View) -> str:
+        key = (slots, view.turn, view.turns_left, view.last_turn, view.opening)
+        if key not in self._instructions:
+            self._instructions[key] = self._fill(slots, self._moment(view))
+        return self._instructions[key]
+
+    def _moment(self, view: View) -> dict[str, Any]:
+        return self._variables | {
+            "turn_number": view.turn + 1,
+            "turns_left": view.turns_left,
+            "last_turn": view.last_turn,
+            "final": view.final,
+            "opening": "" if view.opening is None else self.game.agenda.format(view.opening),
+        }
+
+    def _situation(self, view: View, advice: str) -> dict[str, Any]:
+        turns = [
+            {
+                "speaker": self.game.parties[speaker].name,
+                "own": speaker == view.party,
+                "text": text,
+                "deal": "" if deal is None else self.game.agenda.format(deal),
+            }
+            for speaker, text, deal in remembered(self.seat.emotion, view.turns)
+        ]
+        return self._moment(view) | {"turns": turns, "plan": view.plan, "feelings": view.feelings, "advice": advice}
+
+    def _fill(self, slots: Iterable[str], variables: dict[str, Any]) -> str:
+        wording = self.seat.wording
+        return "\n\n".join(filter(None, (render(wording[slot], **variables) for slot in slots if slot in wording)))

@@ -1,0 +1,96 @@
+"""From a cell's settings to setups: load the game, and settle each seat."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from harborco.errors import InputError, unknown
+from harborco.files.document import Location, Problems, merge
+from harborco.games.game import Game
+from harborco.games.generate import GameFamily
+from harborco.games.loading import load_game
+from harborco.negotiation.negotiators.lookup import check_negotiator, source_of
+from harborco.negotiation.prompts import Prompter
+from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour, SeatSettings, Settings
+from harborco.negotiation.setup import NegotiationSetup, Seat
+from harborco.negotiation.wording import choose_wording
+from harborco.personas.design import PersonaDesign, design_persona
+from harborco.personas.inventory import load_inventory
+from harborco.trials.agents import agent_type
+from harborco.trials.kind import Case, Sources
+
+
+def resolve(settings: Settings, sources: Sources) -> Iterator[Case[NegotiationSetup]]:
+    source = settings.game
+    if source.generate is None:
+        game = sources.once(("game",), load_game, source.file or "base", sources.folder)
+        yield Case(set_up(game, settings, sources))
+    else:
+        for name, game in sources.once(("game",), GameFamily.games, source.generate).items():
+            yield Case(set_up(game, settings, sources), {"generated": name})
+
+
+def set_up(game: Game, settings: Settings, sources: Sources) -> NegotiationSetup:
+    for key in settings.seats:
+        if key not in {*game.parties, "proposer"}:
+            raise Problems.at("seats", key, cause=unknown("seat", key, ["proposer", *game.parties]))
+    seats = {party: _SeatResolver(game, party, settings, sources).seat() for party in game.parties}
+    return NegotiationSetup(game=game, seats=seats, rounds=settings.rounds, communication=settings.communication)
+
+
+class _SeatResolver:
+    def __init__(self, game: Game, party: str, settings: Settings, sources: Sources) -> None:
+        self.game, self.party, self.sources, self.communication = game, party, sources, settings.communication
+        self.origins: dict[str, Location] = {}
+        given = {name: getattr(settings, name) for name in SeatSettings.model_fields}
+        for key in ("proposer", party) if party == game.rules.proposer else (party,):
+            if own := settings.seats.get(key):
+                for name in own.model_fields_set:
+                    value = getattr(own, name)
+                    given[name] = merge(given[name], value) if name in ("prompts", "parameters") else value
+                    self.origins[name] = ("seats", key)
+        self.settings = SeatSettings.model_construct(**given)
+
+    def seat(self) -> Seat:
+        agent = self._blaming("agent", self.settings.named_agent)
+        role = agent_type(agent)
+        given: dict[str, Any] = {name: getattr(self.settings, name) for name in Behaviour.model_fields}
+        given |= {"window": self._window(role), "persona": self._persona()}
+        self._blaming("incentive", self._check_target)
+        wording = self._blaming("prompts", choose_wording, self.settings, given["persona"] is not None)
+        if role == "model":
+            seat = Seat(**given, wording=wording)
+            if self.settings.prompts:
+                self._blaming("prompts", self._try_wording, seat)
+            return seat
+        if role != "human":
+            self._blaming("agent", check_negotiator, agent, self.settings.options, self.sources.folder)
+        return Seat(**given, source=source_of(agent) if role == "custom" else None)
+
+    def _window(self, role: str) -> int | str | None:
+        """None where it is the agent's default, so that saying so changes no id."""
+        default = DEFAULT_WINDOW if role in ("model", "human") else "all"
+        return None if self.settings.window == default else self.settings.window
+
+    def _persona(self) -> PersonaDesign | None:
+        location = (*self.origins.get("inventory", ()), "inventory")
+        inventory = self.sources.once(location, load_inventory, self.settings.inventory, self.sources.folder)
+        design: PersonaDesign | None = self._blaming("persona", design_persona, self.settings.persona, inventory)
+        return design
+
+    def _check_target(self) -> None:
+        target = self.settings.incentive.partition(":")[2]
+        if target and target not in (others := [party for party in self.game.parties if party != self.party]):
+            raise unknown(f'target for "{self.party}":', target, others)
+
+    def _try_wording(self, seat: Seat) -> None:
+        Prompter(self.game.public, self.game.parties[self.party], seat, self.communication).check()
+
+    def _blaming(self, setting: str, step: Any, *arguments: object) -> Any:
+        """Run a step, and put any fault down to the line that gave this seat the setting."""
+        location = (*self.origins.get(setting, ()), setting)
+        try:
+            return step(*arguments)
+        except Problems as problems:
+            raise Problems((location + inner, message) for inner, message in problems.found) from None
+        except InputError as error:
+            raise Problems.at(*location, cause=error) from None

@@ -1,0 +1,95 @@
+"""What a study file may say about a negotiation."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidatorFunctionWrapHandler, WrapValidator
+
+from harborco.emotion.chain import Architecture
+from harborco.errors import InputError, unknown
+from harborco.files.document import Schema
+from harborco.games.generate import GameFamily
+from harborco.personas.design import PersonaSetting
+from harborco.trials.agents import ModelSettings
+
+INCENTIVES = ("none", "cooperative", "greedy", "saboteur")
+DEFAULT_WINDOW = 6
+Communication = Literal["full", "deals_only", "none"]
+
+
+def _check_incentive(incentive: str) -> str:
+    name, _, target = (part.strip() for part in incentive.partition(":"))
+    if name not in INCENTIVES:
+        raise unknown("incentive", name, INCENTIVES)
+    if target and name != "saboteur":
+        raise InputError("only a saboteur can have a target")
+    return f"{name}:{target}" if target else name
+
+
+def _one_message(value: object, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValueError:
+        raise InputError(f'should be a number of turns or "all", not "{value}"') from None
+
+
+Window = Annotated[Annotated[int, Field(ge=0)] | Literal["all"], WrapValidator(_one_message)]
+
+
+class Behaviour(ModelSettings):
+    """The settings of one seat that need no file to be read."""
+
+    scratchpad: Literal["consider_both", "prefer_others", "none"] = "consider_both"
+    """What the party is asked to think through in private."""
+    calculator: bool = True
+    """The instruction to add up option scores. It is wording, not a tool."""
+    guidelines: bool = False
+    """Appended guidelines that urge cooperation."""
+    planning: bool = True
+    """Private notes carried to the party's next turn."""
+    incentive: Annotated[str, AfterValidator(_check_incentive)] = "none"
+    """`none`, `cooperative`, `greedy`, `saboteur`, or `saboteur:PARTY` with a target."""
+    relationship: Literal["none", "allies", "enemies", "neutral"] = "none"
+    """How the parties are said to stand to each other."""
+    emotion: Architecture = "memory"
+    """`appraisal` adds a private appraisal call before each reply. `no_memory` shows only the last turn."""
+    advisor: bool = False
+    """Private notes from the Bayesian negotiator's inference."""
+    reply_format: Literal["tags", "json"] = "tags"
+    window: Window | None = None
+    """How many public turns are shown. The default is 6 for models and people, and `all` for rules."""
+    running_total: bool = True
+    """Whether a person's deal builder shows their total."""
+    options: dict[str, JsonValue] = {}
+    """Keyword arguments for a rule-based negotiator or your own class."""
+
+
+class SeatSettings(Behaviour):
+    persona: PersonaSetting = "none"
+    """Such as `agreeableness:low` or `population`."""
+    inventory: str | None = None
+    """A CSV file or spreadsheet with the statements that personas are made of."""
+    prompts: dict[str, str] = {}
+    """Your own wording, by module."""
+
+
+class GameSource(Schema):
+    file: str | None = None
+    """A built-in name, a YAML file or a testbed folder. `game: NAME` is short for this."""
+    generate: GameFamily | None = None
+    """A family of generated games, each of which is played in every cell."""
+
+
+def _shorthand(key: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+
+
+class Settings(SeatSettings):
+    """A negotiation. Its seat settings hold for every seat, unless `seats` says otherwise."""
+
+    game: Annotated[GameSource, _shorthand("file")] = GameSource(file="base")
+    rounds: int = Field(4, ge=0, le=1000)
+    """Rounds between the opening and the final proposal. Every party speaks once in each."""
+    communication: Communication = "full"
+    """`deals_only` passes on deals without speech. With `none`, the proposer decides alone."""
+    seats: dict[str, Annotated[SeatSettings, _shorthand("agent")]] = {}
+    """By party id, or `proposer`: an agent, or any seat settings."""

@@ -1,0 +1,90 @@
+"""Which address, limits and price each of a study's models has."""
+
+from collections.abc import Collection
+from typing import Any
+
+from harborco.errors import unknown
+from harborco.files.document import Document, Problems
+from harborco.llm.connection import Connection
+from harborco.llm.services import model_of, service_of
+from harborco.studies.study import Study
+from harborco.trials.agents import agent_type
+
+KEYS = tuple(Connection.model_fields)
+
+
+def without_connections(settings: Document) -> tuple[Document, list[tuple[str | None, Document]]]:
+    """Take out the connection keys. Those of a seat are for its agent, and the others (None) for the whole cell."""
+    found: list[tuple[str | None, Document]] = [(None, _only_keys(settings))]
+    data = settings.without(*KEYS).data
+    if isinstance(seats := data.get("seats"), dict):
+        data["seats"] = dict(seats)
+        for name, seat in seats.items():
+            if isinstance(seat, dict) and seat.keys() & KEYS:
+                document = settings.at("seats").at(name)
+                found.append((seat.get("agent", data.get("agent")), _only_keys(document)))
+                data["seats"][name] = document.without(*KEYS).data
+    return Document(data, settings.places), [(agent, keys) for agent, keys in found if keys.data]
+
+
+def _only_keys(document: Document) -> Document:
+    return document.without(*(key for key in document.data if key not in KEYS))
+
+
+class Connections:
+    """Collects what each cell says about its models. `models:` has the last word."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._said: dict[str, dict[str, Any]] = {}
+        self._priced: dict[str, str] = {}
+
+    def add(self, agents: Collection[str], given: list[tuple[str | None, Document]]) -> None:
+        models = [agent for agent in agents if agent_type(agent) == "model"]
+        for agent in models:
+            said: dict[str, Any] = {}
+            for owner, document in given:
+                connection = document.parse(Connection)
+                keys = connection.model_fields_set if owner in (None, agent) else set()
+                if owner is None and not _takes_shared_address(agent, models):
+                    keys = keys - {"base_url"}
+                said |= {key: (getattr(connection, key), document) for key in keys}
+            for key, (value, document) in said.items():
+                self._set(agent, key, value, document)
+            self._said.setdefault(agent, {})
+
+    def _set(self, agent: str, key: str, value: Any, document: Document) -> None:
+        if agent in self.study.design.models and key in self.study.design.models[agent].model_fields_set:
+            return
+        if self._said.setdefault(agent, {}).setdefault(key, value) != value:
+            cause = f"{agent} is given two values of {key}. Servers that hold different models need different names."
+            raise document.error(Problems.at(key, cause=cause))
+        if key == "price" and self._priced.setdefault(document.where((key,)), agent) != agent:
+            raise document.error(Problems.at(key, cause="one price cannot serve several models. Use `models:`."))
+
+    def resolved(self) -> dict[str, Connection]:
+        for agent in self.study.design.models.keys() - self._said.keys():
+            if self._said and not self.study.document.where(("agent",)).startswith("--"):
+                cause = unknown("model of this study", agent, self._said)
+                raise self.study.document.error(Problems.at("models", agent, cause=cause))
+        return {agent: self._connection(agent) for agent in self._said}
+
+    def _connection(self, agent: str) -> Connection:
+        own = self.study.design.models.get(agent, Connection())
+        fields = self._said[agent] | own.model_dump(exclude_unset=True)
+        if agent.startswith("local:"):
+            file = Connection.model_validate({"file": fields.get("file") or model_of(agent)}).file
+            assert file is not None
+            beside_study = self.study.folder / file.expanduser()
+            fields["file"] = beside_study if beside_study.exists() else file.expanduser()
+        return Connection.model_validate(fields)
+
+
+def _takes_shared_address(agent: str, models: Collection[str]) -> bool:
+    """At a mixed table, a shared address is for the user's own server, which would answer for any model's name."""
+    return not _is_hosted(agent) or all(map(_is_hosted, models))
+
+
+def _is_hosted(agent: str) -> bool:
+    service = service_of(agent)
+    return bool(service.address and service.price_list)

@@ -1,0 +1,74 @@
+"""Runs a runner from ordinary code. Its event loop has a thread of its own, so a notebook's loop is no obstacle."""
+
+import asyncio
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from harborco.studies.runner import Runner
+
+GRACE_SECONDS = 30
+LOG_EVERY_SECONDS = 60
+
+
+def drive(runner: Runner, show_progress: bool = True) -> None:
+    """Ctrl-C waits a little for the calls in flight. A second Ctrl-C does not."""
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(runner.run())
+    ended: Future[None] = Future()
+    threading.Thread(target=_run_loop, args=(loop, task, ended), daemon=True).start()
+    try:
+        _watch(runner, ended, show_progress)
+    except KeyboardInterrupt:
+        print("Stopping once the calls in flight are saved. Press Ctrl-C again to drop them.", file=sys.stderr)
+        with suppress(KeyboardInterrupt, RuntimeError):  # RuntimeError: the loop has just ended by itself
+            loop.call_soon_threadsafe(runner.stop, "interrupted")
+            wait([ended], GRACE_SECONDS)
+        with suppress(RuntimeError):
+            loop.call_soon_threadsafe(task.cancel)
+        wait([ended], GRACE_SECONDS)
+        raise
+    task.result()
+
+
+def _run_loop(loop: asyncio.AbstractEventLoop, task: asyncio.Task[None], ended: Future[None]) -> None:
+    try:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(asyncio.wait([task]))
+    finally:
+        ended.set_result(None)
+
+
+def _watch(runner: Runner, ended: Future[None], show_progress: bool) -> None:
+    with _bar(show_progress) as bar:
+        task, logged = bar.add_task("", total=runner.progress.total), time.monotonic()
+        while wait([ended], 0.2).not_done:
+            progress = runner.progress
+            bar.update(task, total=progress.total, completed=progress.ended, description=_tally(runner))
+            if show_progress and bar.disable and time.monotonic() > logged + LOG_EVERY_SECONDS:
+                print(f"{progress.ended}/{progress.total} trials {_tally(runner)}", file=sys.stderr)
+                logged = time.monotonic()
+
+
+@contextmanager
+def _bar(wanted: bool) -> Iterator[Progress]:
+    console = Console(stderr=True, force_jupyter=False)
+    columns = (BarColumn(20), MofNCompleteColumn(), "trials", TextColumn("{task.description}"), TimeRemainingColumn())
+    with Progress(
+        *columns, "left", console=console, transient=True, disable=not (wanted and console.is_terminal)
+    ) as bar:
+        yield bar
+
+
+def _tally(runner: Runner) -> str:
+    parts = [f"{runner.progress.failed} failed"] if runner.progress.failed else []
+    if runner.client:
+        tally = runner.client.tally
+        parts += [f"{tally.calls:,} calls", f"{tally.retries:,} retries", f"${tally.dollars:,.2f}"]
+    return "".join(f"· {part} " for part in parts)

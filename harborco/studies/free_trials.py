@@ -1,0 +1,60 @@
+"""Trials that ask nobody. They are bound by our own CPU, so they can fan out over processes or a cluster."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import ExitStack
+
+from harborco.errors import require_extra
+from harborco.store.layout import TrialRow
+from harborco.studies.plan import Trial
+from harborco.trials.kind import kind_named
+from harborco.trials.session import Session
+
+SAVE_EVERY_SECONDS = 0.25
+CHUNKS_PER_JOB = 16
+MAX_CHUNK = 1000
+
+
+async def play_free(trials: Sequence[Trial], jobs: int | str) -> AsyncIterator[list[TrialRow]]:
+    """Finished trials, many at a time, for the one writer."""
+    if jobs != 1 and trials:
+        for rows in _fan_out(trials, jobs):
+            yield rows
+        return
+    rows, due = [], time.monotonic() + SAVE_EVERY_SECONDS
+    for trial in trials:
+        rows.append(await _play(trial))
+        if time.monotonic() > due:
+            yield rows
+            rows, due = [], time.monotonic() + SAVE_EVERY_SECONDS
+    yield rows
+
+
+async def _play(trial: Trial) -> TrialRow:
+    session = Session(trial.id, trial.repeat)
+    await kind_named(trial.planned.kind).play(trial.planned.setup, session)
+    return TrialRow(trial.id, trial.planned.id, trial.repeat, "complete", session.result)
+
+
+def _play_chunk(trials: Sequence[Trial]) -> list[TrialRow]:
+    async def play_all() -> list[TrialRow]:
+        return [await _play(trial) for trial in trials]
+
+    return asyncio.run(play_all())
+
+
+def _fan_out(trials: Sequence[Trial], jobs: int | str) -> Iterator[list[TrialRow]]:
+    from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+
+    with ExitStack() as stack:
+        if isinstance(jobs, str):
+            require_extra("cluster", "distributed")
+            from distributed import Client
+
+            stack.enter_context(Client(jobs))
+            stack.enter_context(parallel_config(backend="dask"))
+        count = -1 if isinstance(jobs, str) else jobs
+        size = max(1, min(MAX_CHUNK, len(trials) // (effective_n_jobs(count) * CHUNKS_PER_JOB)))
+        chunks = (trials[start : start + size] for start in range(0, len(trials), size))
+        yield from Parallel(count, return_as="generator_unordered")(map(delayed(_play_chunk), chunks))

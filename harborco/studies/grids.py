@@ -1,0 +1,155 @@
+"""From factors to cells: every combination of levels, each with its settings and the lines that they came from."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, NamedTuple
+
+from harborco.errors import InputError, suggest, unknown
+from harborco.files.document import Document, Problems
+from harborco.llm.connection import Connection
+from harborco.store.layout import Label
+from harborco.studies.study import Design, Grid, Study
+from harborco.trials.kind import kind_named
+
+MAX_CELLS = 20_000
+RESERVED = {"trial", "repeat", "repeats", "seed", "kind", "status", "fault", "error", "outcome", "run", "turn", "n"}
+
+
+class Level(NamedTuple):
+    label: Label
+    settings: Document
+
+
+class Point(NamedTuple):
+    factors: dict[str, Label]
+    settings: Document
+
+
+@dataclass(frozen=True)
+class ExpandedGrid:
+    kind: str
+    repeats: int
+    optional: bool
+    settings: Document
+    """What all its cells share."""
+    points: list[Point]
+
+
+def expand(study: Study) -> list[ExpandedGrid]:
+    top = study.document
+    grids = [top.at("grids").at(index) for index in range(len(study.design.grids))] or [Document.of({}, top.where())]
+    keys = [_setting_keys(top.overlaid(grid)) for grid in grids]
+    _check_keys(top, {*Design.model_fields}.union(*keys))
+    expanded = []
+    for grid, own_keys in zip(grids, keys, strict=True):
+        _check_keys(grid, {*Grid.model_fields, *own_keys})
+        # What the study says outside its grids goes to each grid whose kind has that setting.
+        shared = top.without(*(key for key in top.data if _head(key) not in {*own_keys, *Grid.model_fields}))
+        expanded.append(_expand_grid(shared, grid, own_keys))
+    return expanded
+
+
+def label_of(value: Any) -> Label:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key}: {label_of(item)}" for key, item in value.items()) or "none"
+    if isinstance(value, list | tuple):
+        return ", ".join(str(label_of(item)) for item in value) or "none"
+    label: Label = "default" if value is None else value
+    return label
+
+
+def find_level(level: Label, labels: Collection[Label]) -> bool:
+    return any(_same(level, label) for label in labels)
+
+
+def _same(one: Label, other: Label) -> bool:
+    return one == other or str(label_of(one)).casefold() == str(label_of(other)).casefold()
+
+
+def _head(key: str) -> str:
+    return key.partition(".")[0]
+
+
+def _setting_keys(grid: Document) -> set[str]:
+    try:
+        kind = kind_named(grid.data.get("kind", "negotiation"))
+    except InputError as error:
+        raise grid.error(Problems.at("kind", cause=error)) from None
+    return {*kind.settings.model_fields, *Connection.model_fields}
+
+
+def _check_keys(document: Document, known: Collection[str]) -> None:
+    strange = [key for key in document.data if _head(key) not in known]
+    if strange:
+        raise document.error(Problems(((key,), str(unknown("key", key, sorted(known)))) for key in strange))
+
+
+def _expand_grid(shared: Document, own: Document, keys: Collection[str]) -> ExpandedGrid:
+    document = shared.overlaid(own)
+    grid = document.parse(Grid)
+    settings = _nested(shared.without(*Grid.model_fields)).overlaid(_nested(own.without(*Grid.model_fields)))
+    factors = {name: _levels(name, document.at("factors").at(name), keys) for name in grid.factors}
+    if (size := math.prod(map(len, factors.values()))) > MAX_CELLS:
+        cause = f"these factors give {size:,} cells, and the limit is {MAX_CELLS:,}"
+        raise document.error(Problems.at("factors", cause=cause))
+    exclusions = [
+        rule for part in (shared, own) for rule in _exclusions(part, factors, strict=part is own or not own.data)
+    ]
+    points = [
+        Point(labels, reduce(Document.overlaid, (level.settings for level in levels), settings))
+        for levels in itertools.product(*factors.values())
+        for labels in [{name: level.label for name, level in zip(factors, levels, strict=True)}]
+        if not any(all(find_level(labels[name], wanted) for name, wanted in rule.items()) for rule in exclusions)
+    ]
+    if not points:
+        raise document.error(Problems.at("exclude", cause="every cell is excluded"))
+    return ExpandedGrid(grid.kind, grid.repeats, grid.optional, settings, points)
+
+
+def _levels(name: str, factor: Document, keys: Collection[str]) -> list[Level]:
+    """A factor that is no setting has named levels, each a bundle of settings."""
+    is_setting, named = _head(name) in keys, isinstance(factor.data, dict)
+    if name in RESERVED:
+        raise factor.error(Problems.at(cause=f'"{name}" cannot be a factor: results have a column of that name'))
+    if not is_setting and not (named and all(isinstance(level, dict | None) for level in factor.data.values())):
+        raise factor.error(Problems.at(cause=f'the factor "{name}" is not a setting. {suggest(name, sorted(keys))}'))
+    if factor.data in ([], {}, None):
+        raise factor.error(Problems.at(cause=f'the factor "{name}" has no levels. List them, as in [a, b].'))
+    if named:
+        given = [(label, factor.at(label)) for label in factor.data]
+    else:
+        values = [factor.at(index) for index in range(len(factor.data))] if isinstance(factor.data, list) else [factor]
+        given = [(label_of(value.data), value) for value in values]
+    if len({repr(label) for label, _ in given}) < len(given):
+        raise factor.error(Problems.at(cause=f'the factor "{name}" lists a level twice'))
+    return [Level(label, _nested(value.under(name) if is_setting else value)) for label, value in given]
+
+
+def _nested(settings: Document) -> Document:
+    """Spell out `a.b: c` and a seat's bare agent, so that a later level adds to a seat and does not replace it."""
+    result = Document.of({}, settings.where())
+    for key in settings.data or ():
+        part = reduce(Document.under, reversed(key.split(".")), settings.at(key))
+        if isinstance(seats := part.data.get("seats"), dict):
+            spelt = {seat: {"agent": value} if isinstance(value, str) else value for seat, value in seats.items()}
+            part = Document({"seats": spelt}, part.places)
+        result = result.overlaid(part)
+    return result
+
+
+def _exclusions(
+    part: Document, factors: Mapping[str, Sequence[Level]], strict: bool
+) -> Iterator[Mapping[str, Sequence[Label]]]:
+    """A study-wide exclusion need not fit every grid. Any other that can match nothing is a mistake."""
+    for index, rule in enumerate(part.parse(Grid).exclude):
+        for name, wanted in rule.items() if strict else ():
+            labels = [level.label for level in factors.get(name, ())]
+            missing = [level for level in wanted if not find_level(level, labels)]
+            if missing:
+                cause = unknown("level", missing[0], map(str, labels)) if labels else unknown("factor", name, factors)
+                raise part.error(Problems.at("exclude", index, name, cause=cause))
+        if rule.keys() <= factors.keys():
+            yield rule

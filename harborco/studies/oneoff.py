@@ -1,0 +1,34 @@
+"""Model calls that belong to no study, such as writing a game's story. They are journalled all the same."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from harborco.llm.connection import Connection
+from harborco.store.writer import open_writer
+from harborco.trials.session import Answerers, Session
+
+ValueT = TypeVar("ValueT")
+
+
+def with_session(
+    work: Callable[[Session], Awaitable[ValueT]],
+    name: str,
+    folder: Path,
+    connections: Mapping[str, Connection],
+    budget: float | None = None,
+) -> ValueT:
+    """Do `work` with a journal in `folder`. Doing it again under the same `name` repeats no call."""
+    from harborco.llm.client import Client
+
+    async def run() -> ValueT:
+        with open_writer(folder) as writer:
+            client = Client(connections, writer, concurrency=8, budget=budget)
+            client.check(list(connections))
+            async with client:
+                return await work(Session(name, answerers=Answerers(writer, client)))
+
+    with ThreadPoolExecutor(1) as thread:  # the caller may be inside a notebook's event loop
+        return thread.submit(asyncio.run, run()).result()

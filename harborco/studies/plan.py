@@ -1,0 +1,93 @@
+"""A plan: the cells of a study, and the trials that fill them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from harborco.llm.connection import Connection
+from harborco.store.layout import Label, digest
+from harborco.store.reader import StoredRun
+from harborco.store.writer import PlanRow, RunWriter
+from harborco.trials.agents import agent_type
+from harborco.trials.kind import Setup, kind_named
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedSetup:
+    kind: str
+    setup: Setup
+    seed: int = 0
+
+    @cached_property
+    def id(self) -> str:
+        return digest([self.kind, self.seed, self.setup.parts()])
+
+    @cached_property
+    def agents(self) -> frozenset[str]:
+        return frozenset(kind_named(self.kind).agents(self.setup))
+
+    @cached_property
+    def free(self) -> bool:
+        """Whether its trials ask no model or person, and so cost nothing to repeat."""
+        return not any(agent_type(agent) in ("model", "human") for agent in self.agents)
+
+
+class Trial(NamedTuple):
+    id: str
+    planned: PlannedSetup
+    repeat: int
+
+    @classmethod
+    def of(cls, planned: PlannedSetup, repeat: int) -> "Trial":
+        return cls(digest([planned.id, repeat]), planned, repeat)
+
+
+@dataclass
+class Cell:
+    kind: str
+    factors: dict[str, Label]
+    setups: list[PlannedSetup]
+    repeats: int = 1
+
+    def __len__(self) -> int:
+        return len(self.setups) * self.repeats
+
+    def trials(self) -> Iterator[Trial]:
+        return (Trial.of(planned, repeat) for repeat in range(self.repeats) for planned in self.setups)
+
+
+@dataclass
+class Plan:
+    study: dict[str, Any]
+    """Stored with the run: at least its `name`, and its `pools`, `contrasts` and `notes` if it has any."""
+    cells: Sequence[Cell]
+    connections: Mapping[str, Connection] = field(default_factory=dict)
+    replan: "Callable[[StoredRun], Plan] | None" = None
+    """Plans again once a stage is done, so that the later stages can build on its results."""
+
+    @property
+    def stages(self) -> list[int]:
+        return sorted({kind_named(kind).stage for kind in {cell.kind for cell in self.cells}})
+
+    def cells_of(self, stage: int) -> list[Cell]:
+        stages = {kind: kind_named(kind).stage for kind in {cell.kind for cell in self.cells}}
+        return [cell for cell in self.cells if stages[cell.kind] == stage]
+
+    def save(self, writer: RunWriter, last_stage: int | None = None) -> None:
+        """Make this the folder's current plan. Stages that rest on stand-ins so far are left out."""
+        stages = [stage for stage in self.stages if last_stage is None or stage <= last_stage]
+        cells = [cell for stage in stages for cell in self.cells_of(stage)]
+        writer.save_setups((planned.id, cell.kind, planned.setup.parts()) for cell in cells for planned in cell.setups)
+        rows = (
+            PlanRow(trial.id, number, trial.planned.id, trial.repeat)
+            for number, cell in enumerate(cells)
+            for trial in cell.trials()
+        )
+        writer.save_plan([(cell.kind, cell.factors) for cell in cells], rows)
+
+
+def evenly(cells: Sequence[Cell]) -> list[Trial]:
+    """The trials in an order that keeps every cell equally far along, so that a stopped run is balanced."""
+    ranked = ((index / len(cell), trial) for cell in cells for index, trial in enumerate(cell.trials()))
+    return [trial for _, trial in sorted(ranked, key=lambda pair: pair[0])]

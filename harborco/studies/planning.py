@@ -1,0 +1,166 @@
+"""From a study to its plan. Every setting is checked here, before any call is made."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from harborco.errors import InputError, unknown
+from harborco.files.document import Problems
+from harborco.store.layout import Label
+from harborco.store.reader import StoredRun
+from harborco.studies.connections import KEYS, Connections, without_connections
+from harborco.studies.grids import ExpandedGrid, Point, expand, find_level, label_of
+from harborco.studies.plan import Cell, Plan, PlannedSetup
+from harborco.studies.study import Study
+from harborco.trials.kind import Sources, kind_named
+
+MAX_TRIALS = 5_000_000
+MAX_ERRORS = 20
+
+
+def plan_study(study: Study, run: StoredRun | None = None) -> Plan:
+    return _Planner(study, run).plan()
+
+
+class _Planner:
+    def __init__(self, study: Study, run: StoredRun | None) -> None:
+        self.study, self.design = study, study.design
+        self.sources = Sources(study.folder, study.design.seed, run)
+        self.connections = Connections(study)
+        self.cells: dict[str, Cell] = {}
+        self.homes: dict[str, tuple[Cell, ExpandedGrid]] = {}
+        self.notes: list[str] = []
+        self.errors: dict[str, None] = {}
+        self.trials = 0
+
+    def plan(self) -> Plan:
+        grids = [grid for grid in expand(self.study) if self._is_live(grid)]
+        for grid in grids:
+            self._count(len(grid.points) * grid.repeats)
+        self.trials = 0
+        for grid in grids:
+            columns = _columns([other for other in grids if other.kind == grid.kind])
+            for point in grid.points:
+                self._try_point(grid, point, columns)
+        if self.errors or not self.cells:
+            raise InputError("\n".join(self.errors) or f"{self.study.document.where()}: there is nothing to run")
+        cells = list(self.cells.values())
+        return Plan(self._resolved(cells), cells, self.connections.resolved(), partial(plan_study, self.study))
+
+    def _is_live(self, grid: ExpandedGrid) -> bool:
+        if grid.optional and any("agent" not in point.settings.data for point in grid.points):
+            self.notes.append("Part of this study needs a language model. Add --agent SERVICE:MODEL to run it.")
+            return False
+        return True
+
+    def _count(self, trials: int) -> None:
+        self.trials += trials
+        if self.trials > MAX_TRIALS:
+            cause = f"this study has at least {self.trials:,} trials, and the limit is {MAX_TRIALS:,}"
+            raise self.study.document.error(Problems.at("repeats", cause=cause))
+
+    def _try_point(self, grid: ExpandedGrid, point: Point, columns: list[str]) -> None:
+        """Goes on after a fault, so that the faults of all levels are reported together."""
+        if len(self.errors) >= MAX_ERRORS or self.trials > MAX_TRIALS:
+            return
+        try:
+            self._add_point(grid, point, columns)
+        except Problems as problems:
+            self.errors |= dict.fromkeys(str(point.settings.error(problems)).splitlines())
+        except InputError as error:
+            self.errors |= dict.fromkeys(str(error).splitlines())
+
+    def _add_point(self, grid: ExpandedGrid, point: Point, columns: list[str]) -> None:
+        document, connections = without_connections(point.settings)
+        kind = kind_named(grid.kind)
+        settings = document.parse(kind.settings)
+        defaults = settings.model_dump(mode="json")
+        labels = {name: point.factors.get(name, _label_at(name, document.data, defaults)) for name in columns}
+        agents: set[str] = set()
+        try:
+            cases = list(kind.cases(settings, self.sources))
+        except InputError as error:
+            raise error if isinstance(error, Problems) else Problems.at(cause=error) from None
+        for case in cases:
+            self._count(grid.repeats)
+            planned = PlannedSetup(grid.kind, case.setup, self.design.seed)
+            agents |= planned.agents
+            self._place(planned, labels | dict(case.factors), grid)
+        self.connections.add(sorted(agents), connections)
+
+    def _place(self, planned: PlannedSetup, factors: dict[str, Label], grid: ExpandedGrid) -> None:
+        """A trial belongs to one cell only. Counted twice, it would pass for two independent samples."""
+        if planned.id in self.homes:
+            first, first_grid = self.homes[planned.id]
+            first.repeats = max(first.repeats, grid.repeats)
+            if first_grid is grid and first.factors != factors:
+                self.notes.append(f"The cell ({label_of(factors)}) is left out: it equals ({label_of(first.factors)}).")
+            return
+        key = repr((grid.kind, factors, grid.repeats))
+        cell = self.cells.setdefault(key, Cell(grid.kind, factors, [], grid.repeats))
+        cell.setups.append(planned)
+        self.homes[planned.id] = (cell, grid)
+
+    def _resolved(self, cells: list[Cell]) -> dict[str, Any]:
+        levels: dict[str, list[Label]] = defaultdict(list)
+        for name, label in dict.fromkeys(pair for cell in cells for pair in cell.factors.items()):
+            levels[name].append(label)
+        if problems := list(self._selector_problems(levels)):
+            raise self.study.document.error(Problems(problems))
+        for kind in dict.fromkeys(cell.kind for cell in cells):
+            setups = [planned.setup for cell in cells if cell.kind == kind for planned in cell.setups]
+            self.notes += kind_named(kind).notes(setups)
+        stored = self.design.model_dump(mode="json", include={"name", "description", "seed", "pools", "contrasts"})
+        return stored | {"notes": list(dict.fromkeys(self.notes))[:MAX_ERRORS], "source": self.study.document.data}
+
+    def _selector_problems(self, levels: Mapping[str, list[Label]]) -> Iterator[tuple[tuple[str | int, ...], str]]:
+        """Pools and contrasts may name a factor that a command-line option has fixed: they then do not apply."""
+        design, document = self.design, self.study.document
+        named: list[tuple[tuple[str | int, ...], str, Label]] = [
+            (("pools", pool, name), name, level)
+            for pool, selector in design.pools.items()
+            for name, wanted in selector.items()
+            for level in wanted
+        ]
+        for index, pair in enumerate(design.contrasts):
+            named += [(("contrasts", index), name, level) for side in pair for name, level in side.items()]
+        for location, name, level in named:
+            pools = [pool for pool, selector in design.pools.items() if name in selector]
+            if name not in levels and not document.where((name,)).startswith("--"):
+                yield location, str(unknown("factor", name, levels))
+            elif name in levels and level not in levels[name] and not find_level(level, pools):
+                yield location, str(unknown(f"level of {name}", level, map(str, [*levels[name], *pools])))
+
+
+def _columns(grids: list[ExpandedGrid]) -> list[str]:
+    """The factors of all grids of a kind, after any setting in which the grids differ."""
+    shared = [dict(_leaves(grid.settings.data)) for grid in grids]
+    names = dict.fromkeys(name for settings in shared for name in settings if name.rpartition(".")[2] not in KEYS)
+    differing = [name for name in names if len({repr(settings.get(name)) for settings in shared}) > 1]
+    return list(dict.fromkeys([*differing, *(name for grid in grids for name in grid.points[0].factors)]))
+
+
+def _leaves(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each setting, and each seat by itself."""
+    for name, value in settings.items():
+        if name == "seats" and isinstance(value, dict):
+            yield from ((f"seats.{seat}", own) for seat, own in value.items())
+        else:
+            yield name, value
+
+
+def _label_at(name: str, *candidates: Any) -> Label:
+    """A setting's value in a cell that does not have it as a factor. None if it is no setting."""
+    for value in candidates:
+        for key in name.split("."):
+            value = value.get(key, ...) if isinstance(value, dict) else ...
+        if value is not ...:
+            return label_of(_bare(value))
+    return "default" if "." in name else None
+
+
+def _bare(value: Any) -> Any:
+    """`{agent: x}` and `{file: x}` as people write them: `x`."""
+    given = {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else {}
+    return next(iter(given.values())) if list(given) in (["agent"], ["file"]) else value

@@ -1,0 +1,73 @@
+"""The exact prompts of a study's cells, before any call."""
+
+import difflib
+from typing import NamedTuple
+
+from harborco.errors import InputError, suggest, unknown
+from harborco.store.layout import Label, to_json
+from harborco.studies.grids import find_level
+from harborco.studies.plan import Cell, Plan, Trial
+from harborco.trials.kind import kind_named
+from harborco.trials.session import Session
+
+
+class Prompt(NamedTuple):
+    cell: int
+    """Counted from 1, as in a dry run."""
+    factors: dict[str, Label]
+    title: str
+    messages: list[tuple[str, str]]
+    """Role and content. What the parties will say is shown as [placeholders]."""
+    schema: dict[str, object] | None
+
+    def __str__(self) -> str:
+        parts = [*self.messages, *([("schema", to_json(self.schema))] if self.schema else [])]
+        return "\n\n".join(f"[{role}]\n{content}" for role, content in parts)
+
+
+def prompts_of(plan: Plan, cell: int | str = 1, like: int | str | None = None) -> list[Prompt]:
+    """Every call of the cell's first trial. `like` borrows another cell's speaking order, for comparing the two."""
+    number, chosen = _find_cell(plan, cell)
+    session = Session(Trial.of(_find_cell(plan, like or cell)[1].setups[0], 0).id)
+    prompts = [
+        Prompt(number, chosen.factors, title, [message[:2] for message in request.messages], request.schema)
+        for title, request, *_ in kind_named(chosen.kind).forecast(chosen.setups[0].setup, session)
+    ]
+    if not prompts:
+        raise InputError(f"cell {number} has no language model, and so no prompts. Add --agent SERVICE:MODEL.")
+    return prompts
+
+
+def pick(prompts: list[Prompt], party: str | None, turn: int | None) -> Prompt:
+    """The first call that fits. By default that is the first that follows another, since openings are unusual."""
+    if party is None and turn is None:
+        return prompts[min(1, len(prompts) - 1)]
+    speakers = [prompt.title.partition(",")[0] for prompt in prompts]
+    if party is not None and party not in speakers:
+        raise unknown("party with a model", party, speakers)
+    for prompt, speaker in zip(prompts, speakers, strict=True):
+        if party in (None, speaker) and (turn is None or f"turn {turn}" in prompt.title.split(", ")):
+            return prompt
+    raise InputError(f"no such call. The calls are: {'; '.join(prompt.title for prompt in prompts)}")
+
+
+def difference(one: Prompt, other: Prompt) -> str:
+    names = (f"cell {prompt.cell}: {prompt.title}" for prompt in (one, other))
+    lines = difflib.unified_diff(str(one).splitlines(), str(other).splitlines(), *names, n=2, lineterm="")
+    return "\n".join(lines)
+
+
+def _find_cell(plan: Plan, wanted: int | str) -> tuple[int, Cell]:
+    """By number, or the first with the levels in `factor=level,factor=level`."""
+    numbered = list(enumerate(plan.cells, start=1))
+    if str(wanted).isdecimal():
+        if not 1 <= int(wanted) <= len(numbered):
+            raise InputError(f"there is no cell {wanted}: this study has cells 1 to {len(numbered)}")
+        return numbered[int(wanted) - 1]
+    for term in str(wanted).split(","):
+        name, _, level = (part.strip() for part in term.partition("="))
+        known = [f"{factor}={label}" for _, cell in numbered for factor, label in cell.factors.items()]
+        numbered = [(number, cell) for number, cell in numbered if find_level(level, [cell.factors.get(name)])]
+        if not numbered:
+            raise InputError(f'no cell has "{term}". {suggest(term, known)}')
+    return numbered[0]

@@ -1,0 +1,161 @@
+"""Plays a plan into a run folder: all paid trials in one event loop, and free ones in batches."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harborco.errors import HarborcoError, InputError
+from harborco.llm.faults import FinalFault, Halt, PassingFault
+from harborco.store.layout import Status, TrialRow
+from harborco.store.reader import StoredRun
+from harborco.store.writer import RunWriter, open_writer
+from harborco.studies.free_trials import play_free
+from harborco.studies.plan import Cell, Plan, Trial, evenly
+from harborco.trials.agents import agent_type
+from harborco.trials.kind import kind_named
+from harborco.trials.session import Answerers, People, Session
+
+if TYPE_CHECKING:
+    from harborco.llm.client import Client
+
+DEFAULT_CONCURRENCY = 64
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How to run. None of it affects a result."""
+
+    concurrency: int = DEFAULT_CONCURRENCY
+    """Trials in progress at once."""
+    jobs: int | str = 1
+    """Processes for free trials, or the address of a Dask scheduler."""
+    budget: float | None = None
+    batch: bool = False
+    people: People | None = None
+
+    def __post_init__(self) -> None:
+        if self.concurrency < 1:
+            raise InputError("concurrency must be at least 1")
+        if self.budget is not None and not self.budget >= 0:
+            raise InputError("the budget must be a number of dollars, 0 or more")
+
+
+@dataclass
+class Progress:
+    total: int = 0
+    ended: int = 0
+    """Complete or failed, in this invocation or an earlier one."""
+    failed: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+class Runner:
+    def __init__(self, plan: Plan, folder: Path, options: RunOptions) -> None:
+        self.plan, self.folder, self.options = plan, folder, options
+        self.progress = Progress(total=sum(map(len, plan.cells)))
+        self.client: Client | None = None
+        self.stopped: str | None = None
+        """Why the run ended early."""
+        self._crash: Exception | None = None
+
+    def stop(self, reason: str) -> None:
+        """Make no new call. Calls in flight are paid for, so they finish and are journalled."""
+        self.stopped = self.stopped or reason
+        if self.client:
+            self.client.halt(reason)
+
+    async def run(self) -> None:
+        async with AsyncExitStack() as stack:
+            writer = stack.enter_context(open_writer(self.folder))
+            await self._connect(writer, stack)
+            writer.save_study(self.plan.study)
+            for number, stage in enumerate(self.plan.stages):
+                if number and self.plan.replan:
+                    self.plan = self.plan.replan(StoredRun(self.folder))
+                    self.progress.total = sum(map(len, self.plan.cells))
+                self.plan.save(writer, stage)
+                if not await self._run_stage(self.plan.cells_of(stage), writer):
+                    break
+        if self._crash:
+            raise self._crash
+
+    async def _connect(self, writer: RunWriter, stack: AsyncExitStack) -> None:
+        """Check every agent that still has work, before the folder's plan is touched."""
+        settled = writer.settled()
+        unfinished = (cell for cell in self.plan.cells if not all(trial.id in settled for trial in cell.trials()))
+        agents = {agent for cell in unfinished for planned in cell.setups for agent in planned.agents}
+        if "human" in agents and self.options.people is None:
+            raise HarborcoError("This study has seats for people. Start it with `harborco serve`.")
+        models = sorted(agent for agent in agents if agent_type(agent) == "model")
+        if models or "human" in agents:
+            from harborco.llm.client import Client
+
+            options = self.options
+            client = Client(
+                self.plan.connections,
+                writer,
+                concurrency=options.concurrency,
+                budget=options.budget,
+                batch=options.batch,
+            )
+            client.check(models)
+            self.client = await stack.enter_async_context(client)
+
+    async def _run_stage(self, cells: Sequence[Cell], writer: RunWriter) -> bool:
+        """Whether nothing is left to retry."""
+        settled, trials = writer.settled(), evenly(cells)
+        pending = [trial for trial in trials if trial.id not in settled]
+        self.progress.ended += len(trials) - len(pending)
+        await self._play_free([trial for trial in pending if trial.planned.free], writer)
+        await self._play_paid([trial for trial in pending if not trial.planned.free], writer)
+        for kind in dict.fromkeys(cell.kind for cell in cells):
+            self.progress.notes += kind_named(kind).finish(StoredRun(self.folder))
+        return not self.stopped and writer.settled() >= {trial.id for trial in pending}
+
+    async def _play_free(self, trials: Sequence[Trial], writer: RunWriter) -> None:
+        async for rows in play_free(trials, self.options.jobs):
+            writer.save_trials(rows)
+            self.progress.ended += len(rows)
+            await asyncio.sleep(0)  # lets a stop request in
+            if self.stopped:
+                return
+
+    async def _play_paid(self, trials: Sequence[Trial], writer: RunWriter) -> None:
+        """A fixed number of workers, so that trials in progress finish before new ones start."""
+        if not trials or self.stopped:
+            return
+        assert self.client is not None
+        answerers, queue = Answerers(writer, self.client, self.options.people), iter(trials)
+        all_at_once = self.options.batch or self.options.people is not None
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(len(trials) if all_at_once else min(len(trials), self.options.concurrency)):
+                workers.create_task(self._work(queue, answerers))
+
+    async def _work(self, queue: Iterator[Trial], answerers: Answerers) -> None:
+        while not self.stopped and (trial := next(queue, None)):
+            try:
+                await self._play(trial, answerers)
+            except Halt as halt:
+                self.stop(str(halt))
+            except Exception as error:  # raised once the other trials' calls in flight are safe
+                self._crash = self._crash or error
+                self.stop(str(error))
+
+    async def _play(self, trial: Trial, answerers: Answerers) -> None:
+        session = Session(trial.id, trial.repeat, answerers)
+        status: Status = "incomplete"
+        fault = error = None
+        try:
+            await kind_named(trial.planned.kind).play(trial.planned.setup, session)
+            status = "complete"
+        except (PassingFault, FinalFault) as failure:
+            status, error = "failed", str(failure)
+            fault = failure.cause if isinstance(failure, FinalFault) else "service"
+        finally:
+            row = TrialRow(trial.id, trial.planned.id, trial.repeat, status, session.result, fault, error)
+            answerers.journal.save_trials([row])
+        self.progress.ended += 1
+        self.progress.failed += status == "failed"

@@ -1,0 +1,126 @@
+"""A study file: the design around the settings, which belong to its kind."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, Field, JsonValue
+
+from harborco.errors import InputError, suggest, unknown
+from harborco.files.document import Document, Problems, Schema
+from harborco.files.text import builtins
+from harborco.files.yaml import read_yaml
+from harborco.llm.connection import Connection
+from harborco.store.layout import Label
+
+StudySource = str | Path | Mapping[str, Any]
+"""A built-in name, a file, or the same content as a mapping."""
+
+Levels = Annotated[list[Label], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Selector = dict[str, Levels]
+"""Picks the cells that have one of these levels of each of these factors."""
+
+
+class Grid(Schema):
+    """Any other key is a setting of the grid's kind."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str = "negotiation"
+    repeats: int = Field(1, ge=1)
+    """Trials per cell."""
+    factors: dict[str, JsonValue] = {}
+    """Each is a setting with a list of levels, or any name with named levels. Every combination is a cell."""
+    exclude: list[Selector] = []
+    """Combinations of levels to leave out."""
+    optional: bool = False
+    """Skip this grid until it has an agent, as from `--agent`."""
+
+
+class Design(Grid):
+    name: str = "study"
+    """Names the run folder. The default is the file's name."""
+    description: str = ""
+    extends: str | None = None
+    """A built-in study that this one changes."""
+    seed: int = 0
+    grids: list[Grid] = []
+    """Several grids, each laid over what the study says outside them."""
+    pools: dict[str, Selector] = {}
+    """Named groups of levels, such as "All Personalities", that tables and contrasts can use as a level."""
+    contrasts: list[tuple[dict[str, Label], dict[str, Label]]] = []
+    """Pairs to test, in place of the default ones. Each is tested at every level of the other factors."""
+    models: dict[str, Connection] = {}
+    """Addresses, limits and prices, by agent."""
+
+
+@dataclass(frozen=True)
+class Study:
+    document: Document
+    design: Design
+    folder: Path
+    """Where its relative paths start."""
+
+
+def builtin_studies() -> dict[str, Path]:
+    return builtins("runs/studies")
+
+
+def load_study(source: StudySource, overrides: Mapping[str, Any] = {}) -> Study:
+    """An override replaces a key everywhere, in every grid and as a factor. A list of agents becomes a factor."""
+    if isinstance(source, Mapping):
+        document, folder = Document.of(_plain(source), "the study"), Path()
+    else:
+        path = _find(str(source))
+        document, folder = Document.of({"name": path.stem}, str(path)).overlaid(read_yaml(path)), path.parent
+    document = _extended(document)
+    document.parse(Design)
+    for key, value in _plain(overrides).items():
+        document = _overridden(document, key, value)
+    return Study(document, document.parse(Design), folder)
+
+
+def _plain(value: Any) -> Any:
+    """Python's values as a file would give them, and as a copy."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def _find(name: str) -> Path:
+    known, path = builtin_studies(), Path(name).expanduser()
+    if path.is_file():
+        return path
+    if name.casefold() not in known:
+        nearby = [str(file) for file in path.parent.glob("*.y*ml")]
+        raise InputError(f'"{name}" is neither a study file nor a built-in study. {suggest(name, [*known, *nearby])}')
+    return known[name.casefold()]
+
+
+def _extended(document: Document) -> Document:
+    if (name := document.data.get("extends")) is None:
+        return document
+    known = builtin_studies()
+    if str(name) not in known:
+        raise document.error(Problems.at("extends", cause=unknown("built-in study", name, known)))
+    parent = _extended(read_yaml(known[name]))
+    for key in document.data.keys() & {"agent", "repeats"}:
+        _remove(parent, key)
+    return parent.overlaid(document)
+
+
+def _remove(document: Document, key: str) -> None:
+    for grid in (document.data, *document.data.get("grids", ())):
+        grid.pop(key, None)
+        grid.get("factors", {}).pop(key, None)
+
+
+def _overridden(document: Document, key: str, value: Any) -> Document:
+    origin = f"--{key.replace('_', '-')}" if key in ("agent", "repeats", "base_url") else f"--set {key}"
+    _remove(document, key)
+    if key == "agent" and isinstance(value, list):
+        return document.overlaid(Document.of({"agent": value}, origin).under("factors"))
+    return document.overlaid(Document.of({key: value}, origin))
