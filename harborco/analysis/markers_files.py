@@ -1,0 +1,139 @@
+"""Our word lists, and the user's dictionary in either of LIWC's formats."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from harborco.analysis.markers_lexicon import Entry, Lexicon, parse_entry
+from harborco.errors import InputError
+from harborco.files.sheets import column_name, read_rows
+from harborco.files.text import DATA, MEGABYTE, read_text
+from harborco.files.yaml import read_yaml
+
+MAX_BYTES = 20 * MEGABYTE
+OURS = "Harborco's own word lists, which are model-written, are not LIWC and are not validated"
+
+# What LIWC's editions of 2007, 2015 and 2022 call our categories. The first name that a dictionary has is taken.
+_LIWC_NAMES = {
+    "cognitive": ("cogproc", "cogmech"),
+    "tentative": ("tentat",),
+    "discrepancy": ("discrep",),
+    "differentiation": ("differ", "excl"),
+    "exclusive": ("excl", "differ"),
+    "personal_pronouns": ("ppron",),
+    "first_person_singular": ("i",),
+    "first_person_plural": ("we",),
+    "second_person": ("you",),
+    "third_person_singular": ("shehe",),
+    "third_person_plural": ("they",),
+    "informal": ("conversation",),
+    "positive_emotion": ("posemo", "tone_pos"),
+    "negative_emotion": ("negemo", "tone_neg"),
+}
+
+Listing = tuple[str, Sequence[str]]
+"""A term as the file has it, and its categories."""
+
+
+def load_lexicon(path: Path | None = None) -> Lexicon:
+    """Ours, or a `.dic` or `.dicx` file. LIWC's categories get our names where we have the same category."""
+    if path is None:
+        return _our_lexicon()
+    own_names, listings = _read_dic(path) if path.suffix.lower() in (".dic", ".txt") else _read_dicx(path)
+    names = _our_names(own_names)
+    entries, skipped = _entries((term, [name for own in owns for name in names[own]]) for term, owns in listings)
+    if not any(entries.values()):
+        raise InputError(f"{path}: no word in this dictionary has a category")
+    categories = [name for each in names.values() for name in each]
+    return Lexicon(f"the user's dictionary {path.name}", categories, entries, skipped)
+
+
+@cache
+def _our_lexicon() -> Lexicon:
+    lists = read_yaml(DATA / "personas/lexicons/harborco.yaml").data
+
+    def terms(name: str) -> list[str]:
+        included = [term for inner in lists[name].get("includes", ()) for term in terms(inner)]
+        return [*lists[name].get("words", "").split(), *included]
+
+    entries, _ = _entries((term, [name]) for name in lists for term in terms(name))
+    # Only the most specific entry counts, so each takes on the categories of the wildcards that cover it.
+    plain = Lexicon(OURS, list(lists), entries)
+    for entry, names in entries.items():
+        if len(entry) == 1:
+            names.update(*(plain.entries.get((pattern,), ()) for pattern in plain.patterns(entry[0])))
+    return Lexicon(OURS, list(lists), entries)
+
+
+def _entries(listings: Iterable[Listing]) -> tuple[dict[Entry, set[str]], int]:
+    entries: dict[Entry, set[str]] = defaultdict(set)
+    skipped = 0
+    for term, names in listings:
+        if entry := parse_entry(term):
+            entries[entry].update(names)
+        else:
+            skipped += 1
+    return dict(entries), skipped
+
+
+def _our_names(own_names: Sequence[str]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {own: [] for own in own_names}
+    for ours, theirs in _LIWC_NAMES.items():
+        if ours not in names and (own := next((own for own in theirs if own in names), None)):
+            names[own].append(ours)
+    return {own: ours or ["words_category" if own == "words" else own] for own, ours in names.items()}
+
+
+def _read_dic(path: Path) -> tuple[list[str], list[Listing]]:
+    """Numbered categories between two `%` lines, and then a term and its categories' numbers on each line."""
+    lines = [(f"{path}:{n}", line.strip()) for n, line in enumerate(read_text(path, MAX_BYTES).split("\n"), 1)]
+    lines = [(place, line) for place, line in lines if line]
+    marks = [position for position, (_, line) in enumerate(lines) if line == "%"]
+    if len(marks) < 2:
+        raise InputError(f"{path}: a .dic file lists its numbered categories between two lines that hold only %")
+    names: dict[int, str] = {}
+    for place, line in lines[marks[0] + 1 : marks[1]]:
+        if not (found := re.match(r"([0-9]{1,9})\s+(\w[^\t(]*)", line)):
+            raise InputError(f'{place}: expected a category\'s number and name, not "{line:.60}"')
+        if int(found[1]) in names:
+            raise InputError(f"{place}: the category number {found[1]} is used twice")
+        names[int(found[1])] = column_name(found[2])
+    return list(names.values()), [_dic_listing(place, line, names) for place, line in lines[marks[1] + 1 :]]
+
+
+def _dic_listing(place: str, line: str, names: dict[int, str]) -> Listing:
+    term, *rest = re.split(r"\t" if "\t" in line else r"\s+(?=[0-9])", line)
+    # LIWC2007 has `<of>131/125` and `(02 134)125/464`. What follows the slash applies where the condition does not.
+    codes = re.sub(r"[(<][^()<>]*[)>][0-9]+/?", " ", " ".join(rest)).split()
+    if not rest:
+        raise InputError(f'{place}: "{term:.60}" has no category. Put a tab and its categories\' numbers after it.')
+    for code in codes:
+        if not re.fullmatch(r"[0-9]{1,9}", code) or int(code) not in names:
+            raise InputError(
+                f'{place}: "{term:.60}" is in category {code:.20}, which is not listed between the % lines'
+            )
+    return term, [names[int(code)] for code in codes]
+
+
+def _read_dicx(path: Path) -> tuple[list[str], Iterator[Listing]]:
+    """A sheet with a term in each row and a column for each category, where X marks the term's."""
+    rows = read_rows(path)
+    start = next((n for n, row in enumerate(rows[:50]) if "dicterm" in map(column_name, row.cells)), None)
+    if start is None:
+        raise InputError(f'{path}: not a .dic file, nor a .dicx sheet, whose first column is named "DicTerm"')
+    header = [column_name(cell) for cell in rows[start].cells]
+    columns = [(position, name) for position, name in enumerate(header) if name not in ("", "dicterm")]
+
+    def listings() -> Iterator[Listing]:
+        for line, cells in rows[start + 1 :]:
+            marks = [(name, mark) for position, name in columns if (mark := cells[position]) not in ("", "0", "0.0")]
+            for name, mark in marks:
+                if mark not in ("X", "x", "1", "1.0"):
+                    raise InputError(
+                        f'{path}:{line}: "{mark:.20}" under {name}. Write X or nothing: weights are not read.'
+                    )
+            yield cells[header.index("dicterm")], [name for name, _ in marks]
+
+    return [name for _, name in columns], listings()
