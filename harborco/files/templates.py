@@ -6,35 +6,65 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.visitor import NodeTransformer
 
 from harborco.errors import InputError, unknown
 
 MAX_CHARACTERS = 5_000_000
-MAX_LOOP_DEPTH = 3
+MAX_STEPS = 500_000
 _FILTERS = ("capitalize", "default", "first", "last", "length", "lower", "reverse", "title", "trim", "upper")
 # Wording needs none of these, and each lets a short template take unbounded time or memory.
 _REFUSED = (
-    *(nodes.Call, nodes.Macro, nodes.Assign, nodes.AssignBlock, nodes.With, nodes.Mul, nodes.Pow, nodes.Mod),
+    *(
+        nodes.Call,
+        nodes.Macro,
+        nodes.Assign,
+        nodes.AssignBlock,
+        nodes.With,
+        nodes.FilterBlock,
+        nodes.Mul,
+        nodes.Pow,
+        nodes.Mod,
+    ),
     *(nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends, nodes.Block),
 )
 
-_jinja = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Variables are plain data, so a dot means a key. Trying the attribute first costs an exception each time."""
+        return obj[attribute] if type(obj) is dict and attribute in obj else super().getattr(obj, attribute)
+
+
+class _Steps(NodeTransformer):
+    """Makes every loop yield on each pass, so that `render` can count the passes of one that prints nothing."""
+
+    def visit_For(self, node: nodes.For) -> nodes.Node:
+        if node.test or node.recursive:
+            raise InputError("put the `if` inside the `for`")
+        node.body.insert(0, nodes.Output([nodes.TemplateData("")]))
+        return self.generic_visit(node)
+
+
+def _join(items: Any, separator: str = ", ") -> str:
+    if isinstance(items, str) or len(separator) > 100:
+        raise InputError("`join` takes a list and a short separator")
+    return separator.join(map(str, items))
+
+
+_jinja = _Sandbox(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 _jinja.globals.clear()
 _jinja.filters = {name: _jinja.filters[name] for name in _FILTERS}
-_jinja.filters["join"] = lambda items, separator=", ": separator.join(map(str, items))
+_jinja.filters["join"] = _join
 _jinja.filters["quote"] = lambda text: "\n".join(f"> {line}" for line in text.splitlines())
 
 
 @lru_cache(maxsize=1024)
 def _compile(source: str) -> Template:
     tree = _jinja.parse(source)
-    if next(tree.find_all(_REFUSED), None) or _loop_depth(tree) > MAX_LOOP_DEPTH:
-        raise InputError(f"wording may use only variables, filters, `if`, and `for` up to {MAX_LOOP_DEPTH} deep")
-    return _jinja.from_string(tree)
-
-
-def _loop_depth(node: nodes.Node) -> int:
-    return isinstance(node, nodes.For) + max(map(_loop_depth, node.iter_child_nodes()), default=0)
+    if next(tree.find_all(_REFUSED), None):
+        raise InputError("wording may use only variables, filters, `if` and `for`")
+    return _jinja.from_string(_Steps().visit(tree).set_environment(_jinja))
 
 
 def render(source: str, /, **variables: Any) -> str:
@@ -43,8 +73,8 @@ def render(source: str, /, **variables: Any) -> str:
     try:
         for piece in _compile(source).generate(variables):
             pieces.append(piece)
-            if (size := size + len(piece)) > MAX_CHARACTERS:
-                raise InputError(f"it gives more than {MAX_CHARACTERS:,} characters")
+            if (size := size + len(piece)) > MAX_CHARACTERS or len(pieces) > MAX_STEPS:
+                raise InputError(f"it takes more than {MAX_CHARACTERS:,} characters or {MAX_STEPS:,} steps")
     except Exception as error:  # a user's template can fail in any way that Python can
         raise InputError(f"cannot fill the wording {source[:50]!r}: {error}") from None
     return "".join(pieces).strip()

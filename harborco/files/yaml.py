@@ -7,7 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
-from ruamel.yaml.scalarstring import walk_tree
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
 from harborco.errors import InputError
 from harborco.files.document import Document, Location
@@ -34,9 +34,11 @@ def parse_yaml(text: str, name: str) -> Document:
         places = _Places(name)
         places.visit(root, (), root)
         return Document(yaml.constructor.construct_document(root), places.found)
+    except InputError:
+        raise
     except MarkedYAMLError as error:
         raise InputError(_syntax_message(error, name)) from None
-    except (YAMLError, TypeError) as error:
+    except (YAMLError, TypeError, ValueError) as error:
         raise InputError(f"{name}: not valid YAML: {error}") from None
     except RecursionError:
         raise InputError(f"{name}: nested more than {MAX_DEPTH} levels deep") from None
@@ -47,9 +49,7 @@ def dump_yaml(data: Any) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.width = 120
     yaml.indent(mapping=2, sequence=4, offset=2)
-    styled = _styled(data, yaml)
-    walk_tree(styled)
-    yaml.dump(styled, text)
+    yaml.dump(_styled(data, yaml), text)
     return text.getvalue()
 
 
@@ -61,7 +61,16 @@ def _styled(data: Any, yaml: YAML) -> Any:
         if all(isinstance(item, int | float) for item in data):
             items.fa.set_flow_style()
         return items
+    if isinstance(data, str):
+        return _styled_text(data)
     return int(data) if isinstance(data, float) and data.is_integer() else data
+
+
+def _styled_text(text: str) -> str:
+    """A block cannot hold control characters, so those are escaped, in quotes."""
+    if not text.replace("\n", "").isprintable() or text[:1].isspace():
+        return DoubleQuotedScalarString(text)
+    return LiteralScalarString(text) if "\n" in text else text
 
 
 def _syntax_message(error: MarkedYAMLError, name: str) -> str:

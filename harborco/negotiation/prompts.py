@@ -1,7 +1,7 @@
 """From a view to a request."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -49,20 +49,20 @@ class Prompter:
     def reminder(self, view: View) -> str:
         return self._instruct(("reminder",), view)
 
-    def check(self) -> None:
-        """Try every module on an opening, a middle and a final turn, so that bad wording costs no call."""
-        deal = self.own.best_deal
-        party = self.game.proposer
-        middle = View(
-            self.game, party, self.own, [PublicTurn(party, "Text", deal)], 1, 1, False, None, "Plan", ["Calm"]
-        )
-        views = [View(self.game, party, self.own, [], 0, 2, False, deal), middle]
-        for view in (*views, middle._replace(turns_left=0, last_turn=True)):
+    def check(self, modules: Mapping[str, str]) -> None:
+        """Try the user's modules on an opening, a middle and a final turn, so that bad wording costs no call."""
+        deal, party = self.own.best_deal, self.game.proposer
+        opening = View(self.game, party, self.own, [], turn=0, turns_left=2, last_turn=False, opening=deal)
+        said = [PublicTurn(party, "Text", deal)]
+        middle = opening._replace(turns=said, turn=1, turns_left=1, opening=None, plan="Plan", feelings=["Calm"])
+        names = {wording: name for name, wording in modules.items()}
+        for view in (opening, middle, middle._replace(turn=2, turns_left=0, last_turn=True)):
             for slot, wording in self.seat.wording.items():
                 try:
                     check(wording, self._variables_for(slot, view))
                 except InputError as error:
-                    raise Problems.at(slot, cause=f'in the module "{slot}": {error}') from None
+                    name = names.get(wording, slot)
+                    raise Problems.at(name, cause=f'in the module "{name}": {error}') from None
 
     def _variables_for(self, slot: str, view: View) -> dict[str, Any]:
         if slot == "persona" and self.seat.persona:

@@ -83,7 +83,8 @@ class _SeatResolver:
             raise unknown(f'target for "{self.party}":', target, others)
 
     def _try_wording(self, seat: Seat) -> None:
-        Prompter(self.game.public, self.game.parties[self.party], seat, self.communication).check()
+        prompter = Prompter(self.game.public, self.game.parties[self.party], seat, self.communication)
+        prompter.check(self.settings.prompts)
 
     def _blaming(self, setting: str, step: Any, *arguments: object) -> Any:
         """Run a step, and put any fault down to the line that gave this seat the setting."""

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from harborco.errors import InputError, suggest, unknown
 from harborco.files.document import Document, Problems
 from harborco.llm.connection import Connection
 from harborco.store.layout import Label
-from harborco.studies.study import Design, Grid, Study
+from harborco.studies.study import Design, Grid, Study, is_overridden
 from harborco.trials.kind import kind_named
 
 MAX_CELLS = 20_000
@@ -35,6 +35,7 @@ class ExpandedGrid:
     optional: bool
     settings: Document
     """What all its cells share."""
+    levels: dict[str, list[Label]]
     points: list[Point]
 
 
@@ -49,6 +50,8 @@ def expand(study: Study) -> list[ExpandedGrid]:
         # What the study says outside its grids goes to each grid whose kind has that setting.
         shared = top.without(*(key for key in top.data if _head(key) not in {*own_keys, *Grid.model_fields}))
         expanded.append(_expand_grid(shared, grid, own_keys))
+        _check_exclusions(grid, expanded[-1:], top)
+    _check_exclusions(top, expanded, top)
     return expanded
 
 
@@ -95,9 +98,7 @@ def _expand_grid(shared: Document, own: Document, keys: Collection[str]) -> Expa
     if (size := math.prod(map(len, factors.values()))) > MAX_CELLS:
         cause = f"these factors give {size:,} cells, and the limit is {MAX_CELLS:,}"
         raise document.error(Problems.at("factors", cause=cause))
-    exclusions = [
-        rule for part in (shared, own) for rule in _exclusions(part, factors, strict=part is own or not own.data)
-    ]
+    exclusions = [rule for part in (shared, own) for rule in part.parse(Grid).exclude if rule.keys() <= factors.keys()]
     points = [
         Point(labels, reduce(Document.overlaid, (level.settings for level in levels), settings))
         for levels in itertools.product(*factors.values())
@@ -106,7 +107,8 @@ def _expand_grid(shared: Document, own: Document, keys: Collection[str]) -> Expa
     ]
     if not points:
         raise document.error(Problems.at("exclude", cause="every cell is excluded"))
-    return ExpandedGrid(grid.kind, grid.repeats, grid.optional, settings, points)
+    all_labels = {name: [level.label for level in levels] for name, levels in factors.items()}
+    return ExpandedGrid(grid.kind, grid.repeats, grid.optional, settings, all_labels, points)
 
 
 def _levels(name: str, factor: Document, keys: Collection[str]) -> list[Level]:
@@ -140,16 +142,13 @@ def _nested(settings: Document) -> Document:
     return result
 
 
-def _exclusions(
-    part: Document, factors: Mapping[str, Sequence[Level]], strict: bool
-) -> Iterator[Mapping[str, Sequence[Label]]]:
-    """A study-wide exclusion need not fit every grid. Any other that can match nothing is a mistake."""
+def _check_exclusions(part: Document, grids: Sequence[ExpandedGrid], top: Document) -> None:
+    """One that can match nothing is a mistake, unless it names a factor that the command line has fixed."""
     for index, rule in enumerate(part.parse(Grid).exclude):
-        for name, wanted in rule.items() if strict else ():
-            labels = [level.label for level in factors.get(name, ())]
+        for name, wanted in rule.items():
+            labels = [label for grid in grids for label in grid.levels.get(name, ())]
             missing = [level for level in wanted if not find_level(level, labels)]
-            if missing:
+            if missing and not is_overridden(top, name):
+                factors = [factor for grid in grids for factor in grid.levels]
                 cause = unknown("level", missing[0], map(str, labels)) if labels else unknown("factor", name, factors)
                 raise part.error(Problems.at("exclude", index, name, cause=cause))
-        if rule.keys() <= factors.keys():
-            yield rule

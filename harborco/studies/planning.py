@@ -12,7 +12,7 @@ from harborco.store.reader import StoredRun
 from harborco.studies.connections import KEYS, Connections, without_connections
 from harborco.studies.grids import ExpandedGrid, Point, expand, find_level, label_of
 from harborco.studies.plan import Cell, Plan, PlannedSetup
-from harborco.studies.study import Study
+from harborco.studies.study import Study, is_overridden
 from harborco.trials.kind import Sources, kind_named
 
 MAX_TRIALS = 5_000_000
@@ -127,7 +127,7 @@ class _Planner:
             named += [(("contrasts", index), name, level) for side in pair for name, level in side.items()]
         for location, name, level in named:
             pools = [pool for pool, selector in design.pools.items() if name in selector]
-            if name not in levels and not document.where((name,)).startswith("--"):
+            if name not in levels and not is_overridden(document, name):
                 yield location, str(unknown("factor", name, levels))
             elif name in levels and level not in levels[name] and not find_level(level, pools):
                 yield location, str(unknown(f"level of {name}", level, map(str, [*levels[name], *pools])))

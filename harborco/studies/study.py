@@ -81,6 +81,10 @@ def load_study(source: StudySource, overrides: Mapping[str, Any] = {}) -> Study:
     return Study(document, document.parse(Design), folder)
 
 
+def is_overridden(document: Document, key: str) -> bool:
+    return any(document.where(location).startswith("--") for location in ((key,), ("factors", key)))
+
+
 def _plain(value: Any) -> Any:
     """Python's values as a file would give them, and as a copy."""
     if isinstance(value, Mapping):

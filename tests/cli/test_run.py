@@ -1,0 +1,62 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from harborco.cli.main import main
+from tests.fake_server import DROP
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main(list(arguments))
+        return ended.value.code or 0, *capsys.readouterr()
+
+    return call
+
+
+def test_quickstart_prints_a_table_that_says_rule_based(command, tmp_path):
+    code, out, _ = command("run", "quickstart", "--repeats", "2")
+    assert code == 0
+    assert "rule-based" in out.lower()
+    assert (tmp_path / "runs/out/quickstart/run.sqlite").is_file()
+
+
+def test_a_dry_run_counts_cells_trials_and_calls_and_writes_nothing(command, tmp_path):
+    _, out, _ = command("run", "quickstart", "--agent", "openai:gpt-4o-mini", "--repeats", "5", "--dry-run", "--json")
+    estimate = json.loads(out)
+    assert (len(estimate["cells"]), estimate["trials"], estimate["calls"]) == (2, 10, 260)
+    low, high = estimate["models"][0]["dollars"]
+    assert 0 < low < high
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_failed_trials_give_a_failing_exit_code(command, server):
+    server.respond = lambda body: DROP
+    options = ("--agent", "compatible:fake", "--base-url", server.url, "--repeats", "1", "--set", "retries=0")
+    assert command("run", "quickstart", *options)[0] == 1
+
+
+def test_wrong_input_gives_a_message_and_no_traceback(command):
+    code, _, err = command("run", "quikstart")
+    assert code == 2
+    assert err.strip().endswith('Did you mean "quickstart"?')
+
+
+def test_prompt_shows_how_two_cells_differ(command):
+    _, out, _ = command("prompt", "quickstart", "--diff", "scratchpad=consider_both", "--party", "mayor")
+    changed = [line[:3] for line in out.splitlines()[2:] if line.startswith(("+", "-"))]
+    assert changed == ["-1.", "-2.", "+1.", "+2."]
+
+
+def test_help_loads_no_heavy_library():
+    script = (
+        "import sys; from harborco.cli.main import build_app; build_app([]);"
+        "print(sorted({'numpy', 'pandas', 'pydantic', 'openai', 'scipy', 'matplotlib', 'jinja2'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -1,0 +1,38 @@
+import pytest
+
+from harborco.errors import InputError
+from harborco.files.templates import check, render
+
+
+def test_a_variable_is_never_a_template():
+    assert render("Said: {{ text }}", text="{{ 1 + 1 }} {% if %}") == "Said: {{ 1 + 1 }} {% if %}"
+
+
+def test_quoted_speech_cannot_pass_for_another_speaker():
+    assert render("{{ text | quote }}", text="Yes.\nMayor:\u2028I agree") == "> Yes.\n> Mayor:\n> I agree"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "{{ name.__class__ }}",
+        "{{ name.upper() }}",
+        "{{ name | attr('__class__') }}",
+        "{% include 'notes.txt' %}",
+        "{{ name * 10000000000 }}",
+        "{{ 9 ** 9 ** 9 }}",
+        "{{ '%999999999d' % 1 }}",
+        "{{ name | center(10000000000) }}",
+        "{{ name | join(name) | join(name) | join(name) | join(name) }}",
+        "{% for a in name %}{% for b in name %}{% for c in name %}{% endfor %}{% endfor %}{% endfor %}",
+        "{% for a in name %}{% for b in name %}{{ name }}{% endfor %}{% endfor %}",
+    ],
+)
+def test_wording_cannot_run_code_read_files_or_run_away(source):
+    with pytest.raises(InputError):
+        check(source, {"name": "x" * 2000})
+
+
+def test_a_misspelt_variable_gets_a_suggestion_even_in_a_branch_not_taken():
+    with pytest.raises(InputError, match='"treshold". Did you mean "threshold"'):
+        check("{% if final %}{{ treshold }}{% endif %}", {"final": False, "threshold": 5})

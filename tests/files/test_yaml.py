@@ -1,0 +1,63 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harborco.errors import InputError
+from harborco.files.yaml import dump_yaml, parse_yaml, read_yaml
+
+TEXT = "name: Café Zürich\nlevels: [none, no, 2020-01-02]\n1: one\n"
+DATA = {"name": "Café Zürich", "levels": ["none", "no", "2020-01-02"], "1": "one"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
+    (file := tmp_path / "a.yaml").write_bytes(TEXT.replace("\n", newline).encode(encoding))
+    document = read_yaml(file)
+    assert document.data == DATA
+    assert document.where(("levels", 1)) == f"{file}:2"
+
+
+def test_a_legacy_code_page_is_named_not_guessed(tmp_path):
+    (file := tmp_path / "a.yaml").write_bytes(TEXT.encode("cp1252"))
+    with pytest.raises(InputError, match="not UTF-8"):
+        read_yaml(file)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a: 1\na: 2\n", "a.yaml:2: .*duplicate key"),
+        ("a:\n\tb: 1\n", "a.yaml:2: .*tab"),
+        ("a: b: c\n", "a.yaml:1: .*quotes"),
+        ("a: {{ name }}\n", "a.yaml:1: .*quotes"),
+        ("", "has none"),
+        ("- a\n", "key: value"),
+        ("a: !!python/object/apply:os.getcwd []\n", "a.yaml:1: not valid YAML"),
+        ("a: !!int x\n", "not valid YAML"),
+        ("a: &a [*a]\n", "too large"),
+        ("a: " + "[" * 5000, "nested|not valid"),
+    ],
+)
+def test_bad_yaml_is_explained(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_yaml(text, "a.yaml")
+
+
+def test_an_alias_explosion_is_refused():
+    layers = [f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 10)}]" for n in range(1, 12)]
+    with pytest.raises(InputError, match="aliases expanded"):
+        parse_yaml("\n".join(["l0: &l0 [x]", *layers]), "a.yaml")
+
+
+text = st.text(st.characters(exclude_categories=["Cs"]), max_size=30)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | text,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(text, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@given(values)
+def test_what_is_written_reads_back(value):
+    assert parse_yaml(dump_yaml({"value": value}), "a.yaml").data == {"value": value}
