@@ -16,10 +16,10 @@ def is_missing(value: Any) -> bool:
 
 
 def number(value: Any, digits: int = 1, signed: bool = False) -> str:
-    """`1,234.5`. What rounds to zero has no sign."""
+    """`1,234.5`. Halves round away from zero, as readers expect, and what rounds to zero has no sign."""
     if is_missing(value):
         return MISSING
-    rounded = round(float(value), digits) + 0.0
+    rounded = round(float(value) * (1 + 1e-14), digits) + 0.0
     return f"{rounded:{'+' if signed and rounded else ''},.{digits}f}".replace("-", "−").replace("inf", "∞")
 
 
@@ -27,10 +27,10 @@ def percent(share: Any, digits: int = 0, signed: bool = False) -> str:
     """`45%` for 0.45. Only none is `0%`, and only all is `100%`."""
     if is_missing(share):
         return MISSING
-    step = 10**-digits
-    if not signed and 0 < share < 1 and round(100 * share, digits) in (0, 100):
-        return f"<{step:.{digits}f}%" if share < 0.5 else f">{100 - step:.{digits}f}%"
-    return f"{number(100 * share, digits, signed)}%"
+    shown, step = number(100 * share, digits, signed), 10**-digits
+    if not signed and 0 < share < 1 and float(shown) in (0, 100):
+        shown = f"<{step:.{digits}f}" if share < 0.5 else f">{100 - step:.{digits}f}"
+    return f"{shown}%"
 
 
 def interval(value: Any, low: Any, high: Any, digits: int = 1, signed: bool = False) -> str:

@@ -53,12 +53,16 @@ def spend_sentence(spends: Sequence[Spend]) -> list[str]:
     """Nothing, if no model was called."""
     if not spends:
         return []
-    calls, unpriced = sum(each.calls for each in spends), sum(each.unpriced for each in spends)
-    tokens = f"{sum(e.input_tokens for e in spends):,} input and {sum(e.output_tokens for e in spends):,} output tokens"
-    cost = dollars(sum(each.cost or 0 for each in spends))
-    if unpriced:
-        cost = "price unknown" if unpriced == calls else f"{cost} plus {count(unpriced, 'call')} of unknown price"
-    return [f"Spent in all: {count(calls, 'call')}, {tokens}, {cost}."]
+    sent, received = sum(each.input_tokens for each in spends), sum(each.output_tokens for each in spends)
+    calls = count(sum(each.calls for each in spends), "call")
+    return [f"{calls}, {sent:,} input and {received:,} output tokens. Cost: {total_cost(spends)}."]
+
+
+def total_cost(spends: Sequence[Spend]) -> str:
+    if all(each.cost is None for each in spends):
+        return "unknown"
+    cost, unpriced = dollars(sum(each.cost or 0 for each in spends)), sum(each.unpriced for each in spends)
+    return f"{cost}, plus {count(unpriced, 'call')} of unknown price" if unpriced else cost
 
 
 def health_section(runs: Sequence[StoredRun]) -> Section:

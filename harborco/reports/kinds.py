@@ -1,12 +1,13 @@
 """The way from runs to the report module of each kind that they hold."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import Protocol, cast
 
 from harborco.errors import InputError, unknown
 from harborco.reports.parts import Options, Section, Table, Transcript
-from harborco.store.reader import StoredRun
+from harborco.store.reader import StoredRun, StoredTrial
 from harborco.trials.kind import KINDS
 
 
@@ -34,6 +35,21 @@ def transcript_of(run: StoredRun, prefix: str | None, options: Options) -> Trans
         raise InputError(f"{run.folder} holds no trials yet")
     played = (trial for trial in run.trials if trial.status == "complete")
     trial = run.trial(prefix) if prefix else next(played, run.trials[0])
-    found = next(iter(reporter(trial.kind).transcripts(run, options, trial.id)), Transcript(trial.id, trial.status, ()))
-    error = {"Error": trial.error} if trial.error and trial.error not in found.facts.values() else {}
-    return Transcript(found.trial, found.outcome, found.entries, {**found.facts, **error})
+    return _with_error(trial, next(iter(reporter(trial.kind).transcripts(run, options, trial.id)), None))
+
+
+def all_transcripts(run: StoredRun, options: Options) -> Iterator[tuple[StoredTrial, Transcript]]:
+    """Of every trial that has begun. One that failed before it had anything to show still gives its error."""
+    for kind in run.kinds:
+        waiting = {trial.id: trial for trial in run.trials_of(kind) if trial.record or trial.status != "incomplete"}
+        for transcript in reporter(kind).transcripts(run, options):
+            if trial := waiting.pop(transcript.trial, None):
+                yield trial, _with_error(trial, transcript)
+        yield from ((trial, _with_error(trial, None)) for trial in waiting.values())
+
+
+def _with_error(trial: StoredTrial, transcript: Transcript | None) -> Transcript:
+    transcript = transcript or Transcript(trial.id, trial.status, ())
+    if trial.error and not any(trial.error in fact for fact in transcript.facts.values()):
+        return replace(transcript, facts={**transcript.facts, "Error": trial.error})
+    return transcript

@@ -12,7 +12,6 @@ from harborco.reports.parts import Table
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # after a row's end, [ and * would be read as its options
     **{sign: f"${sign}$" for sign in "<>|"},
     **{
         unicodedata.lookup(f"greek small letter {name.replace('mbda', 'mda')}"): f"$\\{name}$"
@@ -24,21 +23,20 @@ _LATEX = {
     **{"Δ": r"$\Delta$", "²": "$^2$", "✓": r"$\surd$", "✗": r"$\times$", "†": r"\dag{}", "‡": r"\ddag{}"},
     **{"…": r"\dots{}", "‘": "`", "’": "'", "“": "``", "”": "''", "·": r"$\cdot$", "€": r"\texteuro{}"},
 }
-_ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_NOT_LATIN = re.compile("[^\t -~\xa0£§°À-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİ-ķĹ-ľŁ-ňŌ-ťŨ-űŴ-žȘ-ț]+")
 _LONG_TEXT = 40
 _LONG_TABLE = 45
 _MARKDOWN = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|&(?=#?\w+;)|\](?=[(\[:])|^[#>]")
 
 
 def latex_text(text: str) -> str:
-    """A character that pdfLaTeX would stop at is shown as its code point."""
+    """pdfLaTeX stops at scripts that it lacks, so it is given their code points. XeLaTeX and LuaLaTeX get the text."""
 
-    def sign(character: str) -> str:
-        base, *marks = unicodedata.normalize("NFD", character)
-        known = character in "ßæÆøØœŒłŁ£§°\xa0" or (base.isascii() and all(mark in _ACCENTS for mark in marks))
-        return _LATEX.get(character) or (character if known else f"{{[}}U+{ord(character):04X}{{]}}")
+    def foreign(match: re.Match[str]) -> str:
+        codes = " ".join(f"U+{ord(character):04X}" for character in match[0])
+        return rf"\ifdefined\pdftexversion({codes})\else{{}}{match[0]}\fi{{}}"
 
-    return "".join(map(sign, unicodedata.normalize("NFC", printable(text))))
+    return _NOT_LATIN.sub(foreign, unicodedata.normalize("NFC", printable(text)).translate(str.maketrans(_LATEX)))
 
 
 def to_latex(table: Table) -> str:
@@ -76,7 +74,9 @@ def _latex_spans(grid: Grid) -> list[str]:
 
 
 def _latex_row(cells: list[str]) -> str:
-    return " & ".join(cells) + r" \\"
+    """After the end of the row before, a leading [ or * would be read as its option."""
+    row = " & ".join(cells)
+    return ("{}" if row.lstrip().startswith(("[", "*")) else "") + row + r" \\"
 
 
 def markdown_text(text: str) -> str:

@@ -26,6 +26,10 @@ _SPEND = f"""
 SELECT agent, count(*), sum(input_tokens), sum(output_tokens), sum(cached_tokens), sum(reasoning_tokens), sum(cost),
        count(*) - count(cost)
 FROM (SELECT agent, {_USAGE} FROM calls UNION ALL SELECT agent, {_USAGE} FROM charges) GROUP BY agent"""
+_CALL_GROUPS = """
+SELECT agent, json_extract(answer, '$.details.model'), count(*), min(time), max(time),
+       json_extract(answer, '$.details.parameters')
+FROM calls WHERE trial IN (SELECT trial FROM plan) GROUP BY 1, 2, 6 ORDER BY 1, 4"""
 
 
 class StoredTrial(NamedTuple):
@@ -69,6 +73,19 @@ class Spend(NamedTuple):
     """US dollars, for the calls whose price is known."""
     unpriced: int
     """The number of the other calls."""
+
+
+class CallGroup(NamedTuple):
+    """Calls that were sent and served alike."""
+
+    agent: str
+    model: str | None
+    """As the service named it."""
+    calls: int
+    first: float
+    last: float
+    parameters: dict[str, Any] | None
+    """Those really sent, where they are on record."""
 
 
 class StoredRun:
@@ -147,6 +164,15 @@ class StoredRun:
             StoredCall(CallKey(*key), agent, self._request(request), orjson.loads(answer))
             for *key, agent, request, answer in self.query(sql, trial)
         ]
+
+    @cached_property
+    def journalled(self) -> set[str]:
+        """The trials that have any calls."""
+        return {trial for (trial,) in self.query("SELECT DISTINCT trial FROM calls")}
+
+    def call_groups(self) -> list[CallGroup]:
+        """Of the current study's trials."""
+        return [CallGroup._make((*head, sent and orjson.loads(sent))) for *head, sent in self.query(_CALL_GROUPS)]
 
     def spend(self) -> list[Spend]:
         """By agent, over every invocation, superseded trials included."""

@@ -85,6 +85,23 @@ def test_mantel_haenszel_on_the_berkeley_admissions():
     assert test.effect == approx((0.9047, 0.7719, 1.0603), abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("high", "low", "expected"),
+    [([48, 47, 50, 19, 4, 14], [49, 46, 45, 16, 2, 4], 2.03), ([43, 13, 44, 19], [34, 3, 44, 7], 2.87)],
+)
+def test_pooled_agreeableness_in_the_negotiation_paper(high, low, expected):
+    test = s.mantel_haenszel((a, 50, b, 50) for a, b in zip(high, low, strict=True))
+    assert round(test.effect.value, 2) == expected
+    assert test.p < 0.01
+
+
+def test_authenticity_in_the_emotion_paper():
+    printed = [61.5, 61.9, 82.6], [38.6, 39.5, 21.2], [22, 24, 27]
+    groups, trend = s.anova_from_summary(*printed), s.linear_trend_from_summary(*printed)
+    assert (round(groups.statistic, 2), groups.df, round(groups.p, 3)) == (3.30, (2, 70), 0.043)
+    assert (trend.statistic, trend.df) == (approx(5.10, abs=0.03), (1, 71))  # from rounded means
+
+
 def test_mcnemar_is_the_sign_test_of_the_pairs_that_differ():
     first = pd.array([True] * 9 + [False] * 2 + [True] * 9 + [None], dtype="boolean")
     test = s.mcnemar(first, [False] * 9 + [True] * 12)

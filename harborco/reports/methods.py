@@ -1,0 +1,75 @@
+"""The part of a methods paragraph that every kind of study shares. It tells what the journal shows, not what was asked."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from harborco.reports.formats import count, listing
+from harborco.store.layout import to_json
+from harborco.store.reader import CallGroup, StoredRun
+
+_CAPS = ("max_tokens", "max_completion_tokens")
+
+
+def shared_methods(runs: Sequence[StoredRun]) -> list[str]:
+    groups: defaultdict[str, list[CallGroup]] = defaultdict(list)
+    for run in runs:
+        for group in run.call_groups():
+            groups[group.agent].append(group)
+    return [*(_agent(agent, calls) for agent, calls in groups.items()), _trials(runs), _software(runs)]
+
+
+def _agent(agent: str, groups: list[CallGroup]) -> str:
+    """Such as `openai:M (served as M-1) answered 52 calls on 2027-01-02, with temperature 0.`"""
+    calls = sum(group.calls for group in groups)
+    days = _span(datetime.fromtimestamp(t, UTC).date().isoformat() for g in groups for t in (g.first, g.last))
+    if agent == "human":
+        return f"People gave {count(calls, 'answer')} {days}."
+    if not any(group.parameters is not None for group in groups):
+        return f"{count(calls, 'answer')} from {agent} {'is' if calls == 1 else 'are'} on record, without parameters."
+    served = sorted({group.model for group in groups if group.model} - {agent.partition(":")[2]})
+    name = f"{agent} (served as {listing(served)})" if served else agent
+    ways: Counter[str] = Counter()
+    for group in groups:
+        ways[_parameters(group)] += group.calls
+    how = "; ".join(f"{way} ({count(n, 'call')})" if len(ways) > 1 else way for way, n in ways.most_common())
+    return f"{name} answered {count(calls, 'call')} {days}, with {how}."
+
+
+def _parameters(group: CallGroup) -> str:
+    if group.parameters is None:
+        return "no parameters on record"
+    sent = dict(group.parameters)
+    said = [f"temperature {sent.pop('temperature'):g}" if "temperature" in sent else "the service's own temperature"]
+    said += [f"at most {sent.pop(cap):,} tokens a reply" for cap in _CAPS if cap in sent]
+    said += ["replies held to a JSON schema"] if sent.pop("response_format", None) else []
+    return listing([*said, *(f"{name} = {to_json(value)}" for name, value in sent.items())])
+
+
+def _trials(runs: Sequence[StoredRun]) -> str:
+    statuses = Counter(trial.status for run in runs for trial in run.trials)
+    if statuses["complete"] == statuses.total():
+        return f"The results cover {count(statuses.total(), 'trial')}, with none left out."
+    left_out = {"failed": statuses["failed"], "not finished": statuses["incomplete"]}
+    return (
+        f"The results cover {statuses['complete']:,} of {count(statuses.total(), 'planned trial')}, leaving out "
+        f"{listing(f'{number:,} {why}' for why, number in left_out.items() if number)}."
+    )
+
+
+def _software(runs: Sequence[StoredRun]) -> str:
+    invocations = [invocation for run in runs for invocation in run.invocations]
+
+    def versions(name: str) -> str:
+        return listing(dict.fromkeys(each["versions"][name] for each in invocations))
+
+    seeds = list(dict.fromkeys(str(run.study["seed"]) for run in runs if "seed" in run.study))
+    return (
+        f"Trials were recorded {_span(each['started'][:10] for each in invocations)} with Harborco {versions('harborco')} "
+        f"(Python {versions('python')})" + (f", from seed {listing(seeds)}." if seeds else ".")
+    )
+
+
+def _span(days: Iterable[str]) -> str:
+    first, *later = sorted(set(days))
+    return f"from {first} to {later[-1]}" if later else f"on {first}"

@@ -1,0 +1,102 @@
+"""The data of the transcript viewer: a small index, and chunks that the page loads when they are wanted.
+
+A page opened from disk may not fetch files but may run scripts, so each file is a script that makes one call.
+"""
+
+import base64
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import orjson
+import pandas as pd
+
+from harborco.analysis.frames import NOT_VARIED, cell_labels, level_text
+from harborco.reports.kinds import all_transcripts
+from harborco.reports.parts import Options, Transcript
+from harborco.store.reader import StoredCall, StoredRun, run_names
+
+_CHUNK_CHARACTERS = 3_000_000
+_CHUNK_TRIALS = 200
+
+
+class _Chunk:
+    """Prompts repeat the briefing and earlier replies, so a text is a list of numbers into one table of lines."""
+
+    def __init__(self) -> None:
+        self.lines: defaultdict[str, int] = defaultdict(count().__next__)
+        self.trials: dict[str, Any] = {}
+        self.characters = 0
+
+    def add(self, number: int, transcript: Transcript, calls: Sequence[StoredCall]) -> None:
+        text = self._text
+        entries = [
+            (e.turn, e.speaker, text(e.text), [(n, text(t)) for n, t in e.notes.items()], e.headline, e.marks, e.flags)
+            for e in transcript.entries
+        ]
+        asked = [(*call.key, call.agent, [(role, text(said)) for role, said in call.exchange]) for call in calls]
+        self.trials[str(number)] = {"facts": list(transcript.facts.items()), "entries": entries, "calls": asked}
+
+    def _text(self, text: str) -> list[int]:
+        self.characters += len(text)
+        return list(map(self.lines.__getitem__, text.split("\n"))) if text else []
+
+    @property
+    def full(self) -> bool:
+        return self.characters >= _CHUNK_CHARACTERS or len(self.trials) >= _CHUNK_TRIALS
+
+
+class _Files:
+    """Compression frees the interpreter, so one file is written while the next is made."""
+
+    def __init__(self, folder: Path, pool: ThreadPoolExecutor) -> None:
+        self._folder, self._pool = folder, pool
+        self._writing: Future[None] | None = None
+
+    def save(self, name: str, data: object) -> None:
+        content = orjson.dumps(data, default=list, option=orjson.OPT_SERIALIZE_NUMPY)
+        self.wait()
+        self._writing = self._pool.submit(self._write, name, content)
+
+    def wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+    def _write(self, name: str, content: bytes) -> None:
+        packed = base64.b64encode(zlib.compress(content, 1))
+        (self._folder / f"{name}.js").write_bytes(b'receive("%s", "%s");\n' % (name.encode(), packed))
+
+
+def write_viewer(runs: Sequence[StoredRun], options: Options, folder: Path) -> int:
+    """Returns the number of transcripts."""
+    cells: dict[tuple[str, int], int] = {}
+    levels: list[dict[str, str]] = []
+    trials: list[tuple[str, int, int, str, int]] = []
+    chunk, chunks = _Chunk(), 0
+    with ThreadPoolExecutor(1) as pool:
+        files = _Files(folder, pool)
+        for name, run in zip(run_names(runs), runs, strict=True):
+            for trial, transcript in all_transcripts(run, options):
+                if (cell := cells.setdefault((name, trial.cell), len(cells))) == len(levels):
+                    own = {factor: level_text(level) for factor, level in trial.factors.items()}
+                    levels.append({"run": name, "kind": trial.kind} | own)
+                if chunk.full:
+                    files.save(str(chunks), {"lines": list(chunk.lines), "trials": chunk.trials})
+                    chunk, chunks = _Chunk(), chunks + 1
+                chunk.add(len(trials), transcript, run.calls(trial.id) if trial.id in run.journalled else ())
+                trials.append((trial.id, cell, trial.repeat, transcript.outcome, chunks))
+        files.save(str(chunks), {"lines": list(chunk.lines), "trials": chunk.trials})
+        files.save("index", {**_describe_cells(levels), "trials": trials})
+        files.wait()
+    return len(trials)
+
+
+def _describe_cells(levels: list[dict[str, str]]) -> dict[str, Any]:
+    """Only the factors that tell cells apart are offered as filters."""
+    table = pd.DataFrame(levels).fillna(NOT_VARIED)
+    names = [name for name in table.columns if table[name].nunique() > 1]
+    return {"factors": names, "cells": table[names].to_numpy().tolist(), "labels": cell_labels(table, names)}
