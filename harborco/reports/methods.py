@@ -1,4 +1,4 @@
-"""The part of a methods paragraph that every kind of study shares. It tells what the journal shows, not what was asked."""
+"""The part of a methods paragraph that all kinds of study share, from what the journal shows was really done."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -64,10 +64,9 @@ def _software(runs: Sequence[StoredRun]) -> str:
         return listing(dict.fromkeys(each["versions"][name] for each in invocations))
 
     seeds = list(dict.fromkeys(str(run.study["seed"]) for run in runs if "seed" in run.study))
-    return (
-        f"Trials were recorded {_span(each['started'][:10] for each in invocations)} with Harborco {versions('harborco')} "
-        f"(Python {versions('python')})" + (f", from seed {listing(seeds)}." if seeds else ".")
-    )
+    days = _span(invocation["started"][:10] for invocation in invocations)
+    software = f"Harborco {versions('harborco')} (Python {versions('python')})"
+    return f"Trials were recorded {days} with {software}" + (f", from seed {listing(seeds)}." if seeds else ".")
 
 
 def _span(days: Iterable[str]) -> str:

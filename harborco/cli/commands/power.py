@@ -3,9 +3,7 @@ from typing import Annotated
 
 import typer
 
-from harborco.api import results
-from harborco.cli.result_options import JsonOption
-from harborco.reports.formats import count, percent
+from harborco.cli.options import Json
 
 
 def rate(text: str) -> float:
@@ -20,9 +18,12 @@ def command(
     alpha: Annotated[float, typer.Option(parser=rate, help="The level of significance.")] = 0.05,
     comparisons: Annotated[int, typer.Option(help="The number of tests in the table, for Holm's correction.")] = 1,
     repeats: Annotated[int | None, typer.Option(help="Give the power of this many repeats instead.")] = None,
-    as_json: JsonOption = False,
+    as_json: Json = False,
 ) -> None:
     """The repeats needed to detect a difference between two success rates."""
+    from harborco.api import results
+    from harborco.reports.formats import count, percent
+
     found = results.power(first, second, power, alpha, comparisons, repeats)
     if as_json:
         print(json.dumps({"first": first, "second": second, "comparisons": comparisons, **found._asdict()}, indent=2))

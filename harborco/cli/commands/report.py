@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from harborco.api.results import report
-from harborco.cli.result_options import AcceptanceOption, DictionaryOption, JsonOption, RunsArgument, TestsOption
+from harborco.cli.options import Json
+from harborco.cli.result_options import AcceptanceOption, DictionaryOption, RunsArgument, TestsOption
 
 
 def command(
@@ -14,12 +14,13 @@ def command(
     acceptance: AcceptanceOption = "default",
     tests: TestsOption = "default",
     dictionary: DictionaryOption = None,
-    as_json: JsonOption = False,
+    as_json: Json = False,
 ) -> None:
     """Write figures, tables and a page with every transcript, which opens without a server."""
-    page = report(*runs, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary)
+    from harborco.api.results import report
     from harborco.reports.output import written_files
 
+    page = report(*runs, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary)
     files = {name: [str(path) for path in written_files(page.parent, name)] for name in ("tables", "figures")}
     if as_json:
         print(json.dumps({"page": str(page), **files}, indent=2))

@@ -1,13 +1,15 @@
 import dataclasses
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harborco.api.results import Run, load
-from harborco.cli.result_options import AcceptanceOption, JsonOption, RunArgument
-from harborco.games.voting import Acceptance
-from harborco.reports.parts import Table
+from harborco.cli.options import Json
+from harborco.cli.result_options import AcceptanceOption, RunArgument
+
+if TYPE_CHECKING:
+    from harborco.api.results import Run
+    from harborco.games.voting import Acceptance
 
 
 def command(
@@ -16,9 +18,11 @@ def command(
     prompts: Annotated[bool, typer.Option("--prompts", help="Also show each exact prompt and raw reply.")] = False,
     as_list: Annotated[bool, typer.Option("--list", help="List the trials, with their cells and outcomes.")] = False,
     acceptance: AcceptanceOption = "default",
-    as_json: JsonOption = False,
+    as_json: Json = False,
 ) -> None:
     """Print a transcript, private notes included."""
+    from harborco.api.results import load
+
     loaded = load(run)
     if as_list:
         _list_trials(loaded, trial or "", acceptance, as_json)
@@ -41,10 +45,11 @@ def command(
         print_text(f"\nOne of {len(loaded.stored.trials):,} trials. Add --list for their ids.", "dim")
 
 
-def _list_trials(run: Run, prefix: str, acceptance: Acceptance, as_json: bool) -> None:
+def _list_trials(run: "Run", prefix: str, acceptance: "Acceptance", as_json: bool) -> None:
     from harborco.analysis.frames import factors, varying
     from harborco.reports.export import records
     from harborco.reports.formats import heading
+    from harborco.reports.parts import Table
     from harborco.reports.terminal import print_table
 
     trials = run.frame("trials", acceptance=acceptance)
