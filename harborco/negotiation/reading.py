@@ -12,7 +12,8 @@ from harborco.trials import tags
 # The second group catches a code that goes on, as in `A1/2`, `A1 or 2` and `A1.5`.
 _CODE = re.compile(r"(?<![^\W_])([A-Z]{1,3}\d++)(?![^\W_])((?:[/–-]|\.| OR )\d{1,3}(?![\w%]|[,:.]\d| MILLION))?")
 _IN_DEAL_TAGS = re.compile(r"<deal>((?:[^<]++|<(?!/?deal>))*+)")
-_LEAD_IN = re.compile(r"(?:<gap>|</answer>|[^\w<]|(?i:my|final|proposed|suggested|deal|proposal|offer)\b)*+(?=<deal>)")
+_LEAD_IN_WORDS = "here|s|is|my|our|the|i|we|final|propose|proposed|suggest|suggested|deal|proposal|offer"
+_LEAD_IN = re.compile(rf"(?:<gap>|</answer>|[^\w<]|(?i:{_LEAD_IN_WORDS})\b)*+(?=<deal>)")
 _DEALS_IN_A_ROW = re.compile(r"(?:[^\w<]*+(?i:or\s*+)?<deal>[^<]*+</deal>)++|<deal>[^<\n]*+")
 
 
@@ -87,10 +88,7 @@ def _json_deal(value: Any, agenda: Agenda) -> Deal | None:
 
 def _read_speech(text: str, agenda: Agenda, bare_codes: bool) -> Move:
     rest, notes = tags.remove_private(text)
-    if "<answer>" in rest:
-        speech = tags.last_answer(rest, notes).text
-    else:
-        speech = tags.unmarked(rest, notes)
+    speech = tags.last_answer(rest, notes).text if "<answer>" in rest else tags.unmarked(rest, notes)
     deal = _find_deal(speech, agenda) if bare_codes else _deal(_codes_in_tags(speech), agenda)
     return Move(tags.strip_tags(speech), deal, notes)
 

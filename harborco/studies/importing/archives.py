@@ -1,0 +1,115 @@
+"""The folders of logs inside a folder or a zip. Nothing is ever unpacked to disk."""
+
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from harborco.errors import InputError
+from harborco.files.text import MEGABYTE, check_file, decode
+
+MAX_FILE = 50 * MEGABYTE
+Files = dict[PurePosixPath, Callable[[], bytes]]
+
+
+@dataclass
+class LogFolder:
+    """A folder that holds JSON files."""
+
+    name: str
+    """What tables will call it."""
+    place: str
+    """Its path, for messages."""
+    origin: str
+    """The same wherever it is named from."""
+    files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+    """Its own files, and those in `scores_files/`."""
+    only: str | None = None
+    """The one transcript that was asked for."""
+
+    def text(self, name: str) -> str | None:
+        found = next((file for file in self.files if file.casefold() == name.casefold()), None)
+        return decode(self.files[found](), f"{self.place}/{found}") if found else None
+
+
+def log_folders(source: Path, skip: Callable[[str], None]) -> Iterator[LogFolder]:
+    """A folder may hold zips. `skip` is told of each that cannot be opened."""
+    if source.is_dir():
+        paths = sorted(_walk(source))
+        yield from _group(source, {_inside(path, source): partial(_read_file, path) for path in paths})
+        for path in paths:
+            if path.suffix.lower() == ".zip" and _is_wanted(_inside(path, source)):
+                try:
+                    yield from _zipped(path)
+                except InputError as error:
+                    skip(str(error))
+    elif source.suffix.lower() == ".json":
+        folder = source.parent
+        beside = [*folder.iterdir(), *folder.glob("scores_files/*")]
+        files = {_inside(path, folder).as_posix(): partial(_read_file, path) for path in beside}
+        yield LogFolder(folder.resolve().name, str(folder), str(folder.resolve()), dict(files), source.name)
+    else:
+        yield from _zipped(source)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    return (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+
+
+def _inside(path: Path, folder: Path) -> PurePosixPath:
+    return PurePosixPath(path.relative_to(folder).as_posix())
+
+
+def _zipped(path: Path) -> Iterator[LogFolder]:
+    try:
+        archive = zipfile.ZipFile(path)
+    except zipfile.BadZipFile:
+        raise InputError(f"{path}: not a zip file, or damaged. Name a folder, a zip or a JSON transcript.") from None
+    with archive:
+        members = {PurePosixPath(each.filename.replace("\\", "/").lstrip("/")): each for each in archive.infolist()}
+        readers = {name: partial(_read_member, archive, each) for name, each in members.items() if not each.is_dir()}
+        yield from _group(path, dict(readers))
+
+
+def _group(source: Path, files: Files) -> Iterator[LogFolder]:
+    folders: dict[PurePosixPath, dict[str, Callable[[], bytes]]] = {}
+    for path in sorted(filter(_is_wanted, files)):
+        folder = path.parent.parent if path.parent.name.casefold() == "scores_files" else path.parent
+        folders.setdefault(folder, {})[path.relative_to(folder).as_posix()] = files[path]
+    with_logs = [folder for folder, held in folders.items() if any(map(_looks_like_log, held))]
+    shared = len(os.path.commonprefix([folder.parts for folder in with_logs]))
+    whole = source.resolve().name if source.is_dir() else source.stem
+    for folder in with_logs:
+        name = "/".join(folder.parts[shared:]) or whole
+        yield LogFolder(name, str(source / folder), str(source.resolve() / folder), folders[folder])
+
+
+def _looks_like_log(name: str) -> bool:
+    return name.lower().endswith(".json") and name.lower().startswith(("history", "answers", "full_conversation"))
+
+
+def _is_wanted(path: PurePosixPath) -> bool:
+    """macOS and Jupyter leave copies under these names."""
+    return not any(part.startswith("._") or part in ("__MACOSX", ".ipynb_checkpoints") for part in path.parts)
+
+
+def _read_file(path: Path) -> bytes:
+    check_file(path, MAX_FILE)
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    place = f"{archive.filename}/{member.filename}"
+    if member.file_size > MAX_FILE:
+        raise InputError(f"{place}: larger than the limit of {MAX_FILE // MEGABYTE} MB for this kind of file")
+    try:
+        with archive.open(member) as stream:
+            return stream.read(MAX_FILE)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+        raise InputError(f"{place}: cannot be unpacked ({error})") from None

@@ -1,0 +1,206 @@
+"""The testbed's two layouts of transcript, read into one shape."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from harborco.errors import InputError
+from harborco.files.document import Document, Schema
+from harborco.studies.importing.archives import LogFolder
+
+_FILE_NAME = re.compile(r"(history|answers|full_conversation)([^/]*)\.json", re.IGNORECASE)
+_LOOK_AHEAD = 4  # how far the two files of the old layout are searched for the same turn
+
+
+class Exchange(NamedTuple):
+    prompt: str
+    reply: str
+
+
+class LoggedTurn(NamedTuple):
+    speaker: str
+    shown: str | None
+    """What the other parties saw, if that is known."""
+    attempts: Sequence[Exchange] = ()
+    """The last one counts."""
+
+
+def _whole_characters(value: Any) -> Any:
+    """A reply that was cut inside an emoji holds half a character, which cannot be stored. Null is no text."""
+    if isinstance(value, str) and not value.isascii():
+        return value.encode(errors="replace").decode()
+    return "" if value is None else value
+
+
+Text = Annotated[str, BeforeValidator(_whole_characters)]
+
+
+class _Logged(Schema):
+    model_config = ConfigDict(extra="ignore")
+
+
+class Player(_Logged):
+    agent: Text
+    """The party's name."""
+    role: Text = ""
+    model: Text = ""
+    incentive: Text = ""
+    initial_prompt: Text = ""
+
+
+@dataclass(frozen=True)
+class Log:
+    file: str
+    turns: Sequence[LoggedTurn]
+    slots: Sequence[str]
+    """Who was to speak between the opening and the final proposal, if that is known."""
+    complete: bool
+    players: Sequence[Player] = field(default_factory=tuple)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(sorted({*self.slots, *(turn.speaker for turn in self.turns)}))
+
+
+class _Round(_Logged):
+    agent: Text
+    prompt: Text = ""
+    full_answer: Text
+    public_answer: Text | None = None
+
+
+class _History(_Logged):
+    rounds: list[_Round]
+    slot_assignment: list[Text]
+    agents: list[Player] = []
+
+
+class _PublicVote(_Logged):
+    deal_suggestion: Text | None = None
+
+
+class _Answers(_Logged):
+    rounds: list[tuple[Text, Text]] = Field(min_length=1)
+    voting_sessions: dict[int, _PublicVote] = {}
+
+
+class _Suggestion(_Logged):
+    prompt: Text = ""
+    answer: Text | None = None
+
+
+class _Vote(_Logged):
+    deal_suggestion: _Suggestion = _Suggestion()
+
+
+class _Rounds(_Logged):
+    prompts: list[Text] = []
+    answers: list[tuple[Text, Text]] = []
+
+
+class _Conversation(_Logged):
+    rounds: _Rounds = _Rounds()
+    slot_assignment: list[Text] = []
+    voting_sessions: dict[int, _Vote] = {}
+
+
+def read_logs(folder: LogFolder, skip: Callable[[str], None]) -> Iterator[Log]:
+    """Each transcript in the folder. `skip` is told of each that cannot be read."""
+    named = {(match[1].lower(), match[2]): match[0] for match in map(_FILE_NAME.fullmatch, folder.files) if match}
+    if folder.only and folder.only not in named.values():
+        skip(f"{folder.place}/{folder.only}: a transcript's name starts with history or answers")
+    for (layout, stamp), file in named.items():
+        if folder.only not in (None, file):
+            continue
+        try:
+            if layout == "history":
+                yield _new_layout(file, _parse(folder, file, _History))
+            elif layout == "answers":
+                yield _read_pair(folder, file, stamp, named)
+            elif folder.only or not named.keys() & {("answers", stamp), ("answers", f"{stamp}_tmp")}:
+                raise InputError(f"{folder.place}/{file}: it is read through its partner, answers{stamp}.json")
+        except InputError as error:
+            skip(str(error).partition("\n")[0])
+
+
+def _read_pair(folder: LogFolder, file: str, stamp: str, named: dict[tuple[str, str], str]) -> Log:
+    partner = named.get(("full_conversation", stamp))
+    if partner is None and (plain := stamp.removesuffix("_tmp")) != stamp:
+        if other := named.get(("answers", plain)):
+            raise InputError(f"{folder.place}/{file}: a temporary copy of {other}")
+        partner = named.get(("full_conversation", plain))
+    conversation = _parse(folder, partner, _Conversation) if partner else _Conversation()
+    return _old_layout(file, _parse(folder, file, _Answers), conversation)
+
+
+LoggedT = TypeVar("LoggedT", bound=_Logged)
+
+
+def _parse(folder: LogFolder, file: str, schema: type[LoggedT]) -> LoggedT:
+    place, content = f"{folder.place}/{file}", folder.files[file]()
+    try:
+        data = json.loads(content, strict=False)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{place}:{error.lineno}: cut off, or not JSON ({error.msg}, column {error.colno})") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{place}: not JSON in UTF-8") from None
+    if not isinstance(data, dict):
+        raise InputError(f'{place}: not a transcript, which is a JSON object with "rounds"')
+    return Document.of(data, place).parse(schema)
+
+
+def _new_layout(file: str, history: _History) -> Log:
+    slots = history.slot_assignment
+    turns = [
+        LoggedTurn(each.agent, each.public_answer, [Exchange(each.prompt, each.full_answer)]) for each in history.rounds
+    ]
+    # After the last slot, whatever the proposer says is an attempt at the final proposal.
+    slots_end, final_start = _end_of_slots(turns, slots), len(turns)
+    while final_start > slots_end and turns[final_start - 1].speaker == turns[0].speaker:
+        final_start -= 1
+    if finals := turns[final_start:]:
+        turns[final_start:] = [finals[-1]._replace(attempts=[each.attempts[0] for each in finals])]
+    return Log(file, turns, slots, bool(finals), history.agents)
+
+
+def _end_of_slots(turns: Sequence[LoggedTurn], slots: Sequence[str]) -> int:
+    """A restarted game can repeat a speaker, so counting is only for logs that did not follow their slots."""
+    filled = 0
+    for number, turn in enumerate(turns[1:], start=2):
+        filled += filled < len(slots) and turn.speaker == slots[filled]
+        if slots and filled == len(slots):
+            return number
+    return len(slots) + 1
+
+
+def _old_layout(file: str, answers: _Answers, conversation: _Conversation) -> Log:
+    (proposer, opening), *public = answers.rounds
+    pairs = zip_longest(conversation.rounds.answers, conversation.rounds.prompts[: len(conversation.rounds.answers)])
+    replies = [(speaker, Exchange(prompt or "", reply)) for (speaker, reply), prompt in pairs]
+    suggestions = (vote.deal_suggestion for _, vote in sorted(conversation.voting_sessions.items()))
+    attempts = [Exchange(each.prompt, each.answer) for each in suggestions if each.answer is not None]
+    announced = [vote.deal_suggestion for _, vote in sorted(answers.voting_sessions.items())]
+    shown = next((text for text in reversed(announced) if text is not None), None)
+    complete = bool(attempts) or shown is not None
+    turns = [LoggedTurn(proposer, opening), *_aligned(public, replies, keep_unshown=not complete)]
+    final = [LoggedTurn(proposer, shown, attempts)] if complete else []
+    return Log(file, [*turns, *final], conversation.slot_assignment, complete)
+
+
+def _aligned(
+    public: Sequence[tuple[str, str]], replies: Sequence[tuple[str, Exchange]], keep_unshown: bool
+) -> Iterator[LoggedTurn]:
+    """Pair each public text with the reply that it came from. The replies can repeat a turn, or run ahead."""
+    position = 0
+    for speaker, shown in public:
+        own = [n for n in range(position, min(position + _LOOK_AHEAD, len(replies))) if replies[n][0] == speaker]
+        source = next((n for n in own if shown.strip() in replies[n][1].reply), position if position in own else -1)
+        yield LoggedTurn(speaker, shown, [replies[n][1] for n in own if n <= source])
+        position = max(position, source + 1)
+    if keep_unshown:
+        yield from (LoggedTurn(speaker, None, [exchange]) for speaker, exchange in replies[position:])

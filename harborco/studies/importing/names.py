@@ -1,0 +1,65 @@
+"""Which party of the game a name in the logs stands for."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+from harborco.errors import InputError, unknown
+from harborco.games.game import Game
+
+Ask = Callable[[str, Mapping[str, str]], str]
+"""Given a name from the logs and the candidates' names by id, returns an id."""
+
+
+class Names:
+    def __init__(self, game: Game, given: Mapping[str, str], ask: Ask | None = None) -> None:
+        self._names = {party: details.name for party, details in game.parties.items()}
+        self._ask = ask
+        self._known = {_words(party): party for party in self._names}
+        self._known |= {_words(name): party for party, name in self._names.items()}
+        self._known |= {_words(name): self._party(party) for name, party in given.items()}
+
+    def match(self, names: Iterable[str]) -> dict[str, str]:
+        """The party of each of these names, which all sit at one table."""
+        names = list(names)
+        found = {name: party for name in names if (party := self._known.get(_words(name)))}
+        free = [party for party in self._names if party not in found.values()]
+        near = {name: self._near(name, free) for name in names if name not in found}
+        claimed = [party for parties in near.values() for party in parties]
+        found |= {name: each[0] for name, each in near.items() if len(each) == 1 and claimed.count(each[0]) == 1}
+        for name in names:
+            if name not in found:
+                found[name] = self._settle(name, [party for party in free if party not in found.values()])
+        for party in self._names:
+            if len(same := [name for name in found if found[name] == party]) > 1:
+                raise InputError(f'"{same[0]}" and "{same[1]}" cannot both be the party "{party}". Check --party.')
+        return found
+
+    def _near(self, name: str, parties: Iterable[str]) -> list[str]:
+        """Those whose name only adds or drops words, as "International development bank" does to "The bank"."""
+        words = set(_words(name))
+        theirs = {party: set(_words(self._names[party])) for party in parties}
+        return [party for party, other in theirs.items() if words <= other or other <= words]
+
+    def _settle(self, name: str, candidates: list[str]) -> str:
+        if not candidates:
+            raise InputError(f'"{name}" is not a party of this game, and all its parties are taken. Check --game.')
+        if self._ask is None:
+            raise InputError(
+                f'cannot tell which party "{name}" is. If --game is right, add --party "{name}=ID", '
+                f"where ID is one of: {', '.join(candidates)}."
+            )
+        party = self._party(self._ask(name, {party: self._names[party] for party in candidates}))
+        self._known[_words(name)] = party
+        return party
+
+    def _party(self, typed: str) -> str:
+        if typed in self._names:
+            return typed
+        if _words(typed) not in self._known:
+            raise unknown("party", typed, self._names)
+        return self._known[_words(typed)]
+
+
+def _words(name: str) -> tuple[str, ...]:
+    words = re.findall(r"[^\W_]+", re.sub(r"['’]", "", name.casefold()))
+    return tuple(word for word in words if word != "the") or (name,)
