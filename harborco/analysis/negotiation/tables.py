@@ -1,0 +1,147 @@
+"""A run's negotiations as frames, with one row per trial, per party of a trial, or per turn."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harborco.analysis import frames
+from harborco.analysis.negotiation import measures
+from harborco.analysis.negotiation.scoring import KIND, Array, Columns, Played, score
+from harborco.analysis.negotiation.seats import agent_types, seat_agents
+from harborco.games.voting import Acceptance
+from harborco.store.reader import StoredRun
+
+_YES_OR_NO = {
+    "final_success",
+    "unanimous",
+    "any_success",
+    "any_party_success",
+    "efficient",
+    "accepts",
+    "passes",
+    "wrong",
+}
+_WHOLE = {"first_passing_turn", "accepting", "outvoted"}
+_CARRIED = ("repeat", "status", "agents", "game", "game_id", "handed_over")
+"""The columns of a trial, besides its id and factors, that its parties and turns repeat."""
+_TEXTS = "SELECT trial, content FROM texts WHERE trial IN (SELECT value FROM json_each(?))"
+
+
+def trials(run: StoredRun, acceptance: Acceptance = "default") -> pd.DataFrame:
+    """One row per trial. Outcomes are missing unless it is complete."""
+    return ScoredRun(run, acceptance).trials()
+
+
+def parties(run: StoredRun, acceptance: Acceptance = "default") -> pd.DataFrame:
+    """One row per trial and party."""
+    return ScoredRun(run, acceptance).parties()
+
+
+def turns(run: StoredRun, acceptance: Acceptance = "default", texts: bool = True) -> pd.DataFrame:
+    """One row per turn, with each party's score for its deal, and its public and private texts."""
+    return ScoredRun(run, acceptance).turns(texts)
+
+
+class ScoredRun:
+    """Scores a run once, for all its frames."""
+
+    def __init__(self, run: StoredRun, acceptance: Acceptance = "default") -> None:
+        self.run, self.stored = run, run.trials_of(KIND)
+        self.games = score(run, acceptance)
+        self.agents = {setup: seat_agents(run, setup) for setup in {trial.setup for trial in self.stored}}
+
+    def trials(self, efficiency: bool = True) -> pd.DataFrame:
+        """`efficiency` searches every game's deals for better ones."""
+        steps = [measures.outcomes, measures.gains, *[measures.efficiency] * efficiency, measures.chances]
+        measured = self._by_trial(lambda played: {k: v for step in steps for k, v in step(played).items()})
+        return _beside(_beside(self._head, measured), pd.DataFrame({"duplicate": self._duplicates()}))
+
+    def parties(self) -> pd.DataFrame:
+        def columns(played: Played) -> Columns:
+            agents = [[self.agents[trial.setup][party] for party in played.parties] for trial in played.trials]
+            measured = measures.party_measures(played) | {"party_agent": np.array(agents, dtype=object)}
+            return {name: values.ravel() for name, values in measured.items()}
+
+        return self._nested([np.repeat(played.rows, len(played.parties)) for played in self.games], columns)
+
+    def turns(self, texts: bool = True) -> pd.DataFrame:
+        frame = self._nested([played.rows[played.trial] for played in self.games], measures.turn_measures)
+        return _beside(frame, self._texts()) if texts else frame
+
+    @cached_property
+    def _head(self) -> pd.DataFrame:
+        """What is known of a trial without scoring it."""
+        head = frames.trial_columns(self.run, KIND)
+        types = {setup: agent_types(agents.values()) for setup, agents in self.agents.items()}
+        named = self.run.study.get("source", {}).get("game")
+
+        def columns(played: Played) -> Columns:
+            name = named if isinstance(named, str) else played.game.title or "untitled"
+            labels = {"game": name, "game_id": played.game_id}
+            if "game" in head:
+                del labels["game"]
+            agents = np.array([types[trial.setup] for trial in played.trials], dtype=object)
+            repeated = {key: np.full(len(agents), label, dtype=object) for key, label in labels.items()}
+            return {"agents": agents, **repeated, **measures.conduct(played)}
+
+        return _beside(head, self._by_trial(columns))
+
+    def _by_trial(self, columns: Callable[[Played], Columns]) -> pd.DataFrame:
+        return _gather([played.rows for played in self.games], list(map(columns, self.games)))
+
+    def _nested(self, rows: Sequence[Array], columns: Callable[[Played], Columns]) -> pd.DataFrame:
+        head = self._head[list(dict.fromkeys(["trial", *frames.factors(self._head), *_CARRIED]))]
+        repeated = head.take(np.sort(np.concatenate(rows))).reset_index(drop=True)
+        return _beside(repeated, _gather(rows, list(map(columns, self.games))))
+
+    def _texts(self) -> pd.DataFrame:
+        lengths = self._head["turns"].tolist()
+        starts = dict(zip(self._head["trial"], np.cumsum([0, *lengths]).tolist(), strict=False))
+        sizes = dict(zip(starts, lengths, strict=True))
+        columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * sum(lengths))
+        columns["public"] = [""] * sum(lengths)
+        for trial, texts in self.run.all_texts():
+            for name, column in texts.items() if trial in starts else ():
+                # A running study may have added turns since its trials were read.
+                size = min(sizes[trial], len(column))
+                columns[name][starts[trial] : starts[trial] + size] = column[:size]
+        return pd.DataFrame({name: pd.array(columns.pop(name), dtype="str") for name in list(columns)})
+
+    def _duplicates(self) -> Array:
+        """Complete trials that repeat an earlier one of their cell. Texts are read only where all the deals match."""
+        keys: dict[int, Any] = {}
+        for played in self.games:
+            moves = played.deal * len(played.parties) + played.speaker
+            for at in np.flatnonzero(played.complete).tolist():
+                own = moves[played.starts[at] : played.starts[at] + played.lengths[at]]
+                keys[played.rows[at]] = (played.trials[at].cell, id(played), own.tobytes())
+        moves_of = pd.Series(keys, dtype=object).sort_index()
+        alike = moves_of[moves_of.duplicated(keep=False)]
+        ids = [self.stored[row].id for row in alike.index]
+        words = {trial: hash(content) for trial, content in self.run.query(_TEXTS, json.dumps(ids))} if ids else {}
+        copies = pd.DataFrame({"moves": alike, "words": [words.get(trial, 0) for trial in ids]}).duplicated()
+        return np.isin(np.arange(len(self.stored)), copies.index[copies])
+
+
+def _gather(rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:
+    """The columns of all games as one frame, in the order of the run's trials."""
+    order = np.argsort(np.concatenate(rows), kind="stable")
+    columns: dict[str, Any] = {}
+    for name in dict.fromkeys(name for part in parts for name in part):
+        pieces = [
+            part[name] if name in part else np.full(len(own), np.nan) for own, part in zip(rows, parts, strict=True)
+        ]
+        values = np.concatenate(pieces)[order]
+        dtype = "boolean" if name in _YES_OR_NO else "Int64" if name in _WHOLE else None
+        columns[name] = pd.array(values, dtype=dtype or "str") if dtype or values.dtype == object else values
+    return pd.DataFrame(columns)
+
+
+def _beside(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
+    """A factor that has the name of a measure makes way for it."""
+    return pd.concat([left.rename(columns={name: f"{name}_factor" for name in right}), right], axis=1)

@@ -1,0 +1,89 @@
+"""Negotiations as the viewer and `harborco show` present them."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from harborco.analysis.negotiation.measures import outcomes
+from harborco.analysis.negotiation.scoring import Played, score
+from harborco.analysis.negotiation.seats import agent_types, seat_agents
+from harborco.games.scoring import show_score
+from harborco.reports.formats import listing
+from harborco.reports.parts import Entry, Options, Transcript
+from harborco.store.reader import StoredRun
+
+
+def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
+    """In the study's order, with one trial's texts in memory at a time."""
+    places = {
+        trial.id: (row, presenter, at)
+        for presenter in (_Presenter(run, played) for played in score(run, options.acceptance, only))
+        for at, (row, trial) in enumerate(zip(presenter.played.rows.tolist(), presenter.played.trials, strict=True))
+    }
+    for trial, texts in [(only, run.texts(only))] if only else run.all_texts():
+        if trial in places:
+            _, presenter, at = places.pop(trial)
+            yield presenter.transcript(at, texts)
+    for _, presenter, at in sorted(places.values(), key=lambda place: place[0]):
+        yield presenter.transcript(at, {})
+
+
+class _Presenter:
+    def __init__(self, run: StoredRun, played: Played) -> None:
+        self.run, self.played = run, played
+        self.names = {key: party.name for key, party in played.game.parties.items()}
+        self.outcomes = outcomes(played)["outcome"]
+        self.verdict, self.agents = cache(self._verdict), cache(self._agents)
+
+    def transcript(self, at: int, texts: Mapping[str, Any]) -> Transcript:
+        played, trial = self.played, self.played.trials[at]
+        start, flags = played.starts[at], trial.record.get("flags", {})
+        deals = played.deal[start : start + played.lengths[at]].tolist()
+        entries = []
+        for turn, (speaker, deal) in enumerate(zip(trial.record.get("speakers", ()), deals, strict=True)):
+            notes = {name: column[turn] for name, column in texts.items() if turn < len(column) and column[turn]}
+            headline, marks = self.verdict(deal, bool(played.complete[at]) and turn == len(deals) - 1)
+            text = notes.pop("public", "")
+            entries.append(Entry(self.names[speaker], text, notes, headline, marks, flags.get(str(turn), ()), turn))
+        return Transcript(trial.id, self.outcomes[at] or trial.status, entries, self._facts(at))
+
+    def _verdict(self, deal: int, final: bool) -> tuple[str, list[tuple[str, bool]]]:
+        """The headline of a turn, and each party's score, threshold and vote."""
+        played = self.played
+        if deal < 0:
+            return ("Final proposal: unreadable" if final else ""), []
+        result = "passes" if final else "would pass"
+        if played.unanimous[deal]:
+            result += " unanimously"
+        elif not played.passes[deal]:
+            result = "rejected" if final else "would not pass"
+        scores = [show_score(each) for each in played.scores[deal].tolist()]
+        if played.unanimous[deal] and played.game.rules.bonus:
+            scores[played.proposer] += f"+{show_score(played.game.rules.bonus)}"
+        seats = zip(self.names.values(), scores, played.thresholds, played.accepts[deal].tolist(), strict=True)
+        marks = [(f"{name} {own}/{show_score(threshold)}", accepts) for name, own, threshold, accepts in seats]
+        return f"{'Final proposal ' * final}{played.codes[deal]}: {result}", marks
+
+    def _agents(self, setup: str) -> str:
+        agents = seat_agents(self.run, setup)
+        seats = {agent: [self.names[p] for p in agents if agents[p] == agent] for agent in agents.values()}
+        return "; ".join(
+            f"{agent} [{agent_types([agent])}] for {listing(names) if len(seats) > 1 else 'all parties'}"
+            for agent, names in seats.items()
+        )
+
+    def _facts(self, at: int) -> dict[str, str]:
+        trial = self.played.trials[at]
+        personas = [
+            f"{self.names[party]}: " + ", ".join(f"{trait} {level:.3g}" for trait, level in own["targets"].items())
+            for party, own in trial.record.get("personas", {}).items()
+            if own.get("targets")
+        ]
+        facts = {
+            "Game": self.played.game.title,
+            "Agents": self.agents(trial.setup),
+            "Personas": "; ".join(personas),
+            "Continues": trial.record.get("original", {}).get("trial"),
+            "Acceptance": "strict" if self.played.acceptance == "strict" else "",
+        }
+        return {name: fact for name, fact in facts.items() if fact}
