@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from harborco.negotiation.negotiators.lookup import ORACLE
+from harborco.negotiation.oracle import CAVEAT
 from harborco.negotiation.record import store_turns
 from harborco.negotiation.resolving import resolve
 from harborco.negotiation.seating import draw_system_prompt, prompter_for, seat_agent
@@ -15,6 +17,7 @@ from harborco.trials.session import Session
 
 # Rough shares of a whole reply, for estimating the length of later prompts.
 ANSWER_SHARE, PLAN_SHARE, APPRAISAL_SHARE = 0.3, 0.2, 0.2
+_SPEECH, _PLAN, _APPRAISAL = "[what it says]", "[its notes]", "[its appraisal]"
 _USED_BY_RULES = {"agent", "window", "options", "source", "wording"}
 
 
@@ -25,11 +28,14 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
         return resolve(settings, sources)
 
     def agents(self, setup: NegotiationSetup) -> Iterable[str]:
-        return [seat.agent for seat in setup.seats.values()]
+        return [seat.agent for seat in setup.speaking.values()]
 
     async def play(self, setup: NegotiationSetup, session: Session) -> None:
         table = Table.draw(setup, session.random("order"))
-        agents = {party: seat_agent(party, seat, setup, table, session) for party, seat in setup.seats.items()}
+        if fork := setup.fork:
+            session.result.record["original"] = fork.model_dump(include={"trial", "deals", "speakers", "kept"})
+            session.result.record |= {"personas": dict(fork.personas)} if fork.personas else {}
+        agents = {party: seat_agent(party, seat, setup, table, session) for party, seat in setup.speaking.items()}
         try:
             await negotiate(table, agents)
         finally:
@@ -41,13 +47,16 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
             seat, notes = setup.seats[speaker], {}
             if agent_type(seat.agent) == "model":
                 yield from _expected_calls(speaker, setup, table, session)
-                notes = {"plan": "[its notes]"} | (
-                    {"appraisal": "[its appraisal]"} if "appraisal" in seat.wording else {}
-                )
-            table.add(speaker, Move("[what it says]", setup.game.opening, notes))
+                notes = {"plan": _PLAN} | ({"appraisal": _APPRAISAL} if "appraisal" in seat.wording else {})
+            table.add(speaker, Move(_SPEECH, setup.game.opening, notes))
 
     def notes(self, setups: Sequence[NegotiationSetup]) -> Iterator[str]:
-        seats = [seat for setup in setups for seat in setup.seats.values() if agent_type(seat.agent) == "rule-based"]
+        everyone = [seat for setup in setups for seat in setup.speaking.values()]
+        if any(seat.agent == ORACLE for seat in everyone):
+            yield CAVEAT
+        if any(seat.advisor and agent_type(seat.agent) in ("human", "custom") for seat in everyone):
+            yield "Only language models get an advisor. It has no effect on a person's seat, or on your own class."
+        seats = [seat for seat in everyone if agent_type(seat.agent) == "rule-based"]
         ignored = [
             name
             for name, field in Seat.model_fields.items()
@@ -62,13 +71,14 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
 
 def _expected_calls(speaker: str, setup: NegotiationSetup, table: Table, session: Session) -> Iterator[ExpectedCall]:
     prompter = prompter_for(speaker, setup.seats[speaker], setup)
-    system, view = draw_system_prompt(speaker, prompter, session), table.view_for(speaker)
+    system, view = draw_system_prompt(speaker, prompter, setup, session), table.view_for(speaker)
     title = f"{speaker}, turn {view.turn}"
-    earlier = ANSWER_SHARE * len(view.turns) + PLAN_SHARE * bool(view.plan) + APPRAISAL_SHARE * len(view.feelings)
+    answers, feelings = sum(turn.text == _SPEECH for turn in view.turns), view.feelings.count(_APPRAISAL)
+    earlier = ANSWER_SHARE * answers + PLAN_SHARE * (view.plan == _PLAN) + APPRAISAL_SHARE * feelings
     if "appraisal" in prompter.seat.wording:
         yield ExpectedCall(f"{title}, appraisal", prompter.appraisal(view, system), earlier, APPRAISAL_SHARE)
-        view, earlier = view._replace(feelings=(*view.feelings, "[its appraisal]")), earlier + APPRAISAL_SHARE
-    advice = "[the analyst's notes]" if prompter.seat.advisor else ""
+        view, earlier = view._replace(feelings=(*view.feelings, _APPRAISAL)), earlier + APPRAISAL_SHARE
+    advice = "[the analyst's notes]" if prompter.seat.advisor and view.opening is None else ""
     yield ExpectedCall(title, prompter.move(view, system, advice), earlier + ANSWER_SHARE * bool(advice))
 
 

@@ -1,11 +1,17 @@
 """Who sits in each seat of a trial."""
 
+from functools import partial
+
+from harborco.negotiation.advisor import advise
 from harborco.negotiation.model_agent import ModelAgent
-from harborco.negotiation.negotiators.lookup import build_negotiator
+from harborco.negotiation.negotiators.lookup import ORACLE, build_negotiator
+from harborco.negotiation.oracle import Oracle, best_passing_deal
 from harborco.negotiation.prompts import Prompter
+from harborco.negotiation.settings import Behaviour, SeatSettings
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.table import Table
 from harborco.negotiation.view import Agent
+from harborco.negotiation.wording import choose_wording
 from harborco.trials.agents import agent_type
 from harborco.trials.session import Session
 
@@ -14,9 +20,28 @@ def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, table: Table, se
     match agent_type(seat.agent):
         case "model":
             prompter = prompter_for(party, seat, setup)
-            return ModelAgent(session, prompter, draw_system_prompt(party, prompter, session))
+            advisor = (lambda: advise(table.view_for(party, whole_history=True))) if seat.advisor else None
+            return ModelAgent(session, prompter, draw_system_prompt(party, prompter, setup, session), advisor)
+        case "human":
+            from harborco.negotiation.person import Person
+
+            def substitute(agent: str) -> Agent:
+                return seat_agent(party, _taken_over(seat, agent), setup, table, session)
+
+            return Person(session, party, seat, look=partial(table.view_for, party), substitute=substitute)
+        case _ if seat.agent == ORACLE:
+            if party not in setup.oracle_deals:
+                setup.oracle_deals[party] = best_passing_deal(setup.game, party)
+            return Oracle(setup.oracle_deals[party])
         case _:
             return build_negotiator(seat.agent, seat.options, session.random("agent", party))
+
+
+def _taken_over(seat: Seat, agent: str) -> Seat:
+    """A person's seat with another agent in it, which needs wording if it is a model."""
+    settings = SeatSettings.model_construct(**{name: getattr(seat, name) for name in Behaviour.model_fields})
+    wording = seat.wording or choose_wording(settings, seat.persona is not None)
+    return seat.model_copy(update={"agent": agent, "wording": wording})
 
 
 def prompter_for(party: str, seat: Seat, setup: NegotiationSetup) -> Prompter:
@@ -27,10 +52,11 @@ def prompter_for(party: str, seat: Seat, setup: NegotiationSetup) -> Prompter:
     return prompter
 
 
-def draw_system_prompt(party: str, prompter: Prompter, session: Session) -> str:
-    """Each seat draws its own persona, which is stored with the trial."""
+def draw_system_prompt(party: str, prompter: Prompter, setup: NegotiationSetup, session: Session) -> str:
+    """Each seat draws its own persona, which is stored with the trial. A fork draws as its original did."""
     if prompter.seat.persona is None:
         return ""
-    persona = prompter.seat.persona.draw(session.random("persona", party))
+    chance = Session(setup.fork.root) if setup.fork else session
+    persona = prompter.seat.persona.draw(chance.random("persona", party))
     session.result.record.setdefault("personas", {})[party] = persona.record()
     return prompter.system(persona)

@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Any
 
+from harborco.files.document import Schema
+from harborco.games.agenda import Deal
 from harborco.games.game import Game
 from harborco.negotiation.settings import Behaviour, Communication
 from harborco.personas.design import PersonaDesign
@@ -18,12 +20,45 @@ class Seat(Behaviour):
     """A hash of the file that defines a user's own agent, so that changing it starts new trials."""
 
 
+class Fork(Schema):
+    """The trial that a fork plays on from."""
+
+    trial: str
+    root: str
+    """The trial whose personas these are: another than `trial` if that is a fork too."""
+    speakers: tuple[str, ...]
+    deals: tuple[str | None, ...]
+    """The original's, to its end. The speakers are the fork's too."""
+    kept: int
+    """The number of turns that are kept."""
+    flags: dict[str, tuple[str, ...]] = {}
+    texts: dict[str, tuple[str | None, ...]] = {}
+    """Those of the kept turns, as they are stored."""
+    personas: dict[str, Any] = {}
+    """As recorded, for the parties that do not speak again."""
+
+
 class NegotiationSetup(Setup):
     game: Game
     seats: dict[str, Seat]
     """By party id, in the game's order."""
     rounds: int = 4
     communication: Communication = "full"
+    fork: Fork | None = None
+
+    @cached_property
+    def speaking(self) -> dict[str, Seat]:
+        """The seats that have a turn to play. The others need no agent, key or address."""
+        if self.fork:
+            return {party: seat for party, seat in self.seats.items() if party in self.fork.speakers[self.fork.kept :]}
+        if self.communication == "none" or not self.rounds:
+            return {self.game.rules.proposer: self.seats[self.game.rules.proposer]}
+        return self.seats
+
+    @cached_property
+    def oracle_deals(self) -> dict[str, Deal]:
+        """Filled as seats are taken, so that all repeats share each search."""
+        return {}
 
     @cached_property
     def prompters(self) -> dict[tuple[str, int], Any]:

@@ -4,8 +4,9 @@ import random
 from collections.abc import Mapping, Sequence
 
 from harborco.games.game import Game
+from harborco.negotiation.record import load_turns
 from harborco.negotiation.settings import DEFAULT_WINDOW
-from harborco.negotiation.setup import NegotiationSetup, Seat
+from harborco.negotiation.setup import Fork, NegotiationSetup, Seat
 from harborco.negotiation.view import Agent, Move, PublicTurn, Turn, View
 from harborco.trials.agents import agent_type
 
@@ -51,9 +52,19 @@ class Table:
 
     @classmethod
     def draw(cls, setup: NegotiationSetup, rng: random.Random) -> "Table":
+        if setup.fork:
+            return cls._with_kept_turns(setup, setup.fork)
         if setup.communication == "none":
             return cls(setup, [setup.game.rules.proposer])
         return cls(setup, speaking_order(setup.game, setup.rounds, rng))
+
+    @classmethod
+    def _with_kept_turns(cls, setup: NegotiationSetup, fork: Fork) -> "Table":
+        table = cls(setup, fork.speakers)
+        record = {"speakers": fork.speakers[: fork.kept], "deals": fork.deals[: fork.kept], "flags": fork.flags}
+        for speaker, move in load_turns(record, fork.texts, setup.game.agenda):
+            table.add(speaker, move)
+        return table
 
     def add(self, speaker: str, move: Move) -> None:
         if move.text and not self._speech_allowed:

@@ -18,7 +18,11 @@ RULES = {
     "random": "simple:Random",
     "conceder": "simple:Conceder",
     "hardliner": "simple:Hardliner",
+    "consensus": "simple:Consensus",
+    "bayesian": "bayesian:Bayesian",
 }
+ORACLE = "rule:oracle"
+"""Not among the rules, since no negotiator can be given what it knows."""
 
 
 def build_negotiator(agent: str, options: Mapping[str, Any], rng: random.Random) -> Agent:
@@ -28,12 +32,16 @@ def build_negotiator(agent: str, options: Mapping[str, Any], rng: random.Random)
 
 def check_negotiator(agent: str, options: Mapping[str, Any], folder: Path) -> None:
     """A user's module may lie beside the study file."""
+    if agent == ORACLE:
+        return
     if not agent.startswith("rule:") and (place := str(folder.resolve())) not in sys.path:
         sys.path.append(place)
     try:
         _signature(agent).bind(**_arguments(agent, options, random.Random()))
     except TypeError as error:
         raise InputError(f"{agent} does not fit its `options`: {error}") from None
+    if agent.startswith("rule:"):
+        build_negotiator(agent, options, random.Random())
 
 
 def source_of(agent: str) -> str | None:
@@ -62,7 +70,7 @@ def _class_of(agent: str) -> type:
     module, _, name = agent.partition(":")
     if module == "rule":
         if name not in RULES:
-            raise unknown("rule", name, RULES)
+            raise unknown("rule", name, [*RULES, "oracle"])
         module, _, name = f"{__package__}.{RULES[name]}".partition(":")
     try:
         found = getattr(sys.modules.get(module) or import_module(module), name, None)

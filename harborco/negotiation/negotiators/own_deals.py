@@ -1,7 +1,7 @@
 """The deals that one party would accept, from its own scores alone."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import prod
 
@@ -47,6 +47,13 @@ class OwnDeals:
                 support[start + option] += 1
         within_reach = bisect_right(self._shortfalls, concession * self._room)
         return self[np.array(support).take(self._columns[:, :within_reach]).sum(axis=0).argmax()]
+
+    def nearest_to_mean(self, proposals: Sequence[Deal]) -> Deal:
+        """By squared distance between option numbers. Without proposals, it is the best deal."""
+        if not proposals:
+            return self[0]
+        offsets = self.deals * len(proposals) - np.sum(proposals, axis=0)  # whole numbers, so that ties are exact
+        return self[np.square(offsets).sum(axis=1).argmin()]
 
 
 def own_deals(own: Party) -> OwnDeals:

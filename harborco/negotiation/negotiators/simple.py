@@ -41,6 +41,14 @@ class Conceder(Rule):
         return own_deals(view.own).nearest(standing_proposals(view), concession=view.progress)
 
 
+class Consensus(Rule):
+    """The acceptable deal nearest to what the others proposed on average. Options are taken to lie on a scale."""
+
+    def propose(self, view: View) -> Deal:
+        proposals = [deal for speaker, _, deal in view.turns if deal is not None and speaker != view.party]
+        return own_deals(view.own).nearest_to_mean(proposals)
+
+
 def standing_proposals(view: View) -> list[Deal]:
     """The latest deal of each other party."""
     latest = {speaker: deal for speaker, _, deal in view.turns if deal is not None and speaker != view.party}

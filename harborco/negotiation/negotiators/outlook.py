@@ -1,0 +1,97 @@
+"""How deals look from one seat: what they give it, and how likely they are to pass."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from harborco.games.agenda import Deal
+from harborco.games.scoring import ScoreTable
+from harborco.games.voting import meets_threshold
+from harborco.negotiation.negotiators.beliefs import Assumptions, Beliefs, Floats, Indices
+from harborco.negotiation.negotiators.own_deals import own_deals
+from harborco.negotiation.view import View
+
+STARTS = 400
+"""How many of its acceptable deals the search starts from, beside the latest proposals."""
+BEAM, MAX_STEPS, MAX_NEIGHBOURS = 4, 30, 2000
+
+
+class Prospects(NamedTuple):
+    """One column for each deal."""
+
+    acceptance: Floats
+    """A row for each other party."""
+    passing: Floats
+    gain: Floats
+    """The expected surplus if it passes, bonus included, as a share of the range of the party's scores."""
+
+
+class Outlook:
+    def __init__(self, view: View, assumptions: Assumptions) -> None:
+        self.view, self.beliefs = view, Beliefs(view, assumptions)
+        bonus = view.game.bonus if view.party == view.game.proposer else 0
+        self.table = _own_table(tuple(view.own.scores.values()), view.own.threshold, bonus)
+        self._range = max(1, sum(int(np.ptp(points)) for points in self.table.by_issue))
+        self._vetoes = np.array([party in view.game.vetoes for party in self.beliefs.others])
+
+    def prospects(self, deals: Indices) -> Prospects:
+        """Parties are taken to vote independently. A deal that this party would reject counts as failing."""
+        acceptance, surplus = self.beliefs.acceptance(deals), self.table.surplus(deals)[0]
+        unanimous = acceptance.prod(axis=0)
+        passing = np.where(
+            meets_threshold(surplus),
+            chance_of_passing(acceptance, self._vetoes, self.view.game.quorum - 1),
+            unanimous * meets_threshold(surplus + self.table.bonus),
+        )
+        gain = surplus + self.table.bonus * unanimous / np.maximum(passing, np.finfo(float).tiny)
+        return Prospects(acceptance, passing, gain / self._range)
+
+    def best(self, greed: float, count: int = 1) -> list[Deal]:
+        """The deals with most log(chance of passing) + greed * gain, by climbing one issue at a time."""
+        own = own_deals(self.view.own).deals
+        latest = [turn.deal for turn in self.view.turns[-STARTS:] if turn.deal is not None]
+        deals = np.vstack([own[:: -(-len(own) // STARTS)], *latest])
+        leaders: list[Deal] = []
+        for _ in range(MAX_STEPS):
+            previous, leaders = leaders, self._leaders(deals, greed, max(count, BEAM))
+            if leaders in (previous, []):
+                break
+            deals = np.vstack([leaders, self._neighbours(leaders)])
+        return leaders[:count] or [self.view.own.best_deal]
+
+    def _leaders(self, deals: Indices, greed: float, count: int) -> list[Deal]:
+        _, passing, gain = self.prospects(deals)
+        # Until the vote, proposing a deal tells the others that one accepts it, so it may not rest on the bonus.
+        margin = self.table.bonus if self.view.final else 0
+        allowed = np.flatnonzero(meets_threshold(self.table.surplus(deals)[0] + margin))
+        value = np.log(np.maximum(passing[allowed], np.finfo(float).tiny)) + greed * gain[allowed]
+        leaders: dict[Deal, None] = {}
+        for index in allowed[np.argsort(-value.round(9), kind="stable")]:
+            leaders[tuple(deals[index].tolist())] = None
+            if len(leaders) == count:
+                break
+        return list(leaders)
+
+    def _neighbours(self, deals: list[Deal]) -> Indices:
+        issues, options = np.array(list(self.view.game.agenda.options.values())).T
+        changed = np.array(deals)[:, None].repeat(len(issues), axis=1)
+        changed[:, np.arange(len(issues)), issues] = options
+        neighbours: Indices = changed.reshape(-1, changed.shape[2])
+        return neighbours[:MAX_NEIGHBOURS]
+
+
+def chance_of_passing(acceptance: Floats, vetoes: np.ndarray, needed: int) -> Floats:
+    """The chance that every veto holder among the rows accepts, and at least `needed` rows in all."""
+    exactly = np.zeros((len(acceptance) - needed + 1, acceptance.shape[1]))  # by the number who reject
+    exactly[0] = acceptance[vetoes].prod(axis=0)
+    for accepts in acceptance[~vetoes]:
+        exactly[1:] = exactly[1:] * accepts + exactly[:-1] * (1 - accepts)
+        exactly[0] *= accepts
+    chance: Floats = exactly.sum(axis=0)
+    return chance
+
+
+@lru_cache(maxsize=1024)
+def _own_table(scores: tuple[tuple[float, ...], ...], threshold: float, bonus: float) -> ScoreTable:
+    return ScoreTable([scores], [threshold], bonus)

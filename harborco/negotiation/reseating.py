@@ -1,0 +1,94 @@
+"""The seats of a fork: the original's, with changes laid over those that still have a turn to play."""
+
+from collections.abc import Collection
+from typing import Any
+
+from harborco.errors import InputError
+from harborco.files.document import Document, Problems, merge
+from harborco.negotiation.resolving import set_up
+from harborco.negotiation.settings import Behaviour, SeatSettings, Settings
+from harborco.negotiation.setup import Fork, NegotiationSetup, Seat
+from harborco.negotiation.wording import SLOTS, choose_wording
+from harborco.trials.agents import agent_type
+from harborco.trials.kind import Sources
+
+
+class Reseating:
+    def __init__(self, changes: Document, sources: Sources) -> None:
+        self.changes, self.settings, self.sources = changes, changes.parse(Settings), sources
+        self._seats: dict[tuple[int, frozenset[str]], dict[str, Seat]] = {}
+
+    def fork(self, original: NegotiationSetup, fork: Fork) -> NegotiationSetup:
+        """`original` must outlive this object, which knows it by its identity."""
+        speaking = frozenset(fork.speakers[fork.kept :])
+        try:
+            communication = self._communication(original)
+            if (key := (id(original), speaking)) not in self._seats:
+                self._seats[key] = original.seats | self._new_seats(original, speaking)
+        except Problems as problems:
+            raise self.changes.error(problems) from None
+        return NegotiationSetup(
+            game=original.game, seats=self._seats[key], rounds=original.rounds, communication=communication, fork=fork
+        )
+
+    def _communication(self, original: NegotiationSetup) -> Any:
+        wanted = self.settings.communication if "communication" in self.changes.data else original.communication
+        if (wanted == "none") != (original.communication == "none"):
+            cause = 'a fork keeps the speaking order, so it cannot change communication to or from "none"'
+            raise Problems.at("communication", cause=cause)
+        return wanted
+
+    def _new_seats(self, original: NegotiationSetup, speaking: Collection[str]) -> dict[str, Seat]:
+        changes = {party: self._changes_for(party, original) for party in original.seats if party in speaking}
+        wanted = {party: _settings(party, original.seats[party], given) for party, given in changes.items()}
+        # All seats are resolved together. Those that do not speak get a stand-in, and unknown ones stay to be refused.
+        strangers = {key: own for key, own in self.settings.seats.items() if key not in {*original.seats, "proposer"}}
+        settings = Settings(agent="rule:random", seats=wanted | strangers, communication=self._communication(original))
+        seats = set_up(original.game, settings, self.sources).seats
+        return {party: _with_persona(seats[party], original.seats[party], given) for party, given in changes.items()}
+
+    def _changes_for(self, party: str, original: NegotiationSetup) -> dict[str, Any]:
+        keys = ("proposer", party) if party == original.game.rules.proposer else (party,)
+        given: dict[str, Any] = {}
+        for layer in (self.settings, *(self.settings.seats[key] for key in keys if key in self.settings.seats)):
+            given = merge(given, layer.model_dump(include=layer.model_fields_set & SeatSettings.model_fields.keys()))
+        return given
+
+
+def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:
+    agent = changes.get("agent") or seat.agent
+    if agent_type(agent) == "imported":
+        raise InputError(
+            f'"{party}" has a turn left to play, and {agent} is a transcript, which cannot play it. '
+            f"Add --seat {party}=AGENT, or --agent AGENT for every seat that is still to speak."
+        )
+    before = seat.model_dump(include=set(Behaviour.model_fields))
+    kept = before if agent == seat.agent else before | {"options": {}}
+    after = merge(kept, changes) | {"agent": agent}
+    if agent_type(agent) != "model" and agent_type(seat.agent) in ("model", "imported"):
+        # What was said to a model means nothing to its successor.
+        after = {"window": seat.window} | changes
+    return SeatSettings(**merge({"prompts": _own_wording(seat, before, after)}, after))
+
+
+def _own_wording(seat: Seat, before: dict[str, Any], after: dict[str, Any]) -> dict[str, str]:
+    """The original's wording where it is not today's default, for the modules that the changes leave alone."""
+    if not seat.wording:
+        return {}
+    old, new = (
+        choose_wording(SeatSettings(**given | {"prompts": {}}), seat.persona is not None) for given in (before, after)
+    )
+    said = {slot: seat.wording.get(slot, "") for slot in SLOTS}
+    return {slot: text for slot, text in said.items() if text != old.get(slot, "") == new.get(slot, "")}
+
+
+def _with_persona(seat: Seat, original: Seat, changes: dict[str, Any]) -> Seat:
+    """A persona is kept as it was resolved, since the inventory that it came from may be gone."""
+    if "persona" in changes or original.persona is None or agent_type(seat.agent) != "model":
+        return seat
+    settings = SeatSettings(prompts=changes.get("prompts", {}))
+    said = (
+        original.wording if original.wording and "persona" not in settings.prompts else choose_wording(settings, True)
+    )
+    wording = {"persona": said["persona"]} if "persona" in said else {}
+    return seat.model_copy(update={"persona": original.persona, "wording": wording | seat.wording})

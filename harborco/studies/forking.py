@@ -1,0 +1,109 @@
+"""From a stored run to the plan of its fork: each transcript kept up to a turn, and played on from there."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from harborco.errors import InputError
+from harborco.negotiation.kind import KIND
+from harborco.negotiation.reseating import Reseating
+from harborco.negotiation.setup import Fork, NegotiationSetup
+from harborco.store.reader import StoredRun, StoredTrial
+from harborco.studies.connections import Connections, without_connections
+from harborco.studies.grids import expand
+from harborco.studies.plan import Cell, Plan, PlannedSetup
+from harborco.studies.study import load_study
+from harborco.trials.kind import Sources
+
+FINAL = "final"
+_FIXED = ("game", "rounds", "kind", "repeats", "factors", "grids", "exclude", "optional", "extends")
+"""A fork has one trial for each original, on the same game and in the same speaking order, so that they pair."""
+
+
+def plan_fork(source: StoredRun, at: int | str, changes: Mapping[str, Any]) -> Plan:
+    """`at` is the first turn that is played anew. `changes` are keys of a study, such as `seats.proposer.agent`."""
+    return _ForkPlanner(source, _turn(at), changes).plan()
+
+
+def _turn(at: int | str) -> int | None:
+    """None is each transcript's final turn."""
+    if (word := str(at).strip().casefold()) != FINAL and not word.isdecimal():
+        raise InputError(f'--at {at}: give the first turn to play anew (0 is the opening), or "{FINAL}"')
+    return None if word == FINAL else int(word)
+
+
+class _ForkPlanner:
+    def __init__(self, source: StoredRun, turn: int | None, changes: Mapping[str, Any]) -> None:
+        for key, value in changes.items():
+            if key.partition(".")[0] in _FIXED:
+                raise InputError(f"--set {key}: a fork pairs each trial with its original, so it cannot change this")
+            if key == "agent" and isinstance(value, list):
+                raise InputError("--agent: a fork takes one agent. Fork once for each, and report the runs together.")
+        self.source, self.turn = source, turn
+        self.study = load_study({"name": f"{source.folder.resolve().name}-fork"}, changes)
+        settings, self.addresses = without_connections(expand(self.study)[0].points[0].settings)
+        self.reseating = Reseating(settings, Sources(self.study.folder))
+        self._originals: dict[str, NegotiationSetup] = {}
+
+    def plan(self) -> Plan:
+        trials = self.source.trials_of("negotiation")
+        complete = {trial.id: trial for trial in trials if trial.status == "complete"}
+        if not complete:
+            raise InputError(f"{self.source.folder} has no complete negotiation to fork")
+        cells: dict[int, Cell] = {}
+        for trial_id, texts in self.source.all_texts():
+            if trial := complete.get(trial_id):
+                cell = cells.setdefault(trial.cell, Cell(trial.kind, trial.factors, []))
+                cell.setups.append(PlannedSetup(trial.kind, self._setup(trial, texts), self.study.design.seed))
+        planned = [planned for cell in cells.values() for planned in cell.setups]
+        connections = Connections(self.study)
+        for agents in dict.fromkeys(each.agents for each in planned):
+            connections.add(sorted(agents), self.addresses)
+        notes = self._notes([each.setup for each in planned], len(trials) - len(planned))
+        return Plan(self._described(notes), list(cells.values()), connections.resolved())
+
+    def _setup(self, trial: StoredTrial, texts: Mapping[str, Any]) -> NegotiationSetup:
+        speakers = trial.record["speakers"]
+        kept = len(speakers) - 1 if self.turn is None else self.turn
+        if kept >= len(speakers):
+            raise InputError(
+                f"--at {kept}: trial {trial.id} of {self.source.folder} ends with turn {len(speakers) - 1}. "
+                f'Give an earlier turn, or "{FINAL}".'
+            )
+        original, speaking = self._original(trial.setup), frozenset(speakers[kept:])
+        fork = Fork(
+            trial=trial.id,
+            root=self.source.setup(trial.setup).get("fork", {}).get("root", trial.id),
+            speakers=speakers,
+            deals=trial.record["deals"],
+            kept=kept,
+            flags={turn: flags for turn, flags in trial.record["flags"].items() if int(turn) < kept},
+            texts={name: column[:kept] for name, column in texts.items() if any(column[:kept])},
+            personas={party: each for party, each in trial.record.get("personas", {}).items() if party not in speaking},
+        )
+        return self.reseating.fork(original, fork)
+
+    def _original(self, setup: str) -> NegotiationSetup:
+        """Forks of forks have a setup each, and share their other parts."""
+        parts = {name: part for name, part in self.source.setup(setup).items() if name != "fork"}
+        key = repr([(name, id(part)) for name, part in parts.items()])  # the reader keeps one object per part
+        if key not in self._originals:
+            self._originals[key] = NegotiationSetup.model_validate(parts)
+        return self._originals[key]
+
+    def _notes(self, setups: list[Any], left_out: int) -> list[str]:
+        at = "the final turn" if self.turn is None else f"turn {self.turn}"
+        notes = [f"This is a fork of {self.source.folder}. The turns before {at} were made by the original's agents."]
+        if left_out:
+            notes.append(f"{left_out:,} of the original's trials are not complete, and are left out.")
+        return [*notes, *KIND.notes(setups)]
+
+    def _described(self, notes: list[str]) -> dict[str, Any]:
+        design, original = self.study.design, self.source.study
+        inherited = {key: original[key] for key in ("pools", "contrasts") if original.get(key)}
+        return {
+            **design.model_dump(mode="json", include={"name", "description", "seed", "pools", "contrasts"}),
+            **{key: value for key, value in inherited.items() if key not in design.model_fields_set},
+            "fork": {"of": str(self.source.folder), "at": FINAL if self.turn is None else self.turn},
+            "notes": notes,
+            "source": self.study.document.data,
+        }
