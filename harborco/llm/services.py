@@ -19,8 +19,17 @@ class Service(NamedTuple):
     """Its name for the cap on a reply. Some services ignore the other name without a word."""
     takes_schemas: bool = True
     """If not, it is asked for any JSON object."""
+    schema_lacks: frozenset[str] = frozenset()
+    """Bounds that it rejects in a schema. Replies are checked here in any case."""
+    max_temperature: float = 2
+    temperature_caveat: str = ""
     body: Mapping[str, Any] = {}
     """Sent with every request, unless the user's `parameters` say otherwise."""
+    takes_cache_key: bool = False
+    tells_limits: bool = False
+    """Whether its `x-ratelimit` headers are per minute."""
+    concurrency: int | None = None
+    """Calls at once per address, where more would only queue until they time out."""
     batches: bool = False
     moderates: bool = False
 
@@ -34,6 +43,8 @@ SERVICES: Mapping[str, Service] = {
         domains=(".api.openai.com",),
         price_list="openai",
         cap="max_completion_tokens",
+        takes_cache_key=True,
+        tells_limits=True,
         batches=True,
         moderates=True,
     ),
@@ -46,7 +57,14 @@ SERVICES: Mapping[str, Service] = {
         price_list="azure",
         cap="max_completion_tokens",
     ),
-    "anthropic": Service("Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", price_list="anthropic"),
+    "anthropic": Service(
+        "Anthropic",
+        "https://api.anthropic.com/v1",
+        "ANTHROPIC_API_KEY",
+        price_list="anthropic",
+        schema_lacks=frozenset({"minimum", "maximum", "minItems", "maxItems", "minLength", "maxLength"}),
+        max_temperature=1,
+    ),
     "gemini": Service(
         "Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", price_list="google"
     ),
@@ -60,9 +78,16 @@ SERVICES: Mapping[str, Service] = {
         body={"provider": {"require_parameters": True}, "plugins": [{"id": "context-compression", "enabled": False}]},
     ),
     "deepseek": Service(
-        "DeepSeek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", price_list="deepseek", takes_schemas=False
+        "DeepSeek",
+        "https://api.deepseek.com/v1",
+        "DEEPSEEK_API_KEY",
+        price_list="deepseek",
+        takes_schemas=False,
+        temperature_caveat="DeepSeek ignores the temperature while its model thinks, which it does by default.",
     ),
-    "ollama": Service("Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_BASE_URL", free=True),
+    "ollama": Service(
+        "Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_BASE_URL", free=True, concurrency=4
+    ),
     "vllm": Service("vLLM", "http://localhost:8000/v1", "VLLM_API_KEY", "VLLM_BASE_URL", free=True),
     "llamacpp": Service("llama.cpp", "http://localhost:8080/v1", "LLAMA_API_KEY", "LLAMA_BASE_URL", free=True),
     "compatible": Service(

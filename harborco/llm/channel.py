@@ -1,0 +1,267 @@
+"""All calls to one model: the first one alone, and each one tried until it is answered or known to fail."""
+
+from __future__ import annotations
+
+import asyncio
+import random
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from harborco.llm import prices
+from harborco.llm.batches import Batches
+from harborco.llm.brake import Brake
+from harborco.llm.budget import Budget, Ledger
+from harborco.llm.connection import Connection
+from harborco.llm.diagnosis import Cause, Response, Trouble, diagnose
+from harborco.llm.faults import FinalFault, PassingFault
+from harborco.llm.gate import Gate
+from harborco.llm.messages import Reply, Request, Usage
+from harborco.llm.ollama import TruncationGuard
+from harborco.llm.services import SERVICES, model_of, service_of
+from harborco.llm.wire import Dialect, billed, read_reply, read_usage
+
+if TYPE_CHECKING:
+    from harborco.llm.transport import Server
+
+ValueT = TypeVar("ValueT")
+
+_LONGEST_BACKOFF = 60
+_EMPTY_RETRIES = 3
+"""Fewer than for other faults, since each is paid for."""
+
+
+@dataclass
+class Tally:
+    """Of this invocation."""
+
+    calls: int = 0
+    retries: int = 0
+    dollars: float = 0.0
+    cut_off: Counter[tuple[str, str, int]] = field(default_factory=Counter)
+    """By agent, the cap's name and the cap."""
+    notes: dict[str, None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What the channels of one client have in common."""
+
+    ledger: Ledger
+    brake: Brake
+    budget: Budget
+    tally: Tally
+
+
+class Channel:
+    def __init__(
+        self, agent: str, connection: Connection, servers: Sequence[Server], shared: Shared, most: int, batch: bool
+    ) -> None:
+        self._agent, self._connection, self._servers, self._shared = agent, connection, servers, shared
+        self._service = service_of(agent)
+        self._dialect = Dialect(self._service, self._service.cap)
+        self._gate = Gate(shared.brake, most, connection.requests_per_minute, connection.tokens_per_minute)
+        self._guard = TruncationGuard(agent)
+        self._batch = batch
+        self._batches = Batches(agent, servers[0], shared.ledger, shared.brake, connection.retry_wait, batch)
+        self._first_call = asyncio.Lock()
+        self._answered: dict[str, bool] = {}
+        """For each combination of parameters that has been tried: whether it was ever answered."""
+        self._replies = 0
+
+    async def close(self) -> None:
+        await self._batches.close()
+        for server in self._servers:
+            await server.close()
+
+    async def ask(self, request: Request, ticket: str, rank: int) -> Reply:
+        model = request.model
+        variant = repr((model.temperature, model.max_tokens, model.parameters, bool(request.schema)))
+        direct = partial(self._ask_directly, request, rank)
+        if variant not in self._answered and not self._batches.any_submitted:
+            await self._shared.brake.wait(self._first_call.acquire())
+            try:
+                if variant not in self._answered:
+                    self._check_temperature(model.temperature)
+                    return await self._persist(direct, variant)
+            finally:
+                self._first_call.release()
+        if self._batch or self._batches.knows(ticket):
+            return await self._persist(partial(self._ask_in_batch, request, ticket, rank), variant)
+        return await self._persist(direct, variant)
+
+    async def moderate(self, text: str, rank: int) -> dict[str, Any]:
+        async def attempt() -> dict[str, Any]:
+            await self._gate.enter(rank, len(text) // 4)
+            try:
+                body = {"model": model_of(self._agent), "input": text}
+                response = await self._post(self._pick_server(rank), "moderations", body)
+            finally:
+                self._gate.leave()
+            match response.status, response.body:
+                case 200, {"results": [{"flagged": bool()} as verdict, *_]}:
+                    return dict(verdict)
+            raise diagnose(response)
+
+        return await self._persist(attempt, "moderation")
+
+    async def _persist(self, attempt: Callable[[], Awaitable[ValueT]], variant: str) -> ValueT:
+        failures: Counter[Cause] = Counter()
+        while True:
+            self._shared.brake.check()
+            replies = self._replies
+            try:
+                answer = await attempt()
+            except Trouble as trouble:
+                failures[trouble.cause] += 1
+                self._react(trouble, failures, variant)
+                wait = self._backoff(failures.total())
+                if trouble.cause is Cause.BUSY:
+                    self._gate.slow_down(trouble.wait)
+                wait = max(wait, trouble.wait or 0)
+            else:
+                self._answered[variant] = True
+                self._replies += 1
+                self._shared.tally.calls += 1
+                self._gate.speed_up()
+                return answer
+            await self._shared.brake.wait(asyncio.sleep(wait))
+            self._shared.tally.retries += 1
+            if self._replies > replies:  # the service is serving others, so a 429 only means "wait your turn"
+                failures[Cause.BUSY] = min(failures[Cause.BUSY], 3, self._connection.retries // 2)
+
+    def _backoff(self, failures: int) -> float:
+        longest = min(self._connection.retry_wait * 2.0 ** min(failures - 1, 30), _LONGEST_BACKOFF)
+        return longest * random.uniform(0.75, 1)
+
+    def _react(self, trouble: Trouble, failures: Counter[Cause], variant: str) -> None:
+        """Raise the fault that this trouble amounts to, or return if the call should be tried again."""
+        message, halt = f"{self._agent}: {trouble}", self._shared.brake.pull
+        exhausted = failures.total() > self._connection.retries
+        match trouble.cause:
+            case Cause.FILTERED | Cause.OVERFLOW:
+                raise FinalFault("filtered" if trouble.cause is Cause.FILTERED else "overflow", message) from None
+            case Cause.OTHER_CAP | Cause.NO_SYSTEM_ROLE if failures[trouble.cause] == 1:
+                return self._adapt(trouble.cause)
+            case Cause.DENIED:
+                advice = " ".join(dict.fromkeys(server.route.advice for server in self._servers))
+                raise halt(f"{message}\n{advice}") from None
+            case Cause.CLOSED:
+                advice = "\nCheck the model's name and the address." if trouble.status in (404, 405) else ""
+                raise halt(message + advice) from None
+            case Cause.REJECTED | Cause.OTHER_CAP | Cause.NO_SYSTEM_ROLE:
+                if self._answered.get(variant):  # so this prompt is at fault, and the other trials can go on
+                    raise PassingFault(message) from None
+                raise halt(f"{message}\nNo parameter is dropped for you. Change the setting in the study.") from None
+            case Cause.UNREACHABLE if not self._replies and (exhausted or failures.total() > len(self._servers) + 1):
+                raise halt(f"{message}\nCheck the address, and that the server is running.") from None
+        if exhausted or failures[Cause.EMPTY] > _EMPTY_RETRIES:
+            self._answered.setdefault(variant, False)
+            raise PassingFault(f"{message} (tried {failures.total()} times)") from None
+        return None
+
+    def _adapt(self, cause: Cause) -> None:
+        if cause is Cause.OTHER_CAP:
+            self._dialect.cap = "max_completion_tokens"
+            self._note("rejects max_tokens, so the cap was sent as max_completion_tokens.")
+        else:
+            self._dialect.system_role = False
+            self._note("takes no system message, so that text was put at the start of the user's message.")
+
+    def _check_temperature(self, temperature: float | None) -> None:
+        if temperature is not None and temperature > (most := self._service.max_temperature):
+            lowered = f"{self._service.title} would lower a temperature of {temperature:g} to {most:g} without a word"
+            raise self._shared.brake.pull(f"{self._agent}: {lowered}. Use {most:g} or less.")
+        if temperature is not None and self._service.temperature_caveat:
+            self._note(self._service.temperature_caveat)
+
+    def _note(self, note: str) -> None:
+        self._shared.tally.notes[f"{self._agent}: {note}"] = None
+
+    async def _ask_directly(self, request: Request, rank: int) -> Reply:
+        # As OpenAI counts against a limit: about four characters a token, and the whole cap.
+        tokens = sum(len(message.content) for message in request.messages) // 4 + request.model.max_tokens
+        await self._gate.enter(rank, tokens)
+        try:
+            worst = prices.worst_cost(request, self._connection)
+            await self._shared.budget.hold(worst)
+            return await self._exchange(request, worst, partial(self._chat, rank))
+        finally:
+            self._gate.leave()
+
+    async def _ask_in_batch(self, request: Request, ticket: str, rank: int) -> Reply:
+        if not (submitted := self._batches.knows(ticket)) and not self._batch:
+            return await self._ask_directly(request, rank)
+        worst = prices.worst_cost(request, self._connection, batch=True)
+        self._shared.budget.in_batches -= self._batches.claim(ticket)
+        await self._shared.budget.hold(worst, batch=True, submitted=submitted)
+        return await self._exchange(request, worst, partial(self._batches.ask, ticket, worst), batch=True)
+
+    async def _exchange(
+        self, request: Request, worst: float, send: Callable[[dict[str, Any]], Awaitable[Response]], batch: bool = False
+    ) -> Reply:
+        """Send a call whose worst case is held, and account for it whatever happens."""
+        cost: float | None = 0.0
+        usage: Usage | None = None
+        try:
+            body = self._dialect.body(request)
+            response = await send(body)
+            usage = self._usage(response, body, batch)
+            cost = usage.cost if usage else 0.0
+            reply = read_reply(response)
+            cost = usage.cost if usage else None
+        except Trouble as trouble:
+            if usage:
+                self._shared.ledger.charge(self._agent, str(trouble), usage)
+            elif trouble.cause in (Cause.LOST, Cause.EMPTY):
+                cost = None
+            raise
+        except asyncio.CancelledError:
+            cost = 0.0 if batch else None
+            raise
+        finally:
+            self._shared.budget.settle(worst, cost, batch=batch)
+            self._shared.tally.dollars += cost or 0
+        if reply.finish == "length":
+            self._shared.tally.cut_off[self._agent, self._dialect.cap, request.model.max_tokens] += 1
+        if usage is None and worst:
+            self._note("some replies came without token counts, so the spend shown is too low.")
+        details = {"sent": self._dialect.sent(body), **reply.details, **({"batch": True} if batch else {})}
+        return replace(reply, usage=usage or Usage(), details=details)
+
+    def _usage(self, response: Response, body: dict[str, Any], batch: bool) -> Usage | None:
+        if (counted := read_usage(response)) is None:
+            return None
+        (usage, writes), tier = counted, body.get("service_tier")
+        told = billed(response) if self._service is SERVICES["openrouter"] else None
+        cost = told or prices.cost(self._agent, self._connection, usage, batch, cache_writes=writes, tier=tier)
+        return usage._replace(cost=cost)
+
+    async def _chat(self, rank: int, body: dict[str, Any]) -> Response:
+        server = self._pick_server(rank)
+        response = await self._post(server, "chat/completions", body)
+        return await self._guard.checked(server, body, response)
+
+    def _pick_server(self, rank: int) -> Server:
+        """The least busy one that works. Among equals a trial keeps to one, whose cache holds its prompts."""
+        home, now = rank % len(self._servers), time.monotonic()
+        servers = [*self._servers[home:], *self._servers[:home]]
+        return min(servers, key=lambda server: (max(server.rests_until, now), server.in_flight))
+
+    async def _post(self, server: Server, path: str, body: dict[str, Any]) -> Response:
+        self._shared.brake.check()
+        server.in_flight += 1
+        works = False
+        try:
+            response = await server.post(path, body)
+            works = response.status < 500
+        finally:
+            server.in_flight -= 1
+            server.failures = 0 if works else server.failures + 1
+            server.rests_until = 0 if works else time.monotonic() + 4 * self._backoff(server.failures)
+        if self._service.tells_limits:
+            self._gate.heed(response.headers)
+        return response

@@ -1,0 +1,69 @@
+"""Where a model's calls go, and which of those addresses may see a key.
+
+Study files are passed around, so an address in one never gets a key unless it is the service's own.
+"""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from harborco.errors import HarborcoError, InputError
+from harborco.llm.connection import Connection, clean_address
+from harborco.llm.services import SERVICES, Service, service_of
+
+
+@dataclass(frozen=True)
+class Route:
+    address: str
+    key: str = field(default="", repr=False)
+    advice: str = ""
+    """What to do if the server does not let us in."""
+
+
+def routes_of(agent: str, connection: Connection, typed: Collection[str] = ()) -> list[Route]:
+    """`typed` are the addresses that the user gave with the command. A self-hosted server's key may go there."""
+    service = service_of(agent)
+    own = _from_environment(service) or ([service.address] if service.address else [])
+    addresses = [_completed(service, address) for address in connection.base_url] or own
+    if not addresses:
+        raise HarborcoError(
+            f"{agent} needs an address. Add --base-url, or `base_url:` in the study, or set {service.address_variable}."
+        )
+    if service.price_list is None:
+        own = [*own, *(_completed(service, clean_address(address)) for address in typed)]
+    return [_route(agent, service, address, address in own) for address in dict.fromkeys(addresses)]
+
+
+def _route(agent: str, service: Service, address: str, is_own: bool) -> Route:
+    variable = service.key_variable or ""
+    is_hosted = service.price_list is not None and (address == service.address or _in_domains(service, address))
+    if not (is_own or is_hosted):
+        way = f"set {service.address_variable} to it" if service.address_variable else "use compatible:MODEL"
+        return Route(address, advice=f"{variable} is not sent to this address. If it should get a key, {way}.")
+    key = os.environ.get(variable, "").strip()
+    if is_hosted and not key:
+        raise HarborcoError(f"{agent} needs a key. Set the environment variable {variable}.")
+    if not (key.isascii() and key.isprintable()):
+        raise HarborcoError(f"{variable} holds a line break or another character that no key has. Set it again.")
+    return Route(address, key, f"Check {variable}." if key else f"Set {variable}.")
+
+
+def _in_domains(service: Service, address: str) -> bool:
+    parts = urlsplit(address)
+    return parts.scheme == "https" and (parts.hostname or "").endswith(service.domains)
+
+
+def _from_environment(service: Service) -> list[str]:
+    listed = os.environ.get(service.address_variable or "", "").split(",")
+    try:
+        return [_completed(service, clean_address(address)) for address in listed if address.strip()]
+    except InputError as error:
+        raise InputError(f"{service.address_variable}: {error}") from None
+
+
+def _completed(service: Service, address: str) -> str:
+    """Azure's portal and most servers' logs show only the host."""
+    if urlsplit(address).path:
+        return address
+    return address + ("/openai/v1" if service is SERVICES["azure"] else "/v1")

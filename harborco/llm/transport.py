@@ -1,0 +1,118 @@
+"""One HTTP request to one address, through the `openai` package. Retries and deadlines are ours."""
+
+import asyncio
+import json
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import aiohttp
+import httpx2
+import openai
+import orjson
+
+from harborco.llm.diagnosis import Cause, Response, Trouble, plain
+from harborco.llm.routes import Route
+
+_CONNECT_SECONDS = 30
+_NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
+_SHORTEST_SECRET = 8
+"""A shorter key is a placeholder such as "EMPTY", and hiding it would garble replies."""
+
+
+class _Api(openai.AsyncOpenAI):
+    our_headers: dict[str, str | openai.Omit]
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The package would send OpenAI's organisation, project and custom headers to any address."""
+        return self.our_headers
+
+
+class Server:
+    def __init__(self, route: Route, timeout: float | None, *, is_openai: bool = False) -> None:
+        self.route, self._timeout = route, timeout
+        self.in_flight, self.failures, self.rests_until = 0, 0, 0.0
+        http = openai.DefaultAioHttpClient(
+            limits=httpx2.Limits(max_connections=1_000_000, keepalive_expiry=4),  # the gate is the limit
+            follow_redirects=False,
+            trust_env=urlsplit(route.address).hostname not in ("localhost", "127.0.0.1", "::1"),  # for proxies
+        )
+        self._api = _Api(
+            api_key=route.key or "none",
+            admin_api_key="",
+            base_url=route.address,
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=http,
+        )
+        self._api.our_headers = {"Content-Type": "application/json", "User-Agent": self._api.user_agent}
+        for header, variable in (("OpenAI-Organization", "OPENAI_ORG_ID"), ("OpenAI-Project", "OPENAI_PROJECT_ID")):
+            if is_openai and route.key and os.environ.get(variable):
+                self._api.our_headers[header] = os.environ[variable]
+        self._headers: dict[str, Any] = {} if route.key else {"Authorization": openai.omit}
+
+    async def close(self) -> None:
+        await self._api.close()
+
+    async def post(self, path: str, body: Any) -> Response:
+        options: openai.RequestOptions = {"headers": self._headers}
+        content = orjson.dumps(body)
+        return await self._send(self._api.post(path, cast_to=httpx2.Response, content=content, options=options))
+
+    async def get(self, path: str, *, lines: bool = False, **query: Any) -> Response:
+        """With `lines`, a good response is read as JSON Lines."""
+        options: openai.RequestOptions = {"headers": self._headers, "params": query}
+        return await self._send(self._api.get(path, cast_to=httpx2.Response, options=options), lines)
+
+    async def upload_batch(self, content: bytes) -> Response:
+        options: openai.RequestOptions = {"headers": self._headers | {"Content-Type": "multipart/form-data"}}
+        files = [("file", ("harborco.jsonl", content))]
+        body = {"purpose": "batch"}
+        return await self._send(
+            self._api.post("files", cast_to=httpx2.Response, body=body, files=files, options=options)
+        )
+
+    async def _send(self, sending: Any, lines: bool = False) -> Response:
+        try:
+            # The package has no deadline for a whole call, and a queued one can be fed blank lines for ever.
+            async with asyncio.timeout(self._timeout):
+                response: httpx2.Response = await sending
+        except openai.APIStatusError as error:
+            response = error.response
+        except TimeoutError:
+            raise Trouble(Cause.LOST, f"no reply from {self.route.address} within {self._timeout} s") from None
+        except (openai.APIConnectionError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
+            raise self._connection_trouble(error) from None
+        content = self._without_key(response.content)
+        if lines and response.is_success:
+            return Response(200, [_decoded(line) for line in content.splitlines()])
+        return Response(response.status_code, _decoded(content), response.headers)
+
+    def _connection_trouble(self, error: BaseException) -> Trouble:
+        while error.__cause__ and not isinstance(error, aiohttp.ClientError):
+            error = error.__cause__
+        # An error about a proxy would show its address, which can hold a password.
+        words = error.message if isinstance(error, aiohttp.ClientResponseError) else str(error)
+        reason = plain(self._without_key(words.encode(errors="replace")).decode()) or type(error).__name__
+        if isinstance(error, _NEVER_SENT):
+            return Trouble(Cause.UNREACHABLE, f"cannot reach {self.route.address} ({reason})")
+        return Trouble(Cause.LOST, f"the connection to {self.route.address} was lost ({reason})")
+
+    def _without_key(self, content: bytes) -> bytes:
+        if len(key := self.route.key.encode()) < _SHORTEST_SECRET:
+            return content
+        return content.replace(key, b"[key]").replace(key.replace(b"/", rb"\/"), b"[key]")
+
+
+def _decoded(content: bytes) -> Any:
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError:
+        text = content.decode("utf-8-sig", errors="replace")
+    try:
+        # A model can end a token inside a character. That must not cost the whole reply.
+        lenient = json.dumps(json.loads(text, strict=False), ensure_ascii=False)
+        return json.loads(lenient.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    except (ValueError, RecursionError):
+        return text.strip()

@@ -1,0 +1,125 @@
+"""A request as a service wants it, and its reply as we want it."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import orjson
+
+from harborco.llm.diagnosis import Cause, Response, Trouble, diagnose
+from harborco.llm.messages import Message, Reply, Request, Usage
+from harborco.llm.services import Service, model_of
+
+_CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
+_INTERRUPTED = ("error", "abort", "insufficient_system_resource")
+
+
+@dataclass
+class Dialect:
+    """How one model is addressed. It starts as its service's table says, and follows what the server asks for."""
+
+    service: Service
+    cap: str
+    system_role: bool = True
+
+    def body(self, request: Request) -> dict[str, Any]:
+        model, messages = request.model, list(request.messages)
+        body: dict[str, Any] = {"model": model_of(model.agent), self.cap: model.max_tokens}
+        if model.temperature is not None:
+            body["temperature"] = model.temperature
+        if self.service.takes_cache_key and (first := messages[0]).shared:
+            body["prompt_cache_key"] = f"harborco-{zlib.crc32(first.content[: first.shared].encode()):x}"
+        if request.schema and self.service.takes_schemas:
+            schema = _without(request.schema, self.service.schema_lacks)
+            strict = {"name": "reply", "strict": True, "schema": schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": strict}
+        elif request.schema:
+            body["response_format"] = {"type": "json_object"}
+            messages.append(Message("user", f"Reply in JSON, by this schema: {orjson.dumps(request.schema).decode()}"))
+        for name, value in [*self.service.body.items(), *model.parameters.items()]:
+            both_mappings = isinstance(value, dict) and isinstance(body.get(name), dict)
+            body[name] = body[name] | value if both_mappings else value
+        return body | {"messages": self._alternating(messages)}
+
+    def _alternating(self, messages: Sequence[Message]) -> list[dict[str, str]]:
+        """Some chat templates refuse two messages in a row from one role."""
+        runs = groupby(messages, lambda each: each.role if self.system_role or each.role != "system" else "user")
+        return [{"role": role, "content": "\n\n".join(each.content for each in run)} for role, run in runs]
+
+    def sent(self, body: dict[str, Any]) -> dict[str, Any]:
+        """The parameters of a body, for the record. The journal holds the messages and the schema already."""
+        sent = {name: value for name, value in body.items() if name != "messages"}
+        if "json_schema" in _mapping(sent.get("response_format")):
+            sent["response_format"] = {"type": "json_schema"}
+        return sent if self.system_role else sent | {"system_role": False}
+
+
+def _without(schema: Any, bounds: frozenset[str]) -> Any:
+    if bounds and isinstance(schema, list):
+        return [_without(each, bounds) for each in schema]
+    if bounds and isinstance(schema, dict):
+        kept = ((name, value) for name, value in schema.items() if name not in bounds or isinstance(value, dict))
+        return {name: _without(value, bounds) for name, value in kept}
+    return schema
+
+
+def read_reply(response: Response) -> Reply:
+    """Without usage, which `read_usage` gives for failures too. Raises `Trouble` if this is no answer."""
+    body = _mapping(response.body)
+    if response.status != 200 or body.get("error"):
+        raise diagnose(response)
+    choices = body.get("choices")
+    choice = _mapping(choices[0]) if isinstance(choices, list) and choices else {}
+    if not choice:
+        raise Trouble(Cause.BROKEN, f"a response without a reply ({diagnose(response)})", status=200)
+    if choice.get("error"):
+        raise diagnose(response._replace(body=choice))
+    message, finish = _mapping(choice.get("message")), str(choice.get("finish_reason")).lower()
+    if finish.startswith("content_filter"):
+        raise Trouble(Cause.FILTERED, "the service's content filter stopped the reply")
+    if finish in _INTERRUPTED:
+        raise Trouble(Cause.BROKEN, f"the service broke off its reply ({finish})")
+    text, refusal = _text(message.get("content")), _text(message.get("refusal"))
+    reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))
+    details = {name: str(body[name]) for name in ("model", "system_fingerprint", "provider") if body.get(name)}
+    if refusal or finish == "refusal":
+        return Reply(refusal or text, "refusal", reasoning, details=details)
+    if finish not in _CUT_OFF and not text.strip():
+        raise Trouble(Cause.EMPTY, "an empty reply")
+    return Reply(text, "length" if finish in _CUT_OFF else "stop", reasoning, details=details)
+
+
+def read_usage(response: Response) -> tuple[Usage, int] | None:
+    """The usage without its cost, and how many tokens were written to the cache. None if the service does not say."""
+    usage = _mapping(_mapping(response.body).get("usage"))
+    prompt, details = _count(usage, "prompt_tokens"), _mapping(usage.get("prompt_tokens_details"))
+    visible = _count(usage, "completion_tokens")
+    output = max(visible, _count(usage, "total_tokens") - prompt)  # Gemini counts thinking in the total alone
+    if not prompt + output:
+        return None
+    reasoning = max(_count(_mapping(usage.get("completion_tokens_details")), "reasoning_tokens"), output - visible)
+    cached = min(prompt, _count(details, "cached_tokens") or _count(usage, "prompt_cache_hit_tokens"))
+    return Usage(prompt, output, cached, reasoning), min(prompt - cached, _count(details, "cache_write_tokens"))
+
+
+def billed(response: Response) -> float | None:
+    """OpenRouter says what a call cost, which depends on the host that it picked."""
+    cost = _mapping(_mapping(response.body).get("usage")).get("cost")
+    return float(cost) if isinstance(cost, int | float) and cost > 0 else None
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):  # of parts, some of which may be private thinking
+        return "".join(_text(part.get("text")) for part in map(_mapping, content) if part.get("type") == "text")
+    return content if isinstance(content, str) else ""
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _count(counts: dict[str, Any], name: str) -> int:
+    value = counts.get(name)
+    return int(value) if isinstance(value, int | float) and 0 < value < 1e12 else 0
