@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from harborco.errors import InputError
 from harborco.files.document import Schema
@@ -13,6 +13,7 @@ from harborco.files.document import Schema
 Deal = tuple[int, ...]
 """The chosen option of each issue, counted from 0."""
 
+MAX_OPTIONS = 1000
 IssueId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{1,3}$", to_upper=True)]
 
 
@@ -21,20 +22,29 @@ def issue_id(index: int) -> str:
     return (issue_id(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
+def _as_typed(option: object) -> object:
+    """YAML reads `- Loan: $2 billion` as a mapping, and `- true` as a switch."""
+    if isinstance(option, dict) and len(option) == 1:
+        ((label, text),) = option.items()
+        if isinstance(text, str | int | float):
+            return f"{label}: {text}"
+    return str(option).lower() if isinstance(option, bool) else option
+
+
 class Issue(Schema):
     name: str
     description: str = ""
     """What every party is told about the issue."""
-    options: tuple[str, ...] = Field(min_length=2, max_length=1000)
+    options: tuple[Annotated[str, BeforeValidator(_as_typed)], ...] = Field(min_length=2, max_length=MAX_OPTIONS)
     """In order. The first option of issue A is A1."""
 
 
 class Agenda:
     """Translates between deals and their codes, such as `A1,B3,C2`."""
 
-    def __init__(self, issues: Mapping[str, Issue]) -> None:
-        self.issues = tuple(issues)
-        self.sizes = tuple(len(issue.options) for issue in issues.values())
+    def __init__(self, sizes: Mapping[str, int]) -> None:
+        """`sizes` holds the number of options of each issue."""
+        self.issues, self.sizes = tuple(sizes), tuple(sizes.values())
         self.deal_count = math.prod(self.sizes)
         self.codes = tuple(
             tuple(f"{issue}{option + 1}" for option in range(size))

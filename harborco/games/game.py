@@ -1,23 +1,39 @@
 """A game as its file describes it."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from numpy.typing import ArrayLike
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ModelWrapValidatorHandler,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
-from harborco.errors import InputError, unknown
-from harborco.files.document import Location, Problems, Schema, merge
+from harborco.errors import InputError
+from harborco.files.document import Problems, Schema, merge
 from harborco.games.agenda import Agenda, Deal, Issue, IssueId
+from harborco.games.consistency import as_list, contradictions, repeated_issues
 from harborco.games.scoring import ScoreTable
 from harborco.games.voting import Acceptance, Verdict, VotingRule
 
 MAX_PARTIES = 100
 MAX_ISSUES = 200
 PartyId = Annotated[str, StringConstraints(pattern=r"^[\w-]([\w' -]*[\w-])?$")]
-Score = Annotated[float, Field(ge=-1e9, le=1e9)]
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise InputError(f"should be a number, not {str(value).lower()}")
+    return value
+
+
+Score = Annotated[float, Field(ge=-1e9, le=1e9), BeforeValidator(_not_a_switch)]
 
 
 def party_id(name: str) -> str:
@@ -35,7 +51,7 @@ class PublicParty(Schema):
 class Party(PublicParty):
     brief: str = ""
     """Its confidential situation and aims."""
-    motives: dict[IssueId, str] = {}
+    motives: dict[IssueId, str] = Field(default_factory=dict)
     """Its confidential reasons, by issue. The scores are printed beside them, so do not type those here."""
     scores: dict[IssueId, tuple[Score, ...]]
     """By issue, one score per option."""
@@ -52,12 +68,22 @@ class Rules(Schema):
     """Opens the talks and makes the final proposal. It always holds a veto."""
     veto: tuple[str, ...] = ()
     """Other parties without whom no deal passes."""
-    quorum: int | None = Field(None, ge=1)
+    quorum: Annotated[int, Field(ge=1), BeforeValidator(_not_a_switch)] | None = None
     """How many parties must accept. The default is all but one, and at least two."""
-    bonus: float = Field(0, ge=0, le=1e9)
+    bonus: Annotated[float, Field(ge=0, le=1e9), BeforeValidator(_not_a_switch)] = 0
     """What the proposer gains when all other parties accept. It counts toward its threshold."""
     opening: str | None = None
     """The deal that the proposer opens with, such as `A1,B3`. The default is its own best deal."""
+
+    @field_validator("veto", mode="before")
+    @classmethod
+    def _one_or_many(cls, veto: object) -> object:
+        return as_list(veto)
+
+    @field_validator("opening", mode="before")
+    @classmethod
+    def _text_or_list(cls, opening: object) -> object:
+        return ",".join(as_list(opening)) if isinstance(opening, list) else opening
 
 
 class PublicGame:
@@ -87,7 +113,7 @@ class Game(Schema):
 
     @cached_property
     def agenda(self) -> Agenda:
-        return Agenda(self.issues)
+        return Agenda({key: len(issue.options) for key, issue in self.issues.items()})
 
     @cached_property
     def public(self) -> PublicGame:
@@ -113,46 +139,26 @@ class Game(Schema):
         """A copy with some parts changed, as in `game.replace(parties={"union": {"threshold": 60}})`."""
         return Game.model_validate(merge(self.model_dump(), changes))
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if problems := [*self._score_problems(), *self._rule_problems(), *self._name_problems()]:
+    @model_validator(mode="wrap")
+    @classmethod
+    def _check(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if isinstance(data, cls):
+            return data
+        try:
+            game = validate(data)
+        except ValidationError as invalid:
+            raise _with_problems(invalid, Problems([*repeated_issues(data), *contradictions(data)])) from None
+        if problems := [*repeated_issues(data), *contradictions(game.model_dump())]:
             raise Problems(problems)
-        for key, party in self.parties.items():
-            in_issue_order = {issue: party.scores[issue] for issue in self.issues}
-            self.parties[key] = party.model_copy(update={"name": party.name or key, "scores": in_issue_order})
-        return self
+        for key, party in game.parties.items():
+            in_issue_order = {issue: party.scores[issue] for issue in game.issues}
+            game.parties[key] = party.model_copy(update={"name": party.name or key, "scores": in_issue_order})
+        return game
 
-    def _score_problems(self) -> Iterator[tuple[Location, str]]:
-        for key, party in self.parties.items():
-            for part, issues in (("scores", party.scores), ("motives", party.motives)):
-                for issue in issues:
-                    if issue not in self.issues:
-                        yield ("parties", key, part, issue), str(unknown("issue", issue, self.issues))
-            for issue, size in zip(self.issues, self.agenda.sizes, strict=True):
-                if (given := len(party.scores.get(issue, ()))) != size:
-                    message = f'party "{key}" gives {given} scores for issue {issue}, which has {size} options'
-                    yield ("parties", key, "scores", issue), message
 
-    def _rule_problems(self) -> Iterator[tuple[Location, str]]:
-        rules = self.rules
-        for part, key in (("proposer", rules.proposer), *(("veto", key) for key in rules.veto)):
-            if key not in self.parties:
-                yield ("rules", part), str(unknown("party", key, self.parties))
-        if rules.quorum and rules.quorum > len(self.parties):
-            yield ("rules", "quorum"), f"the quorum is {rules.quorum}, but there are only {len(self.parties)} parties"
-        if rules.opening:
-            try:
-                self.agenda.parse(rules.opening)
-            except InputError as error:
-                yield ("rules", "opening"), f"opening deal: {error}"
-
-    def _name_problems(self) -> Iterator[tuple[Location, str]]:
-        named: dict[str, str] = {}
-        for key, party in self.parties.items():
-            if (first := named.setdefault((party.name or key).casefold(), key)) != key:
-                yield ("parties", key, "name"), f'parties "{first}" and "{key}" have the same name'
-        if "proposer" in self.parties and self.rules.proposer != "proposer":
-            yield (
-                ("parties", "proposer"),
-                'only the proposer can have the id "proposer", which studies use for its seat',
-            )
+def _with_problems(invalid: ValidationError, problems: Problems) -> ValidationError:
+    """Faults within single values and faults between them, in one report."""
+    errors: list[Any] = invalid.errors()
+    if problems.found:
+        errors.append({"type": "value_error", "loc": (), "input": None, "ctx": {"error": problems}})
+    return ValidationError.from_exception_data(invalid.title, errors)

@@ -6,11 +6,14 @@ from typing import Any
 
 from harborco.errors import InputError, suggest
 from harborco.files.document import Document, Problems
+from harborco.files.sheets import WORKBOOKS
 from harborco.files.text import builtins
 from harborco.files.yaml import read_yaml
+from harborco.games.consistency import as_list, mapping
 from harborco.games.game import Game
 
 MAX_EXTENDS = 20
+SHEETS = {".csv", ".tsv", *WORKBOOKS}
 
 
 def builtin_games() -> dict[str, Path]:
@@ -18,18 +21,24 @@ def builtin_games() -> dict[str, Path]:
 
 
 def load_game(name: str | Path, folder: Path = Path()) -> Game:
-    """A built-in game, a YAML file or a testbed folder. A relative path starts at `folder`."""
+    """A built-in game, a YAML file, a score sheet or a testbed folder. A relative path starts at `folder`."""
     return game_document(name, folder).parse(Game)
 
 
 def game_document(name: str | Path, folder: Path = Path()) -> Document:
     """The game's data before validation, with the file and line of each part."""
-    return _read(_find(str(name), folder), ())
+    return _read(_find(name, folder), ())
 
 
-def _find(name: str, folder: Path) -> Path:
-    known = builtin_games()
-    path = known.get(name.casefold()) or folder / Path(name).expanduser()
+def _find(name: str | Path, folder: Path) -> Path:
+    known, path = builtin_games(), folder / Path(name).expanduser()
+    if builtin := known.get(str(name).casefold()):
+        if not (path / "config.txt").exists():
+            return builtin
+        if isinstance(name, str):
+            raise InputError(
+                f'"{name}" is both a built-in game and a folder here. Write ./{name}, or rename the folder.'
+            )
     if not path.exists():
         nearby = [file.name for file in folder.glob("*.y*ml")]
         raise InputError(f'"{name}" is neither a built-in game nor a file. {suggest(name, [*known, *nearby])}')
@@ -41,13 +50,19 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
         from harborco.games.testbed import read_testbed
 
         return read_testbed(path)
-    document = read_yaml(path)
+    if path.suffix.lower() in SHEETS:
+        from harborco.games.sheet import read_sheet
+
+        return read_sheet(path)
+    document = _capital_issues(read_yaml(path))
     if "extends" not in document.data:
         return document
     try:
         parent = _find(str(document.data["extends"]), path.parent)
-        if parent.resolve() in children or len(children) > MAX_EXTENDS:
+        if parent.resolve() in (*children, path.resolve()):
             raise InputError("these games extend each other in a circle")
+        if len(children) >= MAX_EXTENDS:
+            raise InputError(f"more than {MAX_EXTENDS} games extend each other in a chain")
     except InputError as error:
         raise document.error(Problems.at("extends", cause=error)) from None
     return _extend(_read(parent, (*children, path.resolve())), document.without("extends"))
@@ -56,32 +71,41 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
 def _extend(parent: Document, variant: Document) -> Document:
     """Lay a variant over its parent. `null` removes a party or an issue, and what the parent said of it."""
     for part in ("parties", "issues"):
-        for key, value in _mapping(variant.data, part).items():
-            if value is None and key not in _mapping(parent.data, part):
-                cause = f'there is no "{key}" to remove. {suggest(key, _mapping(parent.data, part))}'
+        for key, value in mapping(variant.data, part).items():
+            if value is None and key not in mapping(parent.data, part):
+                cause = f'there is no "{key}" to remove. {suggest(key, mapping(parent.data, part))}'
                 raise variant.error(Problems.at(part, key, cause=cause))
     game = parent.overlaid(variant)
     parties, issues = _remove_nulls(game.data, "parties"), _remove_nulls(game.data, "issues")
-    for party in _mapping(game.data, "parties").values():
+    for party in mapping(game.data, "parties").values():
         for issue in issues:
-            _mapping(party, "scores").pop(issue, None)
-            _mapping(party, "motives").pop(issue, None)
-    rules = _mapping(game.data, "rules")
-    if isinstance(rules.get("veto"), list):
-        rules["veto"] = [party for party in rules["veto"] if party not in parties]
-    if issues and isinstance(rules.get("opening"), str):
-        rules["opening"] = re.sub(rf"\b({'|'.join(map(re.escape, issues))})\d+\b", "", rules["opening"])
+            mapping(party, "scores").pop(issue, None)
+            mapping(party, "motives").pop(issue, None)
+    rules = mapping(game.data, "rules")
+    rules["veto"] = [party for party in as_list(rules.get("veto")) if party not in parties]
+    if issues and rules.get("opening"):
+        opening = ",".join(as_list(rules["opening"])).upper()
+        rules["opening"] = re.sub(rf"\b({'|'.join(map(re.escape, issues))})\d+\b", "", opening)
     return game
 
 
-def _mapping(data: Any, key: str) -> dict[str, Any]:
-    """A part that should be a mapping. Where it is not, validation says so later."""
-    part = data.get(key) if isinstance(data, dict) else None
-    return part if isinstance(part, dict) else {}
+def _capital_issues(document: Document) -> Document:
+    """Issue `a` is issue `A`, also when a variant is laid over its parent. Two that collide are left for validation."""
+    parties = mapping(document.data, "parties").values()
+    parts = [mapping(document.data, "issues"), *(mapping(p, part) for p in parties for part in ("scores", "motives"))]
+    for part in parts:
+        if len(capitals := {key.upper(): value for key, value in part.items()}) == len(part):
+            part.clear()
+            part.update(capitals)
+    places = dict(document.places)
+    for location, place in document.places.items():
+        if len(location) > (depth := 1 if location[:1] == ("issues",) else 3):
+            places.setdefault((*location[:depth], str(location[depth]).upper(), *location[depth + 1 :]), place)
+    return Document(document.data, places)
 
 
 def _remove_nulls(data: Any, part: str) -> list[str]:
-    removed = [key for key, value in _mapping(data, part).items() if value is None]
+    removed = [key for key, value in mapping(data, part).items() if value is None]
     for key in removed:
         del data[part][key]
     return removed

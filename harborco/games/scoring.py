@@ -19,7 +19,8 @@ class ScoreTable:
     def __init__(self, scores: Sequence[Sequence[Sequence[float]]], thresholds: Sequence[float], bonus: float) -> None:
         """`scores` is indexed by party, issue and option."""
         values = {bonus, *thresholds, *(score for party in scores for issue in party for score in issue)}
-        denominators = (Fraction(value).limit_denominator(FINEST_UNIT).denominator for value in values)
+        fractional = (Fraction(str(value)) for value in values if value % 1)
+        denominators = (value.limit_denominator(FINEST_UNIT).denominator for value in fractional)
         self.unit = min(math.lcm(*denominators), FINEST_UNIT)
         """Points per 1 of score."""
         self.by_issue = [self._whole(issue) for issue in zip(*scores, strict=True)]

@@ -1,4 +1,4 @@
-"""The testbed's prose, taken apart. Prompts print issues and scores from the data, so the prose must not repeat them."""
+"""The testbed's prose, taken apart. Prompts print issues and scores from the data, so it must not repeat them."""
 
 import re
 from collections.abc import Sequence

@@ -1,0 +1,244 @@
+"""A game from a score sheet, as teachers keep them."""
+
+import re
+from itertools import count, dropwhile, groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harborco.errors import InputError, suggest
+from harborco.files.document import Document, Location
+from harborco.files.sheets import read_number
+from harborco.games.agenda import issue_id
+from harborco.games.game import party_id
+from harborco.games.sheet_layout import MAXIMUM, SETTING, TOTAL, Cell, Line, place, read_layout
+
+_CODE = re.compile(r"(?:option\s+)?([a-z]{1,3})(\d{1,4})(?:$|[:.)]?\s+(?:[-–]\s+)?|:)(.*)", re.IGNORECASE | re.DOTALL)
+_ISSUE = re.compile(r"(?:(?i:issue)\s+)?([A-Z])(?:$|\s*[:.)]\s+|\s+[-–]\s+)(.*)", re.DOTALL)
+_ROLE_IN_NAME = re.compile(r"(.*?)\s*\(((?:proposer|veto|p1|p2|[,;/ ]|and)+)\)", re.IGNORECASE)
+_ROLES = {"proposer": "proposer", "p1": "proposer", "veto": "veto", "p2": "veto"}
+_NO_ROLE = {"player", "party", "target", "none", "and", "holder", "power", "other"}
+_YES, _NO = {"x", "yes", "y", "true", "1", "✓"}, {"", "no", "n", "false", "0", "-"}
+_MOST_FAULTS = 50
+
+
+class _Option(NamedTuple):
+    issue: str
+    """The issue's name, or nothing."""
+    key: str
+    number: int
+    """The key and number are those of its code. Without a code they are empty and 0."""
+    text: str
+    line: Line
+
+
+def read_sheet(path: Path) -> Document:
+    """The game in a CSV file or workbook, before validation."""
+    return _Sheet(path).document()
+
+
+def _is_setting(line: Line) -> bool:
+    return line.has_values and bool(SETTING.fullmatch(line.word))
+
+
+class _Sheet:
+    def __init__(self, path: Path) -> None:
+        self.path, self.layout = path, read_layout(path)
+        self.faults: list[str] = []
+        self.places: dict[Location, str] = {(): str(path)}
+        self.settings: dict[str, Line] = {}
+        lines = (*self.layout.above, self.layout.thresholds, *self.layout.below)
+        self.marks = {re.sub(r"[^.,]", "", cell.text) for line in lines for cell in line.values if cell.is_number}
+        """The decimal marks in use, with "" for whole numbers."""
+
+    def document(self) -> Document:
+        issues = self._issues(self._options(self._score_lines()))
+        parties = self._parties(issues)
+        data = {
+            "title": self._single("title") or self.layout.title,
+            "story": self._single("story"),
+            "issues": {key: self._issue(key, options) for key, options in issues.items()},
+            "parties": parties,
+            "rules": self._rules(list(parties)),
+        }
+        if self.faults:
+            more = [f"... and {extra} more"] if (extra := len(self.faults) - _MOST_FAULTS) > 0 else []
+            raise InputError("\n".join([*self.faults[:_MOST_FAULTS], *more]))
+        return Document(data, self.places)
+
+    def _fault(self, cell: Cell, cause: object) -> None:
+        self.faults.append(f"{place(self.path, cell)}: {cause}")
+
+    def _number(self, cell: Cell, what: str) -> float:
+        try:
+            if not cell.text:
+                raise InputError("the cell is empty. Write 0 if it is worth nothing.")
+            grouped = re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell.text)
+            if grouped and ("," in self.marks or ("" in self.marks and cell.text.endswith("0"))):
+                decimal = cell.text.rstrip("0").rstrip(".").replace(".", "," if "," in self.marks else ".")
+                raise InputError(f'"{cell.text}" is ambiguous. Write {cell.text.replace(".", "")} or {decimal}.')
+            return read_number(cell.text)
+        except InputError as error:
+            self._fault(cell, f"{what}: {error}")
+            return 0
+
+    def _score_lines(self) -> list[Line]:
+        """Settings stand before or after the scores. Among them, "Bonus" or "Title" is just the name of an issue."""
+        layout, names = self.layout, [cell.text for cell in self.layout.header.values]
+        above, below = (
+            [line for line in lines if [cell.text for cell in line.values] != names and not TOTAL.fullmatch(line.word)]
+            for lines in (layout.above, layout.below)
+        )
+        scores_come_first = any(line.has_values and not _is_setting(line) for line in above)
+        middle, rest = (above, below) if scores_come_first else (below, above)
+        scores = list(dropwhile(_is_setting, middle))
+        while scores and (_is_setting(scores[-1]) or not (scores[-1].has_values or scores_come_first)):
+            rest.append(scores.pop())
+        for line in (*middle[: len(middle) - len(list(dropwhile(_is_setting, middle)))], *rest):
+            if _is_setting(line) and self.settings.setdefault(line.word, line) is not line:
+                self._fault(line.labels[0], f'"{line.word}" is given twice')
+            elif not _is_setting(line) and not MAXIMUM.fullmatch(line.word) and any(c.is_number for c in line.values):
+                label = " ".join(cell.text for cell in line.labels).strip()
+                hint = suggest(label, ["Role", "Veto", "Bonus", "Quorum", "Opening", "Total"])
+                self._fault(line.labels[0], f'"{label}" is apart from the options, and is not a setting. {hint}')
+        return scores
+
+    def _options(self, lines: list[Line]) -> list[_Option]:
+        scored = [line for line in lines if line.has_values and not MAXIMUM.fullmatch(line.word)]
+        if not scored:
+            raise InputError(
+                f"{place(self.path, self.layout.thresholds.labels[0])}: there are thresholds, but no scores"
+            )
+        used = [column for column in range(len(scored[0].labels)) if any(line.labels[column].text for line in scored)]
+        coded = next((c for c in used if all(_CODE.fullmatch(line.labels[c].text) for line in scored)), None)
+        issue_column = self._issue_column(used, coded)
+        options, issue = [], ""
+        for line in lines:
+            labels = {column: cell.text for column, cell in enumerate(line.labels) if cell.text}
+            code = _CODE.fullmatch(labels.get(coded, "")) if coded is not None else None
+            if not line.has_values and not code and (issue_column is None or not labels.keys() & used[1:]):
+                issue = next(iter(labels.values()), issue)
+            elif code or not MAXIMUM.fullmatch(line.word):
+                if issue_column is not None:
+                    issue = labels.pop(issue_column, issue)
+                texts = [code[3] if code and column == coded else text for column, text in labels.items()]
+                key, number = (code[1].upper(), int(code[2])) if code else ("", 0)
+                options.append(_Option(issue, key, number, self._option_text(texts), line))
+            elif coded is None and issue_column not in labels:
+                cause = 'this could be an option or a total. Call it "Total", or give the option a longer name.'
+                self._fault(line.labels[next(iter(labels))], cause)
+        return options
+
+    def _issue_column(self, used: list[int], coded: int | None) -> int | None:
+        for column in used:
+            if self.layout.header.labels[column].word in ("issue", "issues") and column != coded and len(used) > 1:
+                return column
+        return used[0] if len(used) > 1 and used[0] != coded else None
+
+    @staticmethod
+    def _option_text(texts: list[str]) -> str:
+        texts = [text for text in texts if text]
+        is_numbered = len(texts) > 1 and re.fullmatch(r"\d{1,2}", texts[0])
+        return ". ".join(texts[1:] if is_numbered else texts)
+
+    def _issues(self, options: list[_Option]) -> dict[str, list[_Option]]:
+        if options[0].key:
+            return self._by_code(options)
+        if not options[0].issue:
+            options = [self._split_label(option) for option in options]
+        issues: dict[str, list[_Option]] = {}
+        for option in options:
+            issues.setdefault(option.issue.casefold(), []).append(option)
+        typed = [match[1] for own in issues.values() if (match := _ISSUE.fullmatch(own[0].issue))]
+        keys = typed if len(set(typed)) == len(issues) else map(issue_id, count())
+        return dict(zip(keys, issues.values(), strict=False))
+
+    def _split_label(self, option: _Option) -> _Option:
+        """`Price: high` names both the issue and the option."""
+        issue, *text = re.split(r":\s*|\s+[-–]\s+", option.text, maxsplit=1)
+        if not text:
+            cause = f'which issue is "{option.text}" an option of? Add a column "Issue", or codes such as A1.'
+            self._fault(option.line.labels[-1], cause)
+        return option._replace(issue=issue, text="".join(text))
+
+    def _by_code(self, options: list[_Option]) -> dict[str, list[_Option]]:
+        order = {key: index for index, key in enumerate(dict.fromkeys(option.key for option in options))}
+        ranked = sorted(options, key=lambda option: (order[option.key], option.number))
+        issues = {key: list(own) for key, own in groupby(ranked, key=lambda option: option.key)}
+        for key, own in issues.items():
+            if odd := next((option for due, option in enumerate(own, 1) if option.number != due), None):
+                codes = ", ".join(f"{key}{option.number}" for option in own)
+                self._fault(odd.line.labels[0], f"the options {codes} should count from 1, without gaps or repeats")
+        return issues
+
+    def _issue(self, key: str, options: list[_Option]) -> dict[str, Any]:
+        self.places["issues", key] = place(self.path, options[0].line.labels[0])
+        typed = _ISSUE.fullmatch(options[0].issue)
+        name = typed[2] if typed and typed[1] == key else options[0].issue
+        texts = [option.text or f"Option {number}" for number, option in enumerate(options, 1)]
+        return {"name": name or f"Issue {key}", "description": self._single(f"about_{key.lower()}"), "options": texts}
+
+    def _parties(self, issues: dict[str, list[_Option]]) -> dict[str, Any]:
+        parties: dict[str, Any] = {}
+        for column, header in enumerate(self.layout.header.values):
+            name = marked[1] if (marked := _ROLE_IN_NAME.fullmatch(header.text)) else header.text
+            key = self._text("id", column) or party_id(name.lower())
+            if not name or key in parties:
+                self._fault(header, f'two parties are called "{name}"' if name else "these scores have no party's name")
+                key = header.address
+            self.places["parties", key] = place(self.path, header)
+            scores = {
+                issue: [self._number(option.line.values[column], f'a score of "{name}"') for option in options]
+                for issue, options in issues.items()
+            }
+            parties[key] = {
+                "name": name,
+                "description": self._text("description", column),
+                "brief": self._text("brief", column),
+                "motives": {issue: text for issue in issues if (text := self._text(f"motive_{issue.lower()}", column))},
+                "scores": scores,
+                "threshold": self._number(self.layout.thresholds.values[column], f'the threshold of "{name}"'),
+            }
+        return parties
+
+    def _text(self, setting: str, column: int) -> str:
+        return self.settings[setting].values[column].text if setting in self.settings else ""
+
+    def _cell(self, setting: str) -> Cell | None:
+        """The value of a setting of the whole game. It may stand in any party's column."""
+        cells = [cell for cell in self.settings[setting].values if cell.text] if setting in self.settings else []
+        cells = [cell for cell in cells if cell.text != "0"] or cells
+        if len({cell.text for cell in cells}) > 1:
+            self._fault(cells[1], f'"{setting}" has one value for the whole game, but several are given')
+        return next(iter(cells), None)
+
+    def _single(self, setting: str) -> str:
+        return cell.text if (cell := self._cell(setting)) else ""
+
+    def _rules(self, parties: list[str]) -> dict[str, Any]:
+        roles = {key: self._roles(column) for column, key in enumerate(parties)}
+        proposer, *rivals = [key for key in parties if "proposer" in roles[key]] or parties[:1]
+        for rival in rivals:
+            self._fault(self.layout.header.values[parties.index(rival)], "a second proposer, but a game has only one")
+        rules: dict[str, Any] = {"proposer": proposer, "veto": [key for key in parties if "veto" in roles[key]]}
+        for setting in ("bonus", "quorum", "opening"):
+            if cell := self._cell(setting):
+                rules[setting] = cell.text if setting == "opening" else self._number(cell, f"the {setting}")
+                self.places["rules", setting] = place(self.path, cell)
+        if isinstance(quorum := rules.get("quorum"), float) and quorum.is_integer():
+            rules["quorum"] = int(quorum)
+        return rules
+
+    def _roles(self, column: int) -> set[str]:
+        marked = _ROLE_IN_NAME.fullmatch(self.layout.header.values[column].text)
+        words = re.findall(r"\w+", marked[2].lower()) if marked else []
+        for setting in self.settings.keys() & {"role", "roles", "proposer", "veto"}:
+            cell = self.settings[setting].values[column]
+            if setting in _ROLES:
+                words += [setting] * (cell.text.lower() in _YES)
+                if cell.text.lower() not in _YES | _NO:
+                    self._fault(cell, f'"{cell.text}" should be yes or no')
+            else:
+                words += (own := re.findall(r"\w+", cell.text.lower()))
+                for word in {*own} - _ROLES.keys() - _NO_ROLE:
+                    self._fault(cell, f'unknown role "{word}". {suggest(word, ["proposer", "veto", "player"])}')
+        return {_ROLES[word] for word in words if word in _ROLES}

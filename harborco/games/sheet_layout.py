@@ -1,0 +1,156 @@
+"""Where things stand in a score sheet. A sheet with a row per party is first turned, to have a column per party."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from harborco.errors import InputError
+from harborco.files.sheets import column_name, read_rows
+from harborco.games.agenda import issue_id
+
+THRESHOLD = re.compile(
+    r"(\w+_)?(thresholds?|batna|reservation|walk_?away|no_deal|no_agreement|schwelle(nwert)?|seuil|umbral|soglia|limiar"
+    r"|порог|阈值)(_\w+)?|min(imum)?_(acceptable_)?(score|points|total|needed|required)"
+)
+_MINIMUM = re.compile(r"min(imum)?")
+TOTAL = re.compile(r"(sub_?)?total|sum|(max(imum)?|best|total)_(possible|score|points|total)(_\w+)?")
+MAXIMUM = re.compile(r"max(imum)?")
+SETTING = re.compile(
+    r"roles?|proposer|veto|bonus|quorum|opening|title|story|id|description|brief|(motive|about)_\w{1,3}"
+)
+_NOT_A_PARTY = re.compile(
+    r"issues?|options?(_\w+)?|codes?|n[or]?|number|id|level|label|text|description|notes?|comments?|average|mean|"
+)
+_NUMBER = re.compile(r"'?[-+\u2212\u2013]?\s*[.,]?\d[\d\s.,]*([eE][-+]?\d+)?")
+_EXAMPLE = 'A sheet has a column per party, a row per option and a row named "Threshold", or the same turned sideways.'
+
+
+class Cell(NamedTuple):
+    text: str
+    line: int
+    column: int
+
+    @property
+    def address(self) -> str:
+        return f"{issue_id(self.column)}{self.line}"
+
+    @property
+    def word(self) -> str:
+        return column_name(self.text)
+
+    @property
+    def is_number(self) -> bool:
+        return bool(_NUMBER.fullmatch(self.text))
+
+
+class Line(NamedTuple):
+    labels: list[Cell]
+    """The cells left of the parties' columns."""
+    values: list[Cell]
+    """One cell per party."""
+
+    @property
+    def word(self) -> str:
+        """The line's name, if it has just one."""
+        named = [cell.word for cell in self.labels if cell.text]
+        return named[0] if len(named) == 1 else ""
+
+    @property
+    def has_values(self) -> bool:
+        return any(cell.text for cell in self.values)
+
+
+@dataclass(frozen=True)
+class Layout:
+    title: str
+    header: Line
+    above: list[Line]
+    thresholds: Line
+    below: list[Line]
+
+
+Grid = list[list[Cell]]
+
+
+def place(path: Path, cell: Cell) -> str:
+    return f"{path}:{cell.line}: cell {cell.address}"
+
+
+def read_layout(path: Path) -> Layout:
+    grid = [
+        [Cell(re.sub(r"^'(?=[=+@-])", "", text), line, column) for column, text in enumerate(cells)]
+        for line, cells in read_rows(path)
+    ]
+    anchor = _threshold_label(path, grid)
+    title = " ".join(cell.text for cell in grid[0] if cell.text) if sum(bool(c.text) for c in grid[0]) == 1 else ""
+    row = next(index for index, cells in enumerate(grid) if cells[0].line == anchor.line)
+    if _numbers([cells[anchor.column] for cells in grid[row:]]) > _numbers(grid[row][anchor.column :]):
+        top = row - _is_issue_row(grid, row)
+        grid, title = [list(cells) for cells in zip(*grid[top:], strict=True)], title if top else ""
+    row, column = next((index, cells.index(anchor)) for index, cells in enumerate(grid) if anchor in cells)
+    filled = [index for index, cell in enumerate(grid[row]) if index > column and cell.is_number]
+    top = _header_row(path, grid, filled or [*range(column + 1, len(grid[row]))], anchor)
+    body = grid[top + 1 :]
+    columns = [
+        index
+        for index, name in enumerate(grid[top])
+        if index > column and _is_party(name, grid[row][index], [cells[index] for cells in body])
+    ]
+    if len(columns) < 2:
+        raise InputError(f"{place(path, anchor)}: fewer than two parties have scores. {_EXAMPLE}")
+    header, *lines = [Line(cells[: columns[0]], [cells[index] for index in columns]) for cells in grid[top:]]
+    at = row - top - 1
+    return Layout(title, header, lines[:at], lines[at], lines[at + 1 :])
+
+
+def _numbers(cells: list[Cell]) -> int:
+    return sum(cell.is_number for cell in cells)
+
+
+def _threshold_label(path: Path, grid: Grid) -> Cell:
+    """The last cell with such a name and numbers beside or under it. An option may well be called "Minimum"."""
+    for pattern in (THRESHOLD, _MINIMUM):
+        found = [
+            cell
+            for index, cells in enumerate(grid)
+            for cell in cells
+            if len(cell.text) < 40 and not cell.is_number and pattern.fullmatch(cell.word)
+            if _numbers(cells[cell.column :]) or _numbers([below[cell.column] for below in grid[index : index + 3]])
+        ]
+        if found:
+            return found[-1]
+    raise InputError(f"{path}: no thresholds were found. {_EXAMPLE}")
+
+
+def _is_issue_row(grid: Grid, header: int) -> bool:
+    """Whether the row above the options names their issues. A title starts in the parties' column instead."""
+    if not header:
+        return False
+    names = next(index for index, cell in enumerate(grid[-1 if header + 1 == len(grid) else header + 1]) if cell.text)
+    above = grid[header - 1]
+    return above[names].word in ("", "issue", "issues", "party", "parties") and sum(bool(c.text) for c in above) > 0
+
+
+def _header_row(path: Path, grid: Grid, columns: list[int], anchor: Cell) -> int:
+    """The last row of names above the first row of numbers."""
+    header = None
+    for index, cells in enumerate(grid):
+        values = [cells[column] for column in columns]
+        if 2 * _numbers(values) > len(values) or anchor in cells:
+            break
+        is_setting = any(SETTING.fullmatch(cell.word) for cell in cells[:1])
+        if 2 * sum(bool(cell.text) for cell in values) >= len(values) and not is_setting and not _numbers(values):
+            header = index
+    if header is None:
+        raise InputError(f"{place(path, anchor)}: the parties' names were not found before the scores. {_EXAMPLE}")
+    return header
+
+
+def _is_party(name: Cell, threshold: Cell, cells: list[Cell]) -> bool:
+    """A column of numbers without a threshold still counts, so that it is reported and not dropped."""
+    if TOTAL.fullmatch(name.word) or MAXIMUM.fullmatch(name.word):
+        return False
+    if _NOT_A_PARTY.fullmatch(name.word):
+        return threshold.is_number and name.word not in ("average", "mean")
+    return threshold.is_number or 2 * _numbers(cells) > sum(bool(cell.text) for cell in cells)
