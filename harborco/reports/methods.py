@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from harborco.reports.formats import count, listing
 from harborco.store.layout import to_json
 from harborco.store.reader import CallGroup, StoredRun
+from harborco.trials.agents import agent_type
 
 _CAPS = ("max_tokens", "max_completion_tokens")
 
@@ -25,8 +26,8 @@ def _agent(agent: str, groups: list[CallGroup]) -> str:
     days = _span(datetime.fromtimestamp(t, UTC).date().isoformat() for g in groups for t in (g.first, g.last))
     if agent == "human":
         return f"People gave {count(calls, 'answer')} {days}."
-    if not any(group.parameters is not None for group in groups):
-        return f"{count(calls, 'answer')} from {agent} {'is' if calls == 1 else 'are'} on record, without parameters."
+    if agent_type(agent) == "imported":
+        return f"The imported logs hold {count(calls, 'reply', 'replies')} of {agent.partition(':')[2]}."
     served = sorted({group.model for group in groups if group.model} - {agent.partition(":")[2]})
     name = f"{agent} (served as {listing(served)})" if served else agent
     ways: Counter[str] = Counter()
@@ -39,10 +40,11 @@ def _agent(agent: str, groups: list[CallGroup]) -> str:
 def _parameters(group: CallGroup) -> str:
     if group.parameters is None:
         return "no parameters on record"
-    sent = dict(group.parameters)
+    sent = {name: value for name, value in group.parameters.items() if name != "model"}
     said = [f"temperature {sent.pop('temperature'):g}" if "temperature" in sent else "the service's own temperature"]
     said += [f"at most {sent.pop(cap):,} tokens a reply" for cap in _CAPS if cap in sent]
-    said += ["replies held to a JSON schema"] if sent.pop("response_format", None) else []
+    said += ["replies in JSON"] if sent.pop("response_format", None) else []
+    said += [] if sent.pop("system_role", True) else ["any system prompt sent as part of the user's message"]
     return listing([*said, *(f"{name} = {to_json(value)}" for name, value in sent.items())])
 
 
@@ -66,7 +68,8 @@ def _software(runs: Sequence[StoredRun]) -> str:
     seeds = list(dict.fromkeys(str(run.study["seed"]) for run in runs if "seed" in run.study))
     days = _span(invocation["started"][:10] for invocation in invocations)
     software = f"Harborco {versions('harborco')} (Python {versions('python')})"
-    return f"Trials were recorded {days} with {software}" + (f", from seed {listing(seeds)}." if seeds else ".")
+    verb = " or ".join(dict.fromkeys("imported" if "imported" in run.study else "run" for run in runs))
+    return f"Trials were {verb} {days} with {software}" + (f", from seed {listing(seeds)}." if seeds else ".")
 
 
 def _span(days: Iterable[str]) -> str:

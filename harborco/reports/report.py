@@ -42,6 +42,7 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> P
             description=runs[0].study.get("description") if len(runs) == 1 else None,
             facts=_facts(runs, options),
             warnings=health.warnings(runs),
+            notes=dict.fromkeys(note for run in runs for note in run.study.get("notes", ())),
             findings=[finding for section in sections for finding in section.findings],
             sections=[section for section in sections if section.paragraphs or section.exhibits],
             exhibits=exhibits,

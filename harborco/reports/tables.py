@@ -24,8 +24,8 @@ _LATEX = {
     **{"…": r"\dots{}", "‘": "`", "’": "'", "“": "``", "”": "''", "·": r"$\cdot$", "€": r"\texteuro{}"},
 }
 _NOT_LATIN = re.compile("[^\t -~\xa0£§°À-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİ-ķĹ-ľŁ-ňŌ-ťŨ-űŴ-žȘ-ț]+")
-_LONG_TEXT = 40
-_LONG_TABLE = 45
+_LINE, _LINES_ON_A_PAGE = 70, 36
+_CONTINUED = r"\addtocounter{table}{-1}\caption[]{Continued}"
 _MARKDOWN = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|&(?=#?\w+;)|\](?=[(\[:])|^[#>]")
 
 
@@ -40,27 +40,29 @@ def latex_text(text: str) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """A float that shrinks to the line if it is wider, or a `longtable` if it would not fit on a page."""
+    """A float that shrinks to the line if it is wider. Rows that would not fit on a page go on in further floats."""
     grid = Grid.of(table)
     widest = [max((len(row[column]) for row in grid.rows), default=0) for column in range(len(grid.headers))]
     columns = "".join(
-        "r" if numeric else r"p{0.35\linewidth}" if width > _LONG_TEXT else "l"
+        "r" if numeric else r"p{30em}" if width > _LINE else "l"
         for numeric, width in zip(grid.numeric, widest, strict=True)
     )
     head = [r"\toprule", *_latex_spans(grid), _latex_row(list(map(latex_text, grid.headers))), r"\midrule"]
-    body = [*map(_latex_row, _cells(table, grid, latex_text, r"\textbf{%s}")), r"\bottomrule"]
-    caption = rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{table.name}}}"
-    notes = [rf"\par\smallskip{{\footnotesize\raggedright {latex_text(' '.join(table.notes))}\par}}"] * bool(
-        table.notes
-    )
-    if len(grid.rows) > _LONG_TABLE:
-        lines = [r"% Needs \usepackage{booktabs,longtable}", r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}"]
-        lines += [rf"\begin{{longtable}}{{{columns}}}", rf"{caption} \\", *head, r"\endfirsthead", *head, r"\endhead"]
-        lines += [*body, r"\end{longtable}", *notes, r"\endgroup"]
-    else:
-        lines = [r"% Needs \usepackage{booktabs,graphicx}", r"\begin{table}[htbp]", r"\centering\small", caption]
-        lines += [r"\smallskip", r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
-        lines += [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}}", *notes, r"\end{table}"]
+    rows = list(map(_latex_row, _cells(table, grid, latex_text, r"\textbf{%s}")))
+    per_page = max(1, _LINES_ON_A_PAGE // (1 + max(widest, default=0) // _LINE))
+    lines = [r"% Needs \usepackage{booktabs,graphicx}"]
+    for start in range(0, max(len(rows), 1), per_page):
+        caption = rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{table.name}}}"
+        lines += [r"\clearpage"] if start else []
+        lines += [r"\begin{table}[htbp]", r"\centering\small", _CONTINUED if start else caption, r"\smallskip"]
+        lines += [
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{columns}}}",
+        ]
+        lines += [*head, *rows[start : start + per_page], r"\bottomrule", r"\end{tabular}}"]
+        if table.notes and start + per_page >= len(rows):
+            lines.append(rf"\par\smallskip{{\footnotesize\raggedright {latex_text(' '.join(table.notes))}\par}}")
+        lines.append(r"\end{table}")
     return "\n".join(lines) + "\n"
 
 

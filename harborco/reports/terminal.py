@@ -23,9 +23,9 @@ def print_text(text: str, style: str = "", indent: int = 0) -> None:
     if not indent:
         console.print(content, soft_wrap=not console.is_terminal)
         return
-    for line in content.wrap(console, max(console.width - indent, 20)):
-        line.rstrip()
-        console.print(Text(" " * indent) + line, soft_wrap=True)
+    lines = content.wrap(console, max(console.width - indent, 20))
+    indented = "\n".join(f"{' ' * indent}{line.plain}".rstrip() for line in lines)
+    console.print(Text(indented, style), soft_wrap=True)
 
 
 def print_table(table: Table) -> None:
@@ -124,14 +124,20 @@ def print_transcript(transcript: Transcript, calls: Sequence[StoredCall] = ()) -
 def _print_entry(entry: Entry) -> None:
     flags = f" ({', '.join(flag.replace('_', ' ') for flag in entry.flags)})" if entry.flags else ""
     print_text(f"\n{'' if entry.turn is None else f'{entry.turn}. '}{entry.speaker}{flags}", "bold cyan")
-    for name, note in entry.notes.items():
-        print_text(f"{heading(name)} (private): {note}", "dim", indent=6)
     if entry.text:
         print_text(entry.text, indent=2)
+    for name, note in entry.notes.items():
+        print_text(f"{heading(name)} (private): {note}", "dim", indent=6)
     if entry.headline:
         print_text(entry.headline, "bold", indent=2)
-    if entry.marks:
-        print_text("  ".join(f"{'✓' if good else '✗'} {mark}" for mark, good in entry.marks), indent=2)
+    line, room = "", Console().width - 2
+    for mark in (f"{'✓' if good else '✗'} {label}" for label, good in entry.marks):
+        if line and cell_len(line + mark) > room:  # A mark is never broken across lines.
+            print_text(line, indent=2)
+            line = ""
+        line += f"{mark}  "
+    if line:
+        print_text(line, indent=2)
 
 
 def _print_call(call: StoredCall) -> None:

@@ -28,7 +28,7 @@ SELECT agent, count(*), sum(input_tokens), sum(output_tokens), sum(cached_tokens
 FROM (SELECT agent, {_USAGE} FROM calls UNION ALL SELECT agent, {_USAGE} FROM charges) GROUP BY agent"""
 _CALL_GROUPS = """
 SELECT agent, json_extract(answer, '$.details.model'), count(*), min(time), max(time),
-       json_extract(answer, '$.details.parameters')
+       json_extract(answer, '$.details.sent')
 FROM calls WHERE trial IN (SELECT trial FROM plan) GROUP BY 1, 2, 6 ORDER BY 1, 4"""
 
 

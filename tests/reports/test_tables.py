@@ -65,13 +65,13 @@ def test_markdown_shows_any_text_as_it_is(text):
 def test_latex_compiles_and_fits_the_line(tmp_path):
     every_sign = "".join(map(chr, range(1, 0x500)))
     signs = [every_sign[start : start + 20] for start in range(0, len(every_sign), 20)]
-    body = "".join(map(to_latex, [table(HOSTILE), table(columns=9), table(["x"] * 120, 4)]))
+    body = "".join(map(to_latex, [table(HOSTILE), table(columns=9), table(["x"] * 120, 9)]))
     for name, tables in (("usual", body), ("signs", to_latex(table(signs)))):
-        preamble = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
+        preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
         (tmp_path / f"{name}.tex").write_text(f"{preamble}\n{tables}\\end{{document}}", "utf-8")
         done = subprocess.run(["pdflatex", "-halt-on-error", name], cwd=tmp_path, capture_output=True, input=b"")
         assert done.returncode == 0, done.stdout[-1500:]
-    assert b"Overfull" not in (tmp_path / "usual.log").read_bytes()
+    assert not re.search(b"Overfull|too large", (tmp_path / "usual.log").read_bytes())
 
 
 @pytest.mark.parametrize("width", [40, 80, 200])

@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from harborco.analysis.statistics.proportions import split_chances, two_sided
+from harborco.analysis.statistics.proportions import log_choose
 from harborco.analysis.statistics.results import ALPHA
 from harborco.errors import InputError
 
@@ -20,16 +20,18 @@ def fisher_power(first: float, second: float, repeats: int, alpha: float = ALPHA
 
     outcomes = np.arange(repeats + 1)
     a, b = binom.pmf(outcomes, repeats, first), binom.pmf(outcomes, repeats, second)
-    likely_a, likely_b = np.flatnonzero(a > _NEGLIGIBLE), np.flatnonzero(b > _NEGLIGIBLE)
-    power = 0.0
-    for total in range(likely_a[0] + likely_b[0], likely_a[-1] + likely_b[-1] + 1):
-        chances = split_chances(total, repeats, repeats)
-        possible = np.flatnonzero(chances > _NEGLIGIBLE * alpha)
-        accepted = possible[two_sided(chances[possible]) >= alpha]
-        least, most = max(0, total - repeats), min(repeats, total)
-        joint = a[least : most + 1] * b[least : most + 1][::-1]
-        power += joint.sum() - joint[accepted].sum()
-    return float(power)
+    (a_low, a_high), (b_low, b_high) = (np.flatnonzero(each > _NEGLIGIBLE)[[0, -1]] for each in (a, b))
+    # A row per likely total of successes, and a column per split near the even one. Further splits are significant.
+    totals, reach = np.arange(a_low + b_low, a_high + b_high + 1)[:, None], ceil(3 * sqrt(repeats))
+    splits = totals // 2 + np.arange(-reach, reach + 2)
+    x, y = splits.clip(0, repeats), (totals - splits).clip(0, repeats)
+    possible = (x == splits) & (x + y == totals)
+    logs = np.where(possible, log_choose(repeats)[x] + log_choose(repeats)[y], -np.inf)
+    chances = np.exp(logs - logs.max(axis=1, keepdims=True))
+    below = chances.cumsum(axis=1)
+    whole = below[:, -1:]
+    p = 2 * np.minimum(below, whole - below + chances) / whole  # With equal cells, the two tails are alike.
+    return float(1 - (a[x] * b[y]).sum(where=possible & (p >= alpha)))
 
 
 def repeats_needed(first: float, second: float, power: float = 0.8, alpha: float = ALPHA) -> int:
@@ -41,11 +43,11 @@ def repeats_needed(first: float, second: float, power: float = 0.8, alpha: float
     def enough(repeats: int) -> bool:
         return all(fisher_power(first, second, repeats + more, alpha) >= power for more in range(3))
 
-    low, high = max(1, guess * 19 // 20), guess
+    low, high = max(1, guess - 16), guess
     while low > 1 and enough(low):
-        low, high = low * 3 // 4, low
+        low, high = low * 19 // 20, low
     while not enough(high):
-        low, high = high, ceil(high * 1.1)
+        low, high = high, ceil(high * 1.002) + 4
     return bisect_left(range(high), True, lo=low, key=enough)
 
 

@@ -34,38 +34,25 @@ def proportion_interval(values: ArrayLike, clusters: ArrayLike | None = None) ->
 
 
 def fisher(a: int, n_a: int, b: int, n_b: int, one_sided: bool = False) -> float:
-    """The p-value of Fisher's exact test. `one_sided` tests in the direction that was observed."""
+    """The p-value of Fisher's exact test. `one_sided` tests in the direction that was observed.
+
+    It is written out because `summary` cannot wait for scipy to load.
+    """
     a, n_a, b, n_b = int(a), int(n_a), int(b), int(n_b)
     if not n_a or not n_b:
         return nan
-    chances = split_chances(a + b, n_a, n_b)
-    seen = a - max(0, a + b - n_b)
+    first = np.arange(max(0, a + b - n_b), min(n_a, a + b) + 1)
+    logs = log_choose(n_a)[first] + log_choose(n_b)[a + b - first]
+    chances = np.exp(logs - logs.max())
     if one_sided:
-        return min(1.0, float(chances[seen:].sum() if a * n_b > b * n_a else chances[: seen + 1].sum()))
-    return float(two_sided(chances)[seen])
-
-
-def split_chances(successes: int, n_a: int, n_b: int) -> Floats:
-    """The hypergeometric chance of each number of the successes that the first group can have, from the least.
-
-    Written out because `summary` cannot wait for scipy to load, and power needs the p-value of every split at once.
-    """
-    first = np.arange(max(0, successes - n_b), min(n_a, successes) + 1)
-    logs = _log_choose(n_a)[first] + _log_choose(n_b)[successes - first]
-    chances: Floats = np.exp(logs - logs.max())
-    return chances / chances.sum()
-
-
-def two_sided(chances: Floats) -> Floats:
-    """For each outcome, the chance of one that is no likelier."""
-    ascending = np.sort(chances)
-    totals = ascending.cumsum()
-    p: Floats = totals[np.searchsorted(ascending, chances * (1 + 1e-7), side="right") - 1] / totals[-1]
-    return p
+        as_extreme = first >= a if a * n_b > b * n_a else first <= a
+    else:
+        as_extreme = logs <= logs[a - first[0]] + 1e-7
+    return min(1.0, float(chances[as_extreme].sum() / chances.sum()))
 
 
 @lru_cache(maxsize=64)
-def _log_choose(n: int) -> Floats:
+def log_choose(n: int) -> Floats:
     k = np.arange(1, n + 1)
     return np.concatenate([[0], np.log((n + 1 - k) / k).cumsum()])
 
