@@ -1,6 +1,7 @@
 """The folders of logs inside a folder or a zip. Nothing is ever unpacked to disk."""
 
 import os
+import posixpath
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -80,10 +81,10 @@ def _group(source: Path, files: Files) -> Iterator[LogFolder]:
         folder = path.parent.parent if path.parent.name.casefold() == "scores_files" else path.parent
         folders.setdefault(folder, {})[path.relative_to(folder).as_posix()] = files[path]
     with_logs = [folder for folder, held in folders.items() if any(map(_looks_like_log, held))]
-    shared = len(os.path.commonprefix([folder.parts for folder in with_logs]))
+    shared = PurePosixPath(posixpath.commonpath(with_logs) if with_logs else "")
     whole = source.resolve().name if source.is_dir() else source.stem
     for folder in with_logs:
-        name = "/".join(folder.parts[shared:]) or whole
+        name = "/".join(folder.relative_to(shared).parts) or whole
         yield LogFolder(name, str(source / folder), str(source.resolve() / folder), folders[folder])
 
 
