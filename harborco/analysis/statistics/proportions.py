@@ -44,10 +44,8 @@ def fisher(a: int, n_a: int, b: int, n_b: int, one_sided: bool = False) -> float
     first = np.arange(max(0, a + b - n_b), min(n_a, a + b) + 1)
     logs = log_choose(n_a)[first] + log_choose(n_b)[a + b - first]
     chances = np.exp(logs - logs.max())
-    if one_sided:
-        as_extreme = first >= a if a * n_b > b * n_a else first <= a
-    else:
-        as_extreme = logs <= logs[a - first[0]] + 1e-7
+    further = first >= a if a * n_b > b * n_a else first <= a
+    as_extreme = further if one_sided else logs <= logs[a - first[0]] + 1e-7
     return min(1.0, float(chances[as_extreme].sum() / chances.sum()))
 
 
