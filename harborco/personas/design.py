@@ -61,10 +61,11 @@ class PersonaDesign(Schema):
     population: Norms | None = None
     """Gives the domains that `totals` leaves open."""
 
-    def level(self, trait: str) -> str | None:
-        """`low` or `high`, if that is how the trait was set."""
-        count = len(by_trait(self.items).get(trait, ()))
-        return next((name for name in LEVELS if _totals(trait, name, count) == self.totals.get(trait)), None)
+    def label(self) -> str:
+        """The setting in its one spelling, such as `agreeableness:low`."""
+        scales = by_trait(self.items)
+        levels = [f"{trait}:{_level(totals, len(scales[trait]))}" for trait, totals in self.totals.items()]
+        return "+".join(["population", *levels] if self.population else levels)
 
     def draw(self, rng: random.Random) -> Persona:
         scales = by_trait(self.items)
@@ -115,6 +116,11 @@ def _totals(trait: str, level: str, count: int) -> tuple[int, ...]:
         below, above = (f"{step(target * count) / count:.3g}" for step in (math.floor, math.ceil))
         raise InputError(f"no {count} whole answers have a mean of {level} for {trait}. Use {below} or {above}.")
     return (total,)
+
+
+def _level(totals: tuple[int, ...], count: int) -> str:
+    names = {tuple(target * count for target in targets): name for name, targets in LEVELS.items()}
+    return names.get(totals) or f"{totals[0] / count:.3g}"
 
 
 def _split(

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from harborco.errors import InputError
+from harborco.errors import InputError, suggest
 from harborco.files.document import Schema
-from harborco.files.sheets import Record, read_records
+from harborco.files.sheets import WORKBOOKS, Record, read_records
 from harborco.files.text import builtins
 from harborco.personas.items import Item, trait_key
 
-OURS = "harborco-60"
+DEFAULT = "harborco-60"
 USERS = "user-supplied"
 MAX_ITEMS = 500
 
@@ -44,24 +44,26 @@ _STEMS = {"I see myself as someone who": {"is", "has", "tends"}, "I": {"am", "ha
 
 class Inventory(Schema):
     source: str
-    """Ours or the user's. Never a file's name, since renaming a file must not change a trial's id."""
+    """A built-in name, or USERS. Never a file's name, since renaming a file must not change a trial's id."""
     items: tuple[Item, ...]
 
 
 def describe(source: str) -> str:
     """Where the statements came from, for a methods paragraph."""
-    if source == OURS:
-        return (
-            "Harborco-60 (the BFI-2's domains, facets and keys, with model-written statements that are not validated)"
-        )
-    return "an inventory supplied by the user"
+    if source == USERS:
+        return "an inventory supplied by the user"
+    return f"{source.capitalize()} (the BFI-2's domains and facets, with model-written statements, not validated)"
 
 
 def load_inventory(name: str | None, folder: Path = Path()) -> Inventory:
-    """Ours, or a CSV file or spreadsheet. A relative path starts at `folder`."""
-    if name is None or name.casefold() == OURS:
-        return Inventory(source=OURS, items=_read_items(builtins("personas/inventories", ".csv")[OURS]))
-    return Inventory(source=USERS, items=_read_items(folder / Path(name).expanduser()))
+    """A built-in name, or a CSV file or spreadsheet. A relative path starts at `folder`."""
+    name, known = name or DEFAULT, builtins("personas/inventories", ".csv")
+    if name.casefold() in known:
+        return Inventory(source=name.casefold(), items=_read_items(known[name.casefold()]))
+    if not (path := folder / Path(name).expanduser()).exists():
+        nearby = [file.name for file in folder.glob("*") if file.suffix in {".csv", *WORKBOOKS}]
+        raise InputError(f'"{name}" is neither a built-in inventory nor a file. {suggest(name, [*known, *nearby])}')
+    return Inventory(source=USERS, items=_read_items(path))
 
 
 def _read_items(path: Path) -> tuple[Item, ...]:

@@ -1,0 +1,1 @@
+"""Kinds of study in which a model answers a list of questions."""

@@ -1,0 +1,161 @@
+"""The manipulation check: a model with a persona rates each statement of a questionnaire, in a call of its own.
+
+`record` has `answers` (1 to 7 or null, in the questionnaire's order), `flags` (by turn number, where there are any)
+and `persona` (if there is one). `texts` has `replies`.
+"""
+
+import random
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from harborco.errors import InputError
+from harborco.files import templates
+from harborco.files.document import Problems, Schema
+from harborco.llm.messages import Message, Model, Reply, Request
+from harborco.personas.design import WORDING, Persona, PersonaDesign, PersonaSetting, design_persona
+from harborco.personas.inventory import Inventory, load_inventory
+from harborco.personas.items import POINTS, SCALE, Item, by_trait
+from harborco.store.layout import CallKey
+from harborco.trials.agents import ModelSettings
+from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
+from harborco.trials.session import Session
+from harborco.trials.tags import split_reply
+
+QUESTION = """\
+How far do you agree with this statement about yourself?
+
+"{{ statement }}."
+
+{% for point in scale %}
+{{ point.number }} = {{ point.answer }}
+{% endfor %}
+
+Reply with one number from 1 to 7, and nothing else."""
+REMINDER = "Your reply must be a single number from 1 to 7."
+REPLY_SCALE = 0.01
+
+_BY_LABEL = {label.casefold(): number for number, label in enumerate(SCALE, start=1)}
+_NUMBER = re.compile(r"(?:(?<!\w)-)?\w*\d\w*(?:[.,]\d+)?")
+_OF_SEVEN = re.compile(r"(?<=\d) ?(?:/|out of) ?7\b")
+
+
+class Prompts(Schema):
+    persona: str = WORDING
+    question: str = QUESTION
+    reminder: str = REMINDER
+
+
+class Settings(ModelSettings):
+    persona: PersonaSetting = "none"
+    """Such as `agreeableness:low` or `population`."""
+    inventory: str | None = None
+    """The statements that the persona is made of: a built-in name, a CSV file or a spreadsheet."""
+    questionnaire: str | None = None
+    """The inventory that the model answers. The default is `inventory`."""
+    prompts: Prompts = Prompts()
+    """Your own wording, by module."""
+
+
+class QuestionnaireSetup(Setup):
+    model: Model
+    reasks: int
+    questionnaire: Inventory
+    question: str
+    reminder: str
+    persona: PersonaDesign | None = None
+    persona_wording: str = ""
+
+    def requests(self, persona: Persona | None) -> Iterator[Request]:
+        system = templates.render(self.persona_wording, **persona.variables()) if persona else ""
+        opening = [Message("system", system, len(system))] if system else []
+        for item in self.questionnaire.items:
+            question = templates.render(self.question, **_variables(item))
+            yield Request(self.model, (*opening, Message("user", question, len(question))))
+
+    def draw(self, session: Session) -> Persona | None:
+        return self.persona.draw(session.random("persona")) if self.persona else None
+
+
+def read_rating(reply: Reply) -> int | None:
+    """One number on the scale, or one of its labels alone. Several numbers, or one with another's label, are none."""
+    parts = split_reply(reply.text, reply.finish == "stop")
+    text = _OF_SEVEN.sub("", parts.public if reply.finish == "stop" else parts.answer).casefold()
+    labelled = _BY_LABEL.get(" ".join(re.findall(r"[^\W\d_]+", text)))
+    named = {*_NUMBER.findall(text), *([str(labelled)] if labelled else [])}
+    return next((number for number in range(1, POINTS + 1) if named == {str(number)}), None)
+
+
+class Questionnaire(Kind[Settings, QuestionnaireSetup]):
+    settings = Settings
+
+    def cases(self, settings: Settings, sources: Sources) -> Iterable[Case[QuestionnaireSetup]]:
+        inventory = sources.once(("inventory",), load_inventory, settings.inventory, sources.folder)
+        asked = settings.questionnaire or settings.inventory
+        persona = sources.once(("persona",), design_persona, settings.persona, inventory)
+        questionnaire = sources.once(("questionnaire",), load_inventory, asked, sources.folder)
+        _check_prompts(settings.prompts, persona, questionnaire.items)
+        setup = QuestionnaireSetup(
+            model=settings.model(),
+            reasks=settings.reasks,
+            questionnaire=questionnaire,
+            question=settings.prompts.question,
+            reminder=settings.prompts.reminder,
+            persona=persona,
+            persona_wording=settings.prompts.persona if persona else "",
+        )
+        return [Case(setup)]
+
+    def agents(self, setup: QuestionnaireSetup) -> Iterable[str]:
+        return [setup.model.agent]
+
+    async def play(self, setup: QuestionnaireSetup, session: Session) -> None:
+        record, texts = session.result.record, session.result.texts
+        record |= {"answers": [], "flags": {}}
+        texts["replies"] = []
+        if persona := setup.draw(session):
+            record["persona"] = persona.record()
+        for turn, request in enumerate(setup.requests(persona)):
+            key = CallKey(turn, "rating")
+            asked = await session.ask_until_read(request, key, read_rating, setup.reminder, setup.reasks)
+            record["answers"].append(asked.value)
+            texts["replies"].append(asked.replies[-1].text)
+            if asked.flags:
+                record["flags"][str(turn)] = asked.flags
+
+    def forecast(self, setup: QuestionnaireSetup, session: Session) -> Iterator[ExpectedCall]:
+        for turn, request in enumerate(setup.requests(setup.draw(session))):
+            yield ExpectedCall(f"respondent, turn {turn}", request, reply_scale=REPLY_SCALE)
+
+    def notes(self, setups: Sequence[QuestionnaireSetup]) -> Iterator[str]:
+        for setup in setups:
+            for trait in setup.persona.totals if setup.persona else ():
+                if trait not in by_trait(setup.questionnaire.items):
+                    yield f"The questionnaire does not measure {trait}, so that target cannot be checked."
+            shown = {item.statement for item in setup.persona.items} if setup.persona else set()
+            if any(item.statement in shown for item in setup.questionnaire.items):
+                yield (
+                    "The model can copy some answers from its persona, which has the same statements. "
+                    "For a stricter check, set `questionnaire` to another inventory, such as harborco-30."
+                )
+
+
+def _variables(item: Item) -> dict[str, Any]:
+    scale = [{"number": number, "answer": label} for number, label in enumerate(SCALE, start=1)]
+    return {"statement": item.statement, "scale": scale}
+
+
+def _check_prompts(prompts: Prompts, persona: PersonaDesign | None, items: Sequence[Item]) -> None:
+    samples = {"question": _variables(items[0])}
+    if persona:
+        samples["persona"] = persona.draw(random.Random(0)).variables()
+    for name, variables in samples.items():
+        try:
+            templates.check(getattr(prompts, name), variables)
+        except InputError as error:
+            raise Problems.at("prompts", name, cause=error) from None
+    if items[0].statement.casefold() not in templates.render(prompts.question, **samples["question"]).casefold():
+        raise Problems.at("prompts", "question", cause="the question must show {{ statement }}")
+
+
+KIND = Questionnaire()
