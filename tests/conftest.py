@@ -31,3 +31,11 @@ def server():
 
     with FakeServer() as fake:
         yield fake
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    """For slow tests, the GGUF file of a real model. Use `agent=f"local:{small_model}"` with `threads=1`."""
+    from tests.small_model import small_model_file
+
+    return small_model_file()

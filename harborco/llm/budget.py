@@ -9,8 +9,7 @@ from typing import Any, Protocol
 
 from harborco.llm.brake import Brake
 
-_MEMO = "unconfirmed dollars"
-_MARGIN = 1.2
+_MARGIN = 1.1
 """On the expected cost of the trials under way."""
 
 
@@ -21,31 +20,43 @@ class Ledger(Protocol):
     def recall(self, key: str) -> Any: ...
 
 
-@dataclass
-class _Promise:
+@dataclass(eq=False)
+class _Trial:
     worst: float
-    """The most that a trial's remaining calls can cost."""
+    """The most that its remaining calls can cost."""
 
 
-_promise: ContextVar[_Promise | None] = ContextVar("promise", default=None)
+_current: ContextVar[_Trial | None] = ContextVar("trial", default=None)
 
 
 class Budget:
-    """A call holds its worst case from before it is sent, on disk too, so not even a crash can pass the cap."""
+    """A call holds its worst case from before it is sent, on disk too, so not even a crash can pass the cap.
+
+    Trials are given the money in order of age, by what they are expected to cost, so that it ends in complete ones.
+    """
 
     def __init__(self, cap: float | None, ledger: Ledger, brake: Brake) -> None:
         self.cap, self._ledger, self._brake = cap, ledger, brake
         self.spent = ledger.spent()
-        self.unconfirmed: float = ledger.recall(_MEMO) or 0.0
+        self.unconfirmed: float = ledger.recall("unconfirmed dollars") or 0.0
         """The worst case of calls whose bill we never saw: lost to a crash or a timeout, or answered without usage."""
         self.in_batches = 0.0
         """The worst case of calls that earlier invocations submitted, and that no trial has asked for since."""
         self._noted = self.unconfirmed
-        self._held = self._held_direct = self._promised = self._largest = 0.0
-        self._calls = self._trials = 0
+        self._calls, self._held, self._held_direct = 0, 0.0, 0.0
+        self._trials: list[_Trial] = []
+        self._promised = 0.0
         self._paid = self._feared = 0.0
+        self._share, self._largest = ledger.recall("experience") or (None, 0.0)
+        """The share of their worst case that calls turn out to cost, and the largest worst case."""
         self._overrun = 1.0
         self._changed, self._call_queue, self._trial_queue = asyncio.Event(), asyncio.Lock(), asyncio.Lock()
+
+    def close(self) -> None:
+        unsaved = round(self.spent - self._ledger.spent(), 9)  # replies that a full disk kept out of the journal
+        self._note(self.unconfirmed + max(unsaved, 0))
+        if self._feared:
+            self._ledger.remember("experience", (self._share, self._largest))
 
     async def hold(self, worst: float, *, batch: bool = False, submitted: bool = False) -> None:
         """Wait until a call fits. Pair it with `settle`. A batch keeps its own note on disk."""
@@ -56,7 +67,6 @@ class Budget:
             self._held_direct += worst
         self._held += worst
         self._calls += worst > 0
-        self._largest = max(self._largest, worst)
 
     def settle(self, worst: float, cost: float | None, *, batch: bool = False) -> None:
         """A `cost` of None is a bill that we never saw."""
@@ -69,32 +79,37 @@ class Budget:
             self._learn(worst, worst if cost is None else cost)
         self._changed.set()
 
-    def close(self) -> None:
-        unsaved = round(self.spent - self._ledger.spent(), 9)  # replies that a full disk kept out of the journal
-        self._note(self.unconfirmed + max(unsaved, 0))
-
     @asynccontextmanager
     async def trial(self, worst: float) -> AsyncIterator[None]:
-        """Wait until a whole trial is likely to fit, so that the money ends in complete trials."""
+        """Wait until a whole trial is likely to fit."""
         await self._brake.wait(self._room_for_trial(worst))
-        token = _promise.set(promise := _Promise(worst))
+        token = _current.set(trial := _Trial(worst))
+        self._trials.append(trial)
         self._promised += worst
-        self._trials += 1
         try:
             yield
         finally:
-            _promise.reset(token)
-            self._promised -= promise.worst
-            self._trials -= 1
+            _current.reset(token)
+            self._trials.remove(trial)
+            self._promised -= trial.worst
             self._changed.set()
+
+    async def give_way(self) -> None:
+        """If trials turn out dearer than it seemed when they began, the younger ones wait for the older."""
+        while (trial := _current.get()) and not self._covers(self._promised):
+            older = self._trials[: self._trials.index(trial)]
+            if not older or self._covers(trial.worst + sum(each.worst for each in older)):
+                return
+            await self._brake.wait(self._change())
 
     def _learn(self, worst: float, cost: float) -> None:
         self._paid += cost
         self._feared += worst
+        self._share, self._largest = self._paid / self._feared, max(self._largest, worst)
         self._overrun = max(self._overrun, cost / worst)  # a server that ignores the cap on replies
-        if promise := _promise.get():
-            used = min(promise.worst, worst)
-            promise.worst -= used
+        if trial := _current.get():
+            used = min(trial.worst, worst)
+            trial.worst -= used
             self._promised -= used
 
     async def _room_for_call(self, worst: float) -> None:
@@ -106,19 +121,24 @@ class Budget:
 
     async def _room_for_trial(self, worst: float) -> None:
         async with self._trial_queue:
-            while self._expected(self._promised + worst) + self._largest > self._left:
-                if not self._trials and not self._feared:
+            while not self._covers(self._promised + worst):
+                if not self._trials and self._share is None:
                     return  # the first trial shows what trials cost
                 if not self._trials:
-                    raise self._brake.pull(self._refusal(f"another trial, at about ${self._expected(worst):,.4f}"))
+                    needed = self._needed(worst)
+                    raise self._brake.pull(self._refusal(f"another trial, which needs about ${needed:,.4f}"))
                 await self._change()
 
     async def _change(self) -> None:
         self._changed.clear()
         await self._changed.wait()
 
-    def _expected(self, worst: float) -> float:
-        return worst * (_MARGIN * self._paid / self._feared if self._feared else 1)
+    def _needed(self, worst: float) -> float:
+        """The last call needs room for its worst case too."""
+        return float(worst if self._share is None else worst * self._share * _MARGIN + self._largest)
+
+    def _covers(self, worst: float) -> bool:
+        return self._needed(worst) <= self._left
 
     def _fits(self, worst: float) -> bool:
         return (self._held + worst) * self._overrun <= self._left
@@ -138,5 +158,5 @@ class Budget:
 
     def _note(self, dollars: float) -> None:
         if dollars != self._noted:
-            self._ledger.remember(_MEMO, dollars)
+            self._ledger.remember("unconfirmed dollars", dollars)
             self._noted = dollars

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 ValueT = TypeVar("ValueT")
 
-_LONGEST_BACKOFF = 60
+_LONGEST_BACKOFF = 30
 _EMPTY_RETRIES = 3
 """Fewer than for other faults, since each is paid for."""
 
@@ -64,7 +64,7 @@ class Channel:
         self._service = service_of(agent)
         self._dialect = Dialect(self._service, self._service.cap)
         self._gate = Gate(shared.brake, most, connection.requests_per_minute, connection.tokens_per_minute)
-        self._guard = TruncationGuard(agent)
+        self._guard = TruncationGuard(self._service is SERVICES["ollama"])
         self._batch = batch
         self._batches = Batches(agent, servers[0], shared.ledger, shared.brake, connection.retry_wait, batch)
         self._first_call = asyncio.Lock()
@@ -81,6 +81,7 @@ class Channel:
         model = request.model
         variant = repr((model.temperature, model.max_tokens, model.parameters, bool(request.schema)))
         direct = partial(self._ask_directly, request, rank)
+        await self._shared.budget.give_way()
         if variant not in self._answered and not self._batches.any_submitted:
             await self._shared.brake.wait(self._first_call.acquire())
             try:
@@ -229,7 +230,7 @@ class Channel:
             self._shared.tally.cut_off[self._agent, self._dialect.cap, request.model.max_tokens] += 1
         if usage is None and worst:
             self._note("some replies came without token counts, so the spend shown is too low.")
-        details = {"sent": self._dialect.sent(body), **reply.details, **({"batch": True} if batch else {})}
+        details = {"parameters": self._dialect.sent(body), **reply.details, **({"batch": True} if batch else {})}
         return replace(reply, usage=usage or Usage(), details=details)
 
     def _usage(self, response: Response, body: dict[str, Any], batch: bool) -> Usage | None:
@@ -243,7 +244,8 @@ class Channel:
     async def _chat(self, rank: int, body: dict[str, Any]) -> Response:
         server = self._pick_server(rank)
         response = await self._post(server, "chat/completions", body)
-        return await self._guard.checked(server, body, response)
+        await self._guard.check(server, body, response)
+        return response
 
     def _pick_server(self, rank: int) -> Server:
         """The least busy one that works. Among equals a trial keeps to one, whose cache holds its prompts."""

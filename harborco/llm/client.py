@@ -3,8 +3,8 @@
 import asyncio
 import itertools
 import sys
-from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, Self
@@ -62,11 +62,9 @@ class Client:
         concurrency: int,
         budget: float | None = None,
         batch: bool = False,
-        typed_addresses: Collection[str] = (),
     ) -> None:
-        """`typed_addresses` come from the user's own command, and not from a file."""
         self._connections = defaultdict(Connection, connections)
-        self._concurrency, self._batch, self._typed = concurrency, batch, typed_addresses
+        self._concurrency, self._batch = concurrency, batch
         self.tally, self._brake = Tally(), Brake()
         self.budget = Budget(budget, ledger, self._brake)
         self.budget.in_batches = sum(
@@ -128,13 +126,12 @@ class Client:
 
     def notes(self) -> list[str]:
         """What the user should know about the calls made so far."""
-        cut_off: Counter[tuple[str, str, int]] = self.tally.cut_off
         return [
             *self.tally.notes,
             *(
                 f"{agent}: {count:,} of the replies ran into the cap of {cap:,} tokens (sent as {name}), which "
                 "includes reasoning, or into the end of the context. To give them room, raise max_tokens in the study."
-                for (agent, name, cap), count in cut_off.items()
+                for (agent, name, cap), count in self.tally.cut_off.items()
             ),
         ]
 
@@ -171,7 +168,7 @@ class Client:
             self._exits.callback(local.close)
             servers, most = [Server(await local.route(), connection.timeout)], connection.slots
         else:
-            routes, timeout = routes_of(agent, connection, self._typed), connection.timeout or _TIMEOUT
+            routes, timeout = routes_of(agent, connection), connection.timeout or _TIMEOUT
             servers = [Server(route, timeout, is_openai=service is SERVICES["openai"]) for route in routes]
             most = connection.concurrency or (service.concurrency or self._concurrency) * len(servers)
         if batch := self._is_batched(agent):

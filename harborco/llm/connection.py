@@ -60,7 +60,7 @@ class Connection(Schema):
     retries: int = Field(8, ge=0, le=1000)
     """How often a call is tried again after a passing fault."""
     retry_wait: float = Field(0.5, ge=0)
-    """Seconds before the first retry. The wait doubles each time, up to a minute."""
+    """Seconds before the first retry. The wait doubles each time, up to half a minute."""
     file: Path | None = None
     """Where a `local:` model's GGUF file is, if not at the path in its name."""
     threads: int | None = Field(None, ge=1)
@@ -69,3 +69,7 @@ class Connection(Schema):
     """How many calls a `local:` model works on at once."""
     context: int = Field(16384, ge=256)
     """Tokens per slot of a `local:` model, for prompt and reply together."""
+
+
+class OwnConnection(Connection):
+    """One whose addresses come from the user's own command, and not from a file. A self-hosted server gets its key."""

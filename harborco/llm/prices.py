@@ -44,8 +44,7 @@ def cost(
         cache_read_tokens=usage.cached_tokens,
         cache_write_tokens=cache_writes,
     )
-    processing = "batch" if batch else tier
-    context = {"processing": str(processing)} if processing else None
+    context = {"processing": "batch"} if batch else {"service_tier": str(tier)} if tier else None
     return float(listed.model.calc_price(tokens, listed.provider, price_context=context).total_price)
 
 

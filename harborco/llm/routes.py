@@ -4,12 +4,11 @@ Study files are passed around, so an address in one never gets a key unless it i
 """
 
 import os
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from harborco.errors import HarborcoError, InputError
-from harborco.llm.connection import Connection, clean_address
+from harborco.llm.connection import Connection, OwnConnection, clean_address
 from harborco.llm.services import SERVICES, Service, service_of
 
 
@@ -21,8 +20,7 @@ class Route:
     """What to do if the server does not let us in."""
 
 
-def routes_of(agent: str, connection: Connection, typed: Collection[str] = ()) -> list[Route]:
-    """`typed` are the addresses that the user gave with the command. A self-hosted server's key may go there."""
+def routes_of(agent: str, connection: Connection) -> list[Route]:
     service = service_of(agent)
     own = _from_environment(service) or ([service.address] if service.address else [])
     addresses = [_completed(service, address) for address in connection.base_url] or own
@@ -30,8 +28,8 @@ def routes_of(agent: str, connection: Connection, typed: Collection[str] = ()) -
         raise HarborcoError(
             f"{agent} needs an address. Add --base-url, or `base_url:` in the study, or set {service.address_variable}."
         )
-    if service.price_list is None:
-        own = [*own, *(_completed(service, clean_address(address)) for address in typed)]
+    if service.price_list is None and isinstance(connection, OwnConnection):
+        own = addresses
     return [_route(agent, service, address, address in own) for address in dict.fromkeys(addresses)]
 
 

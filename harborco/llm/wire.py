@@ -50,7 +50,7 @@ class Dialect:
 
     def sent(self, body: dict[str, Any]) -> dict[str, Any]:
         """The parameters of a body, for the record. The journal holds the messages and the schema already."""
-        sent = {name: value for name, value in body.items() if name != "messages"}
+        sent = {name: value for name, value in body.items() if name not in ("model", "messages")}
         if "json_schema" in _mapping(sent.get("response_format")):
             sent["response_format"] = {"type": "json_schema"}
         return sent if self.system_role else sent | {"system_role": False}

@@ -2,8 +2,9 @@
 
 import platform
 import sqlite3
+import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -21,6 +22,8 @@ from harborco.store.layout import (
     SETTLED,
     CallKey,
     Label,
+    Result,
+    StorageError,
     TrialRow,
     digest,
     storage_errors,
@@ -29,6 +32,7 @@ from harborco.store.layout import (
 )
 
 _SPENT = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(cost) FROM charges)"
+_BLOCK = bytes(2**16)
 
 
 class PlanRow(NamedTuple):
@@ -69,6 +73,36 @@ class RunWriter:
         self.folder = folder
         self._db = db
         self._text_ids: dict[str, str] = {}
+        self._make_room: Callable[[str], None] | None = None
+
+    @contextmanager
+    def spare_room(self, size: int, on_full: Callable[[str], None]) -> Iterator[None]:
+        """Set disk space aside. If the disk fills, `on_full` is told, and the calls in flight get that space."""
+        with ExitStack() as spare:
+
+            def make_room(reason: str) -> None:
+                spare.close()
+                on_full(reason)
+
+            with storage_errors(self.folder):
+                file = spare.enter_context(tempfile.TemporaryFile(dir=self.folder, buffering=0))
+                for _ in range(0, size, len(_BLOCK)):
+                    file.write(_BLOCK)
+            self._make_room = make_room
+            yield
+        self._make_room = None
+
+    def _insist(self, write: Callable[[sqlite3.Connection], object]) -> None:
+        """For what was paid for."""
+        try:
+            with self._transaction() as db:
+                write(db)
+        except StorageError as error:
+            if self._make_room is None:
+                raise
+            self._make_room(str(error))
+            with self._transaction() as db:
+                write(db)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -120,7 +154,8 @@ class RunWriter:
         usage: Sequence[float | None] = (0, 0, 0, 0, None),
     ) -> None:
         """Journal an answer. A request's `messages` are (role, content, length of the prefix that recurs)."""
-        with self._transaction() as db:
+
+        def write(db: sqlite3.Connection) -> None:
             messages = [
                 (role, self._text(content[:shared]) if shared else None, content[shared:])
                 for role, content, shared in request.get("messages", ())
@@ -129,22 +164,31 @@ class RunWriter:
             row = (trial, *key, request_hash, agent, time.time(), *usage, to_json(answer), stored)
             db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
+        self._insist(write)
+
+    def call_counts(self) -> dict[str, int]:
+        """How many questions each trial has had answered, re-asks aside."""
+        return dict(self._db.execute("SELECT trial, count(*) FROM calls WHERE attempt = 0 GROUP BY trial"))
+
+    def result(self, trial: str) -> Result:
+        sql = "SELECT record, content FROM trials JOIN texts ON trial = id WHERE id = ?"
+        return Result(*map(orjson.loads, self._db.execute(sql, (trial,)).fetchone()))
+
     def answers(self, trial: str) -> dict[tuple[CallKey, str], dict[str, Any]]:
         """A trial's journalled answers, by key and request hash."""
         rows = self._db.execute("SELECT turn, purpose, attempt, hash, answer FROM calls WHERE trial = ?", (trial,))
         return {(CallKey(*key), request_hash): orjson.loads(answer) for *key, request_hash, answer in rows}
 
     def charge(self, agent: str, reason: str, usage: Sequence[float | None]) -> None:
-        with self._transaction() as db:
-            db.execute("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?)", (agent, reason, *usage))
+        row = (agent, reason, *usage)
+        self._insist(lambda db: db.execute("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?)", row))
 
     def spent(self) -> float:
         """Dollars, over every invocation."""
         return float(self._db.execute(_SPENT).fetchone()[0])
 
     def remember(self, key: str, content: Any) -> None:
-        with self._transaction() as db:
-            db.execute("INSERT OR REPLACE INTO memos VALUES (?, ?)", (key, to_json(content)))
+        self._insist(lambda db: db.execute("INSERT OR REPLACE INTO memos VALUES (?, ?)", (key, to_json(content))))
 
     def recall(self, key: str) -> Any:
         row = self._db.execute("SELECT content FROM memos WHERE key = ?", (key,)).fetchone()

@@ -5,7 +5,7 @@ from typing import Any
 
 from harborco.errors import unknown
 from harborco.files.document import Document, Problems
-from harborco.llm.connection import Connection
+from harborco.llm.connection import Connection, OwnConnection
 from harborco.llm.services import model_of, service_of
 from harborco.studies.study import Study
 from harborco.trials.agents import agent_type
@@ -38,13 +38,15 @@ class Connections:
         self.study = study
         self._said: dict[str, dict[str, Any]] = {}
         self._priced: dict[str, str] = {}
+        self._typed: set[str] = set()
 
     def add(self, agents: Collection[str], given: list[tuple[str | None, Document]]) -> None:
         models = [agent for agent in agents if agent_type(agent) == "model"]
+        # Checked even if no model needs them, since the study is saved with the run and an address may hold a secret.
+        parsed = [(owner, document, document.parse(Connection)) for owner, document in given]
         for agent in models:
             said: dict[str, Any] = {}
-            for owner, document in given:
-                connection = document.parse(Connection)
+            for owner, document, connection in parsed:
                 keys = connection.model_fields_set if owner in (None, agent) else set()
                 if owner is None and not _takes_shared_address(agent, models):
                     keys = keys - {"base_url"}
@@ -59,6 +61,8 @@ class Connections:
         if self._said.setdefault(agent, {}).setdefault(key, value) != value:
             cause = f"{agent} is given two values of {key}. Servers that hold different models need different names."
             raise document.error(Problems.at(key, cause=cause))
+        if key == "base_url" and document.where((key,)) == "--base-url":
+            self._typed.add(agent)
         if key == "price" and self._priced.setdefault(document.where((key,)), agent) != agent:
             raise document.error(Problems.at(key, cause="one price cannot serve several models. Use `models:`."))
 
@@ -77,7 +81,7 @@ class Connections:
             assert file is not None
             beside_study = self.study.folder / file.expanduser()
             fields["file"] = beside_study if beside_study.exists() else file.expanduser()
-        return Connection.model_validate(fields)
+        return (OwnConnection if agent in self._typed else Connection).model_validate(fields)
 
 
 def _takes_shared_address(agent: str, models: Collection[str]) -> bool:

@@ -1,6 +1,7 @@
 """Runs a runner from ordinary code. Its event loop has a thread of its own, so a notebook's loop is no obstacle."""
 
 import asyncio
+import signal
 import sys
 import threading
 import time
@@ -14,27 +15,42 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from harborco.studies.runner import Runner
 
 GRACE_SECONDS = 30
+LONGEST_CALL_SECONDS = 600
 LOG_EVERY_SECONDS = 60
 
 
 def drive(runner: Runner, show_progress: bool = True) -> None:
-    """Ctrl-C waits a little for the calls in flight. A second Ctrl-C does not."""
+    """Ctrl-C waits for the calls in flight, which are paid for. A second Ctrl-C does not."""
     loop = asyncio.new_event_loop()
     task = loop.create_task(runner.run())
     ended: Future[None] = Future()
     threading.Thread(target=_run_loop, args=(loop, task, ended), daemon=True).start()
     try:
-        _watch(runner, ended, show_progress)
+        with _terminate_as_interrupt():
+            _watch(runner, ended, show_progress)
     except KeyboardInterrupt:
         print("Stopping once the calls in flight are saved. Press Ctrl-C again to drop them.", file=sys.stderr)
         with suppress(KeyboardInterrupt, RuntimeError):  # RuntimeError: the loop has just ended by itself
             loop.call_soon_threadsafe(runner.stop, "interrupted")
-            wait([ended], GRACE_SECONDS)
+            wait([ended], GRACE_SECONDS if runner.options.people else LONGEST_CALL_SECONDS)
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(task.cancel)
         wait([ended], GRACE_SECONDS)
         raise
     task.result()
+
+
+@contextmanager
+def _terminate_as_interrupt() -> Iterator[None]:
+    """A cluster's scheduler, Docker and `kill` ask a job to end with SIGTERM."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _run_loop(loop: asyncio.AbstractEventLoop, task: asyncio.Task[None], ended: Future[None]) -> None:
@@ -69,6 +85,8 @@ def _bar(wanted: bool) -> Iterator[Progress]:
 def _tally(runner: Runner) -> str:
     parts = [f"{runner.progress.failed} failed"] if runner.progress.failed else []
     if runner.client:
-        tally = runner.client.tally
-        parts += [f"{tally.calls:,} calls", f"{tally.retries:,} retries", f"${tally.dollars:,.2f}"]
+        tally, budget = runner.client.tally, runner.client.budget
+        parts += [f"{tally.calls:,} calls", f"{tally.retries:,} retries"]
+        if budget.spent or budget.cap is not None:  # an unknown price is not shown as $0.00
+            parts.append(f"${budget.spent:,.2f}" + ("" if budget.cap is None else f" of ${budget.cap:,.2f}"))
     return "".join(f"· {part} " for part in parts)

@@ -1,14 +1,18 @@
 """Plays a plan into a run folder: all paid trials in one event loop, and free ones in batches."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harborco.errors import HarborcoError, InputError
 from harborco.llm.faults import FinalFault, Halt, PassingFault
+from harborco.llm.messages import Request
 from harborco.store.layout import Status, TrialRow
 from harborco.store.reader import StoredRun
 from harborco.store.writer import RunWriter, open_writer
@@ -22,6 +26,12 @@ if TYPE_CHECKING:
     from harborco.llm.client import Client
 
 DEFAULT_CONCURRENCY = 64
+SPARE_BYTES_PER_CALL = 2**17
+_FAULTS = {
+    "service": "because of the service, and running again retries that",
+    "filtered": "on the service's content filter, which is final",
+    "overflow": "on a prompt that is too long for the model, which is final",
+}
 
 
 @dataclass(frozen=True)
@@ -60,6 +70,8 @@ class Runner:
         self.stopped: str | None = None
         """Why the run ended early."""
         self._crash: Exception | None = None
+        self._answered: dict[str, int] = {}
+        self._failures: dict[str, list[str]] = defaultdict(list)
 
     def stop(self, reason: str) -> None:
         """Make no new call. Calls in flight are paid for, so they finish and are journalled."""
@@ -79,6 +91,7 @@ class Runner:
                 self.plan.save(writer, stage)
                 if not await self._run_stage(self.plan.cells_of(stage), writer):
                     break
+        self.progress.notes += self._closing_notes()
         if self._crash:
             raise self._crash
 
@@ -128,34 +141,66 @@ class Runner:
         if not trials or self.stopped:
             return
         assert self.client is not None
-        answerers, queue = Answerers(writer, self.client, self.options.people), iter(trials)
+        self._answered = writer.call_counts()
+        answerers = Answerers(writer, self.client, self.options.people)
+        queue = iter(_chains(trials, self._answered))
         all_at_once = self.options.batch or self.options.people is not None
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(len(trials) if all_at_once else min(len(trials), self.options.concurrency)):
-                workers.create_task(self._work(queue, answerers))
+        spare = SPARE_BYTES_PER_CALL * min(len(trials), self.options.concurrency)
+        with writer.spare_room(spare, self.stop):
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(len(trials) if all_at_once else min(len(trials), self.options.concurrency)):
+                    workers.create_task(self._work(queue, answerers, self.client))
 
-    async def _work(self, queue: Iterator[Trial], answerers: Answerers) -> None:
-        while not self.stopped and (trial := next(queue, None)):
+    async def _work(self, queue: Iterator[list[Trial]], answerers: Answerers, client: "Client") -> None:
+        while not self.stopped and (chain := next(queue, None)):
             try:
-                await self._play(trial, answerers)
+                for trial in chain:
+                    async with client.trial(partial(self._remaining_calls, trial)):
+                        if not await self._play(trial, answerers):
+                            break
             except Halt as halt:
                 self.stop(str(halt))
             except Exception as error:  # raised once the other trials' calls in flight are safe
                 self._crash = self._crash or error
                 self.stop(str(error))
 
-    async def _play(self, trial: Trial, answerers: Answerers) -> None:
-        session = Session(trial.id, trial.repeat, answerers)
+    def _remaining_calls(self, trial: Trial) -> Iterator[tuple[Request, float]]:
+        calls = kind_named(trial.planned.kind).forecast(trial.planned.setup, Session(trial.id, trial.repeat))
+        return ((call.request, call.earlier_replies) for call in islice(calls, self._answered.get(trial.id), None))
+
+    async def _play(self, trial: Trial, answerers: Answerers) -> bool:
+        """Whether the trial is settled."""
+        kind, session = kind_named(trial.planned.kind), Session(trial.id, trial.repeat, answerers)
+        if getattr(kind, "chained", False):
+            session.earlier = [answerers.journal.result(Trial.of(trial.planned, n).id) for n in range(trial.repeat)]
         status: Status = "incomplete"
         fault = error = None
         try:
-            await kind_named(trial.planned.kind).play(trial.planned.setup, session)
+            await kind.play(trial.planned.setup, session)
             status = "complete"
         except (PassingFault, FinalFault) as failure:
             status, error = "failed", str(failure)
             fault = failure.cause if isinstance(failure, FinalFault) else "service"
+            self._failures[fault].append(error)
         finally:
             row = TrialRow(trial.id, trial.planned.id, trial.repeat, status, session.result, fault, error)
             answerers.journal.save_trials([row])
         self.progress.ended += 1
         self.progress.failed += status == "failed"
+        return fault != "service"
+
+    def _closing_notes(self) -> Iterator[str]:
+        yield from self.client.notes() if self.client else ()
+        for fault, errors in self._failures.items():
+            trials = "1 trial" if len(errors) == 1 else f"{len(errors):,} trials"
+            yield f"{trials} failed {_FAULTS[fault]}. The first error: {errors[0]}"
+
+
+def _chains(trials: Sequence[Trial], begun: Container[str]) -> list[list[Trial]]:
+    """Trials that must be played one after another, which for most kinds is each by itself. Begun ones come first."""
+    chains = defaultdict(list)
+    for trial in trials:
+        chains[trial.planned.id if getattr(kind_named(trial.planned.kind), "chained", False) else trial.id].append(
+            trial
+        )
+    return sorted(chains.values(), key=lambda chain: chain[0].id not in begun)

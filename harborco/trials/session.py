@@ -1,7 +1,7 @@
 """A trial's only source of chance and of answers. The journal answers first, and learns every new answer."""
 
 import random
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -58,6 +58,8 @@ class Session:
         self.trial, self.repeat = trial, repeat
         self.result = Result()
         """What the trial has done so far."""
+        self.earlier: Sequence[Result] = ()
+        """For a chained kind: what the setup's earlier repeats did."""
         self._answerers = answerers
 
     def random(self, *purpose: object) -> random.Random:
