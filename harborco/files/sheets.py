@@ -16,6 +16,7 @@ from harborco.files.text import MEGABYTE, check_file, read_text
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 MAX_BYTES = 200 * MEGABYTE
 MAX_CELLS = 5_000_000
+_SAMPLE_ROWS = 500
 
 
 class Row(NamedTuple):
@@ -31,10 +32,18 @@ class Record(NamedTuple):
 
 def read_rows(path: Path) -> list[Row]:
     """The rows that have content, as stripped text of equal width. A workbook gives its first sheet with content."""
+    return _padded(path, _ragged_rows(path))
+
+
+def _ragged_rows(path: Path) -> list[Row]:
     raw = _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _delimited_rows(path)
     rows = [Row(line, stripped) for line, cells in raw if any(stripped := [cell.strip() for cell in cells])]
     if not rows:
         raise InputError(f"{path}: the file is empty")
+    return rows
+
+
+def _padded(path: Path, rows: list[Row]) -> list[Row]:
     width = max(len(row.cells) for row in rows)
     _check_size(path, len(rows) * width)
     return [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]
@@ -42,7 +51,7 @@ def read_rows(path: Path) -> list[Row]:
 
 def read_records(path: Path, required: Collection[str], aliases: Mapping[str, str] = {}) -> list[Record]:
     """The rows under the header, which is the first row with every required column. Names are in `snake_case`."""
-    rows = read_rows(path)
+    rows = _ragged_rows(path)
 
     def names(row: Row) -> list[str]:
         return [aliases.get(name, name) for name in map(column_name, row.cells)]
@@ -54,9 +63,13 @@ def read_records(path: Path, required: Collection[str], aliases: Mapping[str, st
         raise InputError(f"{path}:{header.line}: no column named {', '.join(missing)}. The header has: {found}")
     if repeated := [name for name, count in Counter(columns).items() if name and count > 1]:
         raise InputError(f'{path}:{header.line}: two columns both mean "{repeated[0]}". Remove or rename one.')
-    body = [row for row in rows if row.line > header.line and row.cells != header.cells]
+    for line, cells in (below := [row for row in rows if row.line > header.line]):
+        if any(cells[len(columns) :]):
+            raise InputError(f"{path}:{line}: more cells than the header has. Put text with a separator in quotes.")
+    header, *below = _padded(path, [header, *below])
+    body = [row for row in below if row.cells != header.cells]
     return [
-        Record(f"{path}:{line}", {name: cell for name, cell in zip(columns, cells, strict=True) if name})
+        Record(f"{path}:{line}", {name: cell for name, cell in zip(columns, cells, strict=False) if name})
         for line, cells in body
     ]
 
@@ -67,7 +80,12 @@ def column_name(header: str) -> str:
 
 def read_number(text: str) -> float:
     """A number with a decimal point or a decimal comma. `1,234` could be either kind, so it is refused."""
-    plain = re.sub(r"\s", "", text).replace("\u2212", "-").replace("\u2013", "-").removeprefix("'")
+    plain = (
+        re.sub(r"(?<!\d)\s|\s(?!\d)|\s(?=\d{3}\b)", "", text.strip())
+        .replace("\u2212", "-")
+        .replace("\u2013", "-")
+        .removeprefix("'")
+    )
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", plain):
         raise InputError(f'"{text}" is ambiguous. Write {plain.replace(",", "")} or {plain.replace(",", ".")}.')
     if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", plain):
@@ -95,12 +113,13 @@ def _check_size(path: Path, cells: int) -> None:
 def _delimited_rows(path: Path) -> list[tuple[int, list[str]]]:
     text = re.sub(r'\A"?sep=."?\n', "\n", read_text(path, MAX_BYTES))
     delimiter = max("\t;|,", key=lambda candidate: _regularity(text[:MEGABYTE], candidate))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines = io.StringIO(text).readlines()
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows, line = [], 1
     try:
         for cells in reader:
-            if len(cells) > 1 and text.count('"') % 2 and reader.line_num > line and cells[-1].endswith("\n"):
-                raise csv.Error("a quotation mark is never closed")
+            if reader.line_num > line:
+                _check_quotes(lines[line - 1 : reader.line_num], delimiter)
             rows.append((line, cells))
             line = reader.line_num + 1
     except csv.Error as error:
@@ -108,14 +127,24 @@ def _delimited_rows(path: Path) -> list[tuple[int, list[str]]]:
     return rows
 
 
-def _regularity(sample: str, delimiter: str) -> int:
-    """How many rows a delimiter splits into the same number of cells. Commas also stand in text, so they lose ties."""
+def _check_quotes(lines: list[str], delimiter: str) -> None:
+    """A cell may span lines, but a stray quotation mark must not swallow the rows below it."""
     try:
-        rows = islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), 500)
-        widths = [len(cells) for cells in rows if len(cells) > 1]
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise csv.Error("a quotation mark is never closed") from None
+
+
+def _regularity(sample: str, delimiter: str) -> int:
+    """How well a delimiter splits all rows into equally many cells. Commas also stand in text, so they lose ties."""
+    try:
+        rows = islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), _SAMPLE_ROWS)
+        widths = Counter(len(cells) for cells in rows if cells)
     except csv.Error:
         return 0
-    return len(widths) + max(Counter(widths).values(), default=0)
+    unsplit = widths.pop(1, 0)
+    perfect = len(widths) == 1 and not unsplit
+    return widths.total() + max(widths.values(), default=0) + perfect * 2 * _SAMPLE_ROWS
 
 
 def _workbook_rows(path: Path) -> Iterable[tuple[int, list[str]]]:
@@ -126,7 +155,8 @@ def _workbook_rows(path: Path) -> Iterable[tuple[int, list[str]]]:
         if zipfile.is_zipfile(path):
             check_zip(path, MAX_BYTES)
         with CalamineWorkbook.from_path(path) as workbook:
-            for sheet in map(workbook.get_sheet_by_name, workbook.sheet_names):
+            for name in workbook.sheet_names:
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.height:
                     _check_size(path, (sheet.total_height + 1) * (sheet.total_width + 1))
                     rows = sheet.to_python(skip_empty_area=False)

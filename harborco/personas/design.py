@@ -139,7 +139,8 @@ def _check_facets(trait: str, scales: Mapping[str, list[Item]], totals: Mapping[
     count = len(scales[trait])
     for total in totals[trait]:
         if not least <= total <= most:
-            advice = f"Use a target from {least / count:.3g} to {most / count:.3g}" if least <= most else "Remove it"
+            reach = " to ".join(dict.fromkeys(f"{end / count:.3g}" for end in (least, most)))
+            advice = f"Use {reach}" if least <= most else "Remove its level"
             raise InputError(
                 f"no answers can give {trait} a mean of {total / count:.3g} with the levels set for "
                 f"{' and '.join(facets)}, which it includes. {advice}."

@@ -95,9 +95,10 @@ def _cells(records: Sequence[Record], column: str, advice: str) -> list[str]:
 
 def _numbers(records: Sequence[Record]) -> list[int]:
     """The sheet's own numbers, or positions if it has none or uses codes such as E1."""
-    cells = [fields.get("number", fields.get("item", "")).rstrip(".") for _, fields in records]
-    if not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in cells):
+    cells = [fields.get("number", fields.get("item", "")).removesuffix(".0").rstrip(".") for _, fields in records]
+    if not any(cells) or not all(re.fullmatch(r"[0-9]{0,9}", cell) for cell in cells):
         return list(range(1, len(records) + 1))
+    _cells(records, "number" if "number" in records[0].fields else "item", "Number all items, or none.")
     places: dict[int, str] = {}
     for record, number in zip(records, map(int, cells), strict=True):
         if places.setdefault(number, record.place) != record.place:

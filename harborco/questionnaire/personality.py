@@ -36,7 +36,7 @@ REMINDER = "Your reply must be a single number from 1 to 7."
 REPLY_SCALE = 0.01
 
 _BY_LABEL = {label.casefold(): number for number, label in enumerate(SCALE, start=1)}
-_NUMBER = re.compile(r"(?:(?<!\w)-)?\w*\d\w*(?:[.,]\d+)?")
+_WORD = re.compile(r"-?\w+(?:[-.,]\d+)*")
 _OF_SEVEN = re.compile(r"(?<=\d) ?(?:/|out of) ?7\b")
 
 
@@ -82,7 +82,8 @@ def read_rating(reply: Reply) -> int | None:
     parts = split_reply(reply.text, reply.finish == "stop")
     text = _OF_SEVEN.sub("", parts.public if reply.finish == "stop" else parts.answer).casefold()
     labelled = _BY_LABEL.get(" ".join(re.findall(r"[^\W\d_]+", text)))
-    named = {*_NUMBER.findall(text), *([str(labelled)] if labelled else [])}
+    named = {word for word in _WORD.findall(text) if any(map(str.isdigit, word))}
+    named |= {str(labelled)} if labelled else set()
     return next((number for number in range(1, POINTS + 1) if named == {str(number)}), None)
 
 
