@@ -78,6 +78,8 @@ def folder_for(plan: Plan, out: str | Path | None) -> Path:
 
 def execute(plan: Plan, out: str | Path | None, options: RunOptions, progress: bool = True) -> Run:
     runner = Runner(plan, folder_for(plan, out), options)
+    if (stored := _stored(runner.folder)) and "imported" in stored.study:
+        raise InputError(f"{runner.folder} holds imported transcripts. Run the study into another folder, with --out.")
     for note in plan.study.get("notes", ()) if progress else ():
         print(f"Note: {note}", file=sys.stderr)
     drive(runner, progress)
@@ -91,16 +93,15 @@ def execute(plan: Plan, out: str | Path | None, options: RunOptions, progress: b
 def estimate_plan(plan: Plan, out: str | Path | None, batch: bool) -> "Estimate":
     from harborco.studies.estimate import estimate
 
-    try:
-        stored = StoredRun(folder_for(plan, out))
-    except InputError:  # nothing has run there yet
+    if (stored := _stored(folder_for(plan, out))) is None:
         return estimate(plan, (), batch)
-    done = {trial for (trial,) in stored.query(SETTLED)}
-    first_stage = plan.cells_of(plan.stages[0])
-    if (
-        len(plan.stages) > 1
-        and plan.replan
-        and all(trial.id in done for cell in first_stage for trial in cell.trials())
-    ):
+    if len(plan.stages) > 1 and plan.replan:
         plan = plan.replan(stored)
-    return estimate(plan, done, batch)
+    return estimate(plan, {trial for (trial,) in stored.query(SETTLED)}, batch)
+
+
+def _stored(folder: Path) -> StoredRun | None:
+    try:
+        return StoredRun(folder)
+    except InputError:  # nothing has run there yet
+        return None

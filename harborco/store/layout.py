@@ -15,34 +15,36 @@ from harborco.errors import HarborcoError
 FORMAT = 1
 DATABASE = "run.sqlite"
 
+# The columns study, versions, content, parts, factors, record, answer and request hold JSON.
 SCHEMA = """
 CREATE TABLE invocations (  -- one row each time that a study is run into this folder; the last is the current study
-    number INTEGER PRIMARY KEY, started TEXT NOT NULL, study JSON NOT NULL, versions JSON NOT NULL);
+    number INTEGER PRIMARY KEY, started TEXT NOT NULL, study TEXT NOT NULL, versions TEXT NOT NULL);
 CREATE TABLE documents (  -- whatever recurs (games, seats, prompt prefixes), stored once
-    id TEXT PRIMARY KEY, content JSON NOT NULL);
+    id TEXT PRIMARY KEY, content TEXT NOT NULL);
 CREATE TABLE setups (  -- all that affects a trial's result, but for its repeat number; parts maps names to documents
-    id TEXT PRIMARY KEY, kind TEXT NOT NULL, parts JSON NOT NULL);
+    id TEXT PRIMARY KEY, kind TEXT NOT NULL, parts TEXT NOT NULL);
 CREATE TABLE cells (  -- the current study's combinations of factor levels
-    number INTEGER PRIMARY KEY, kind TEXT NOT NULL, factors JSON NOT NULL);
+    number INTEGER PRIMARY KEY, kind TEXT NOT NULL, factors TEXT NOT NULL);
 CREATE TABLE plan (  -- the current study's trials
     position INTEGER PRIMARY KEY, trial TEXT NOT NULL, cell INTEGER NOT NULL, setup TEXT NOT NULL,
     repeat INTEGER NOT NULL);
 CREATE TABLE trials (  -- every trial ever started here; those that are not in the plan are superseded
     id TEXT PRIMARY KEY, setup TEXT NOT NULL, repeat INTEGER NOT NULL, status TEXT NOT NULL, fault TEXT, error TEXT,
-    record JSON NOT NULL);
+    record TEXT NOT NULL);
 CREATE TABLE texts (  -- a trial's long text, apart from its record so that counting outcomes stays quick
-    trial TEXT PRIMARY KEY, content JSON NOT NULL);
+    trial TEXT PRIMARY KEY, content TEXT NOT NULL);
 CREATE TABLE calls (  -- the journal: every answer from a model or a person. Rows are only ever added
     trial TEXT NOT NULL, turn INTEGER NOT NULL, purpose TEXT NOT NULL, attempt INTEGER NOT NULL, hash TEXT NOT NULL,
     agent TEXT NOT NULL, time REAL NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
     cached_tokens INTEGER NOT NULL, reasoning_tokens INTEGER NOT NULL, cost REAL,
-    answer JSON NOT NULL, request JSON NOT NULL);
+    answer TEXT NOT NULL, request TEXT NOT NULL);
 CREATE INDEX calls_by_trial ON calls (trial);
+CREATE INDEX calls_spend ON calls (agent, input_tokens, output_tokens, cached_tokens, reasoning_tokens, cost);
 CREATE TABLE charges (  -- what was paid for without giving an answer, such as an empty reply
     agent TEXT NOT NULL, reason TEXT NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
     cached_tokens INTEGER NOT NULL, reasoning_tokens INTEGER NOT NULL, cost REAL);
 CREATE TABLE memos (  -- what must survive a restart, such as submitted batches and seat links
-    key TEXT PRIMARY KEY, content JSON NOT NULL);
+    key TEXT PRIMARY KEY, content TEXT NOT NULL);
 """
 SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault IN ('filtered', 'overflow')"
 

@@ -11,7 +11,7 @@ from harborco.errors import InputError, suggest, unknown
 from harborco.files.document import Document, Problems
 from harborco.llm.connection import Connection
 from harborco.store.layout import Label
-from harborco.studies.study import Design, Grid, Study, is_overridden
+from harborco.studies.study import Design, Grid, Study, is_later_stage, is_overridden
 from harborco.trials.kind import kind_named
 
 MAX_CELLS = 20_000
@@ -48,7 +48,12 @@ def expand(study: Study) -> list[ExpandedGrid]:
     for grid, own_keys in zip(grids, keys, strict=True):
         _check_keys(grid, {*Grid.model_fields, *own_keys})
         # What the study says outside its grids goes to each grid whose kind has that setting.
+        foreign = set().union(*keys) - own_keys
         shared = top.without(*(key for key in top.data if _head(key) not in {*own_keys, *Grid.model_fields}))
+        if "factors" in shared.data:
+            shared.data["factors"] = {key: own for key, own in top.data["factors"].items() if _head(key) not in foreign}
+        if is_later_stage(top.data, grid.data):
+            shared = shared.without("repeats")
         expanded.append(_expand_grid(shared, grid, own_keys))
         _check_exclusions(grid, expanded[-1:], top)
     _check_exclusions(top, expanded, top)

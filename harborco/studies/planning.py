@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from harborco.errors import InputError, unknown
@@ -13,7 +14,7 @@ from harborco.studies.connections import KEYS, Connections, without_connections
 from harborco.studies.grids import ExpandedGrid, Point, expand, find_level, label_of
 from harborco.studies.plan import Cell, Plan, PlannedSetup
 from harborco.studies.study import Study, is_overridden
-from harborco.trials.kind import Sources, kind_named
+from harborco.trials.kind import EarlierTrial, Sources, kind_named
 
 MAX_TRIALS = 5_000_000
 MAX_ERRORS = 20
@@ -39,10 +40,17 @@ class _Planner:
         for grid in grids:
             self._count(len(grid.points) * grid.repeats)
         self.trials = 0
-        for grid in grids:
-            columns = _columns([other for other in grids if other.kind == grid.kind])
-            for point in grid.points:
-                self._try_point(grid, point, columns)
+        self.sources.agents = _agents(grids)
+        for _, stage in groupby(sorted(grids, key=_stage), _stage):
+            self.sources.earlier = [
+                EarlierTrial(trial.id, cell.kind, cell.factors, trial.planned.setup, trial.repeat)
+                for cell in self.cells.values()
+                for trial in cell.trials()
+            ]
+            for grid in () if self.errors else stage:
+                columns = _columns([other for other in grids if other.kind == grid.kind])
+                for point in grid.points:
+                    self._try_point(grid, point, columns)
         if self.errors or not self.cells:
             raise InputError("\n".join(self.errors) or f"{self.study.document.where()}: there is nothing to run")
         cells = list(self.cells.values())
@@ -131,6 +139,15 @@ class _Planner:
                 yield location, str(unknown("factor", name, levels))
             elif name in levels and level not in levels[name] and not find_level(level, pools):
                 yield location, str(unknown(f"level of {name}", level, map(str, [*levels[name], *pools])))
+
+
+def _stage(grid: ExpandedGrid) -> int:
+    return kind_named(grid.kind).stage
+
+
+def _agents(grids: list[ExpandedGrid]) -> list[str]:
+    named = (point.settings.data.get("agent") for grid in grids for point in grid.points)
+    return list(dict.fromkeys(agent for agent in named if isinstance(agent, str)))
 
 
 def _columns(grids: list[ExpandedGrid]) -> list[str]:

@@ -13,6 +13,7 @@ from harborco.files.text import builtins
 from harborco.files.yaml import read_yaml
 from harborco.llm.connection import Connection
 from harborco.store.layout import Label
+from harborco.trials.kind import KINDS, Kind, kind_named
 
 StudySource = str | Path | Mapping[str, Any]
 """A built-in name, a file, or the same content as a mapping."""
@@ -85,6 +86,16 @@ def is_overridden(document: Document, key: str) -> bool:
     return any(document.where(location).startswith("--") for location in ((key,), ("factors", key)))
 
 
+def is_later_stage(study: Mapping[str, Any], grid: Mapping[str, Any]) -> bool:
+    """The study's `repeats` sizes its first stage only: it would otherwise multiply with every stage."""
+
+    def stage(part: Mapping[str, Any]) -> int:
+        name = part.get("kind", study.get("kind", "negotiation"))
+        return kind_named(name).stage if name in KINDS else Kind.stage
+
+    return stage(grid) > min(map(stage, study.get("grids") or [grid]))
+
+
 def _plain(value: Any) -> Any:
     """Python's values as a file would give them, and as a copy."""
     if isinstance(value, Mapping):
@@ -118,7 +129,8 @@ def _extended(document: Document) -> Document:
 
 def _remove(document: Document, key: str) -> None:
     for grid in (document.data, *document.data.get("grids", ())):
-        grid.pop(key, None)
+        if key != "repeats" or grid is document.data or not is_later_stage(document.data, grid):
+            grid.pop(key, None)
         grid.get("factors", {}).pop(key, None)
 
 

@@ -64,6 +64,14 @@ class ExpectedCall(NamedTuple):
     """The reply's usual length, as a multiple of a negotiation turn's."""
 
 
+class EarlierTrial(NamedTuple):
+    id: str
+    kind: str
+    factors: Mapping[str, Label]
+    setup: Setup
+    repeat: int
+
+
 @dataclass
 class Sources:
     """What a kind may draw on to turn settings into setups."""
@@ -73,6 +81,10 @@ class Sources:
     seed: int = 0
     run: StoredRun | None = None
     """The run so far, once the earlier stages are done. Until then, plan on stand-ins of the same number."""
+    agents: Sequence[str] = ()
+    """Every value of `agent` in the study, in order."""
+    earlier: list[EarlierTrial] = field(default_factory=list)
+    """The planned trials of the earlier stages."""
     _cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, location: Location, load: Callable[..., ValueT], *arguments: Hashable) -> ValueT:
@@ -91,6 +103,8 @@ class Kind(ABC, Generic[SettingsT, SetupT]):
     """What a study file may say of one cell. Any of it can be a factor."""
     stage: int = 1
     """Kinds of a lower stage finish first, and later ones can build on their results."""
+    chained: bool = False
+    """Whether a setup's paid repeats are played in order, each with the earlier results in `session.earlier`."""
 
     @abstractmethod
     def cases(self, settings: SettingsT, sources: Sources) -> Iterable[Case[SetupT]]:

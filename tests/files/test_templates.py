@@ -34,5 +34,5 @@ def test_wording_cannot_run_code_read_files_or_run_away(source):
 
 
 def test_a_misspelt_variable_gets_a_suggestion_even_in_a_branch_not_taken():
-    with pytest.raises(InputError, match='"treshold". Did you mean "threshold"'):
+    with pytest.raises(InputError, match=r'"treshold"\. Did you mean "threshold"'):
         check("{% if final %}{{ treshold }}{% endif %}", {"final": False, "threshold": 5})

@@ -92,10 +92,9 @@ def test_wording_is_replaced_by_module_or_by_level():
 
 
 def test_a_partys_prompts_start_the_same_so_that_services_can_cache_them():
-    common = os.path.commonprefix(prompts())
-    assert common.endswith("You represent The ")
-    own = os.path.commonprefix([prompt for prompt in prompts() if "You represent The buyer" in prompt])
-    assert "Do not tell them to the other parties." in own
+    everyone = {prompt.partition("## Your confidential brief")[0] for prompt in prompts()}
+    each_party = {prompt.partition("Do not tell them")[0] for prompt in prompts()}
+    assert (len(everyone), len(each_party)) == (1, 2)
 
 
 def test_a_persona_is_the_system_prompt_and_changes_nothing_else():
