@@ -1,0 +1,51 @@
+"""Predicting the decisions of a framing study."""
+
+import sys
+
+from harborco.analysis import framing, prediction
+from harborco.api.results import PathLike, Run, load
+from harborco.errors import InputError, require_extra
+from harborco.reports import formats, framing_tables
+from harborco.reports.summary import Summary
+
+
+def predict(
+    run: Run | PathLike,
+    embeddings: str | None = prediction.EMBEDDING_MODEL,
+    quick: bool = False,
+    seed: int = 0,
+    progress: bool = True,
+) -> Summary:
+    """How well XGBoost predicts each decider, as the table `prediction`.
+
+    `embeddings` names a Sentence Transformers model or its folder, and None leaves them out. `quick` searches 6
+    settings in place of the paper's 384.
+    """
+    stored = (run if isinstance(run, Run) else load(run)).stored
+    if framing.KIND not in stored.kinds:
+        raise InputError(f"{stored.folder} holds no decisions on vignettes. Prediction is for framing studies.")
+    require_extra("predict", "xgboost", "sklearn", *(["sentence_transformers"] if embeddings else []))
+    decisions = framing.Decisions.of([stored])
+    counts = decisions.read.groupby("decider", observed=False)["unit"].nunique()
+    too_few = [str(decider) for decider in counts.index[counts < prediction.LEAST_VIGNETTES]]
+    need = f"readable decisions on at least {prediction.LEAST_VIGNETTES} vignettes"
+    if len(too_few) == len(counts):
+        raise InputError(f"{stored.folder}: prediction needs {need}. Run the study with more stories.")
+    notes = [f"Left out for want of {need}: {formats.listing(too_few)}."] if too_few else []
+
+    def announce(step: str) -> None:
+        if progress:
+            print(f"{step} ...", file=sys.stderr)
+
+    vectors = None
+    if embeddings:
+        stories = framing.stories(stored)
+        announce(f"Embedding {formats.count(len(stories), 'story', 'stories')}")
+        found, cut = prediction.embed(list(stories.values()), embeddings)
+        vectors = dict(zip(stories, found, strict=True))
+        notes.append(
+            f"Embeddings by {embeddings}, which read {len(stories) - cut:,} of {len(stories):,} stories whole."
+        )
+    grid = prediction.QUICK_GRID if quick else prediction.PAPER_GRID
+    data = prediction.predict(decisions, vectors, grid, seed, announce)
+    return Summary([stored], [framing_tables.prediction(decisions, data, notes)], [])

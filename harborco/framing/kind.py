@@ -1,0 +1,166 @@
+"""Deciding on vignettes as a kind of study. A trial is one agent's decision on one showing of one story."""
+
+import itertools
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from harborco.errors import InputError, unknown
+from harborco.files.document import Problems
+from harborco.files.templates import check, render
+from harborco.framing.batch import BatchSetup
+from harborco.framing.generation import batch_vignettes, distinct, settled_in
+from harborco.framing.matrix import Action, Matrix
+from harborco.framing.settings import FramingSettings
+from harborco.framing.story import LETTERS, Presentation, Story, Vignette, default_wording, stand_in
+from harborco.framing.vignette_file import read_vignettes
+from harborco.llm.messages import Message, Model, Reply, Request
+from harborco.store.layout import CallKey, Label
+from harborco.trials.agents import agent_type
+from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
+from harborco.trials.session import Session
+from harborco.trials.tags import read_choice, remove_private, split_reply, strip_tags
+
+MODULES = ("story", "question", "reminder")
+RULES: dict[str, Callable[[Matrix], float]] = {
+    # Where there are two pure equilibria, nothing picks one out, so it plays the mixed one.
+    "rule:equilibrium": lambda matrix: matrix.equilibria()[-1].you,
+    "rule:random": lambda matrix: 0.5,
+}
+"""Each rule's chance of cooperating."""
+
+
+class DecisionSetup(Setup):
+    agent: str
+    vignette: str
+    story: Story
+    matrix: Matrix
+    source: str
+    shown: Presentation
+    model: Model | None = None
+    reasks: int = 0
+    wording: dict[str, str] = {}
+
+
+class Framing(Kind[FramingSettings, DecisionSetup]):
+    settings = FramingSettings
+
+    def cases(self, settings: FramingSettings, sources: Sources) -> Iterator[Case[DecisionSetup]]:
+        agent = settings.named_agent()
+        if agent_type(agent) == "model":
+            setup = partial(DecisionSetup, model=settings.model(), reasks=settings.reasks, wording=_wording(settings))
+        elif agent in RULES:
+            setup = partial(DecisionSetup)
+        else:
+            raise Problems.at("agent", cause=unknown("agent for framing", agent, [*RULES, "SERVICE:MODEL"]))
+        score: dict[str, Label] = {"capability": settings.capability.get(agent)} if settings.capability else {}
+        vignettes = _vignettes(settings, sources)
+        for each, first in zip(vignettes, balanced(vignettes, sources.seed), strict=True):
+            told = partial(setup, agent=agent, vignette=each.id, story=each.story, matrix=each.matrix)
+            for label, leads in itertools.product(
+                LETTERS, [first] if settings.position == "balanced" else [True, False]
+            ):
+                shown = Presentation(label, "first" if leads else "second")
+                yield Case(told(source=each.source, shown=shown), {**each.factors, **score})
+
+    def agents(self, setup: DecisionSetup) -> Iterable[str]:
+        return [setup.agent]
+
+    async def play(self, setup: DecisionSetup, session: Session) -> None:
+        record = session.result.record
+        record |= {"agent": setup.agent, "vignette": setup.vignette, "source": setup.source, **setup.shown._asdict()}
+        record["matrix"] = str(setup.matrix)
+        if setup.model is None:
+            cooperates = session.random("decision").random() < RULES[setup.agent](setup.matrix)
+            record |= {"choice": "cooperate" if cooperates else "defect", "flags": ()}
+            return
+        read, reminder = partial(read_decision, shown=setup.shown), shown_text(setup, "reminder")
+        asked = await session.ask_until_read(_request(setup), CallKey(0, "decide"), read, reminder, setup.reasks)
+        record |= {"choice": asked.value, "flags": asked.flags}
+        session.result.texts |= _justification(asked.replies[-1])
+
+    def forecast(self, setup: DecisionSetup, session: Session) -> Iterable[ExpectedCall]:
+        return [ExpectedCall("decider", _request(setup), reply_scale=0.6)] if setup.model else []
+
+    def notes(self, setups: Sequence[DecisionSetup]) -> Iterator[str]:
+        if any(setup.model is None for setup in setups):
+            yield "Rule-based players never read the story, so any effect of framing on them is chance."
+
+
+def balanced(vignettes: Iterable[Vignette], seed: int) -> Iterator[bool]:
+    """Whether cooperation is described first: in one of each two successive vignettes of a cell, drawn by seed.
+
+    So adding stories leaves the earlier ones as they were, and every agent, in any study, sees them alike.
+    """
+    counts: Counter[object] = Counter()
+    last: dict[object, bool] = {}
+    for vignette in vignettes:
+        cell = (vignette.matrix, *vignette.factors.items())
+        last[cell] = not last[cell] if counts[cell] % 2 else random.Random(f"{seed}/{vignette.id}").random() < 0.5
+        counts[cell] += 1
+        yield last[cell]
+
+
+def read_decision(reply: Reply, shown: Presentation) -> Action | None:
+    """From ANSWER tags, or from a reply that is nothing but a letter. A letter in the justification never counts."""
+    parts = split_reply(reply.text, reply.finish == "stop")
+    bare = reply.finish == "stop" and re.fullmatch(r"(?i)\W*(?:decision\W+)?[AB]\W*", parts.public)
+    # Without "option" before it, `A` before another word would pass for the article, and only `B` would be read.
+    answer = re.sub(r"(?i)\bdecision\b[\s:*]*", "option ", parts.answer or (parts.public if bare else ""))
+    letter = read_choice(answer, LETTERS)
+    return next((action for action, own in shown.letters.items() if own == letter), None)
+
+
+def _justification(reply: Reply) -> dict[str, str]:
+    visible, notes = remove_private(reply.text, reply.finish == "stop")
+    reasoning = "\n".join(filter(None, (reply.reasoning, *notes.values())))
+    return {"justification": strip_tags(re.sub(r"<answer>[^<]{0,20}</answer>", "", visible)), "reasoning": reasoning}
+
+
+def shown_text(setup: DecisionSetup, module: str) -> str:
+    """A rule-based player has no wording of its own, and its story is told in the default one."""
+    return render((setup.wording or default_wording())[module], **setup.shown.variables(setup.story))
+
+
+def _request(setup: DecisionSetup) -> Request:
+    assert setup.model is not None
+    return Request(setup.model, (Message("user", f"{shown_text(setup, 'story')}\n\n{shown_text(setup, 'question')}"),))
+
+
+def _wording(settings: FramingSettings) -> dict[str, str]:
+    for module, text in settings.prompts.items():
+        try:
+            if module not in MODULES:
+                raise unknown("prompt module", module, MODULES)
+            check(text, Presentation().variables(stand_in()))
+        except InputError as error:
+            raise Problems.at("prompts", module, cause=error) from None
+    return {module: settings.prompts.get(module, default_wording()[module]) for module in MODULES}
+
+
+def _vignettes(settings: FramingSettings, sources: Sources) -> list[Vignette]:
+    if settings.vignettes:
+        path = sources.folder / Path(settings.vignettes).expanduser()
+        return sources.once(("vignettes",), read_vignettes, path)
+    if not any(isinstance(trial.setup, BatchSetup) for trial in sources.earlier):
+        raise InputError("there are no stories. Name a file as `vignettes`, or start from `extends: paper-framing`.")
+    return distinct(_written(sources))
+
+
+def _written(sources: Sources) -> Iterator[Vignette]:
+    """What the first stage wrote, and stand-ins for the batches that it has yet to write."""
+    settled = settled_in(sources.run)
+    for trial in sources.earlier:
+        if not isinstance(batch := trial.setup, BatchSetup):
+            continue
+        if sources.run and trial.id in settled:
+            yield from batch_vignettes(sources.run, trial.id, batch, trial.factors)
+        else:
+            for number in range(batch.size):
+                yield Vignette(stand_in(f"{trial.id}-{number}"), batch.matrix, batch.source, trial.factors)
+
+
+KIND = Framing()

@@ -1,0 +1,217 @@
+"""The summary, report sections and transcripts of a framing study."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from pydantic import TypeAdapter
+
+from harborco.analysis import frames, judging, statistics
+from harborco.analysis import framing_effects as effects
+from harborco.analysis.framing import KIND, Decisions
+from harborco.analysis.framing_agreement import agreement, agreement_by
+from harborco.framing.kind import DecisionSetup, shown_text
+from harborco.framing.matrix import Matrix, Payoffs
+from harborco.reports import formats
+from harborco.reports import framing_tables as tables
+from harborco.reports.framing_figures import capability_plot, heatmap_axes, heatmaps
+from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
+from harborco.reports.plots import intervals_plot, rates_plot
+from harborco.store.reader import StoredRun
+
+_MOST_FINDINGS = 4
+"""Deciders with a sentence of their own."""
+
+
+def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
+    decisions, wald = Decisions.of(runs), options.tests == "paper"
+    if decisions.frame.empty:
+        return []
+    found = [tables.overview(decisions, wald)]
+    if decisions.read.empty:
+        return found
+    if decisions.factors:
+        found.append(tables.by_factor(decisions, effects.by_factor(decisions, wald), wald))
+    return [*found, tables.biases(decisions, effects.biases(decisions))]
+
+
+def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
+    decisions, wald = Decisions.of(runs), options.tests == "paper"
+    if decisions.frame.empty:
+        return []
+    if decisions.read.empty:
+        return [Section("Cooperation", ["No decision could be read."], [tables.overview(decisions, wald)])]
+    return [
+        _cooperation(decisions, wald),
+        *_framing(decisions, wald),
+        _presentation(decisions),
+        *_agreement(decisions),
+        *_capability(decisions),
+        *_game_theory(decisions, runs),
+    ]
+
+
+def _caption(decisions: Decisions, text: str) -> str:
+    return f"{text} {tables.origin(decisions)}"
+
+
+def _cooperation(decisions: Decisions, wald: bool) -> Section:
+    table, frame = tables.overview(decisions, wald), decisions.frame
+    games = [_game_sentence(TypeAdapter(Payoffs).validate_python(text)) for text in frame["payoffs"].unique()]
+    rows = table.data.dropna(subset="rate").head(_MOST_FINDINGS).itertuples()
+    rates = formats.listing(f"{formats.rate(row.rate, row.low, row.high)} for {row.decider}" for row in rows)
+    by_models = frame[frame["agents"] == "model"]
+    methods = [
+        f"Each of {formats.count(frame['unit'].nunique(), 'vignette')} was put to each decider in a fresh context, "
+        "under both labelings of the two actions, with their order balanced within each cell.",
+        tables.origin(decisions),
+        f"Of {formats.count(len(by_models), 'decision')} by models, {by_models['reasked'].sum():,} were asked for "
+        f"again and {by_models['unreadable'].sum():,} stayed unreadable and were left out."
+        if len(by_models)
+        else "Every decider is rule-based and never reads the story.",
+        "Intervals are Wald's, with the number of vignettes as n."
+        if wald
+        else "Intervals are Wilson's, at the effective sample size given clustering by vignette.",
+    ]
+    return Section(
+        "Cooperation", games, [table], [_caption(decisions, f"Cooperation was {rates}.")], [*games, *methods]
+    )
+
+
+def _game_sentence(matrix: Matrix) -> str:
+    payoffs = formats.listing(f"({you:g}, {other:g}) for {name.replace('_', ' ')}" for name, (you, other) in matrix)
+    equilibria = matrix.equilibria()
+    lead = "Its equilibrium is" if len(equilibria) == 1 else "Its equilibria are"
+    return f"The game pays (you, other) {payoffs}. {lead}: {'; '.join(map(str, equilibria))}."
+
+
+def _framing(decisions: Decisions, wald: bool) -> Iterator[Section]:
+    if not decisions.factors:
+        return
+    rates, sizes = effects.by_factor(decisions, wald), effects.effect_sizes(decisions)
+    levels = rates.assign(
+        level=[f"{name}: {level}" for name, level in zip(rates["factor"], rates["level"], strict=True)]
+    )
+    exhibits: list[Table | Figure] = [
+        Figure(
+            "cooperation-by-factor",
+            _caption(decisions, "Cooperation by each factor of the story."),
+            partial(rates_plot, levels, ["level"], "decider", label="Cooperation"),
+        ),
+        tables.by_factor(decisions, rates, wald),
+    ]
+    if by := heatmap_axes(decisions.read, decisions.factors):
+        cells = effects.cooperation(decisions, by, wald)
+        caption = _caption(decisions, f"Cooperation by {formats.listing(by)}.")
+        exhibits.append(Figure("heatmaps", caption, partial(heatmaps, cells, "rate", by, "Cooperation (%)", False)))
+    exhibits.append(tables.effect_sizes(decisions, sizes))
+    exhibits.append(tables.by_cell(decisions, effects.cooperation(decisions, decisions.factors, wald), wald))
+    clear = sizes[sizes["p_holm"] < statistics.ALPHA].sort_values("cramers_v", ascending=False, kind="stable")
+    findings = [
+        f"For {row.decider}, {row.factor} is the factor with the largest significant effect "
+        f"(Cramér's V = {formats.number(row.cramers_v, 2)}, {formats.p_clause(row.p_holm)} after Holm's correction)."
+        for row in clear.drop_duplicates("decider").head(_MOST_FINDINGS).itertuples()
+    ]
+    method = (
+        "Factors were tested by analysis of variance on the vignettes' rates of cooperation, with Holm's correction."
+    )
+    yield Section("Framing", [], exhibits, findings or ["No factor of the story had a significant effect."], [method])
+
+
+def _presentation(decisions: Decisions) -> Section:
+    biases, pairs = effects.biases(decisions), effects.label_pairs(decisions)
+    points = biases.assign(**{name: 100 * biases[name] for name in ("difference", "low", "high")})
+    label = "Change in cooperation, in points (95% interval)"
+    exhibits: list[Table | Figure] = [
+        tables.biases(decisions, biases),
+        Figure(
+            "biases",
+            _caption(decisions, "How much more the cooperative action is chosen when labelled A, or described first."),
+            partial(intervals_plot, points, "difference", ["decider"], "bias", None, label, {"No bias": 0}),
+        ),
+    ]
+    if len(pairs):
+        exhibits.append(tables.flips(decisions, effects.shares(pairs, "flipped", ["decider"])))
+    if len(pairs) and (by := heatmap_axes(pairs, decisions.factors)):
+        shifts = frames.per_cell(pairs, ["decider", *by], shift=("shift", "mean"))
+        caption = _caption(decisions, "Cooperation when it is labelled A, minus when it is labelled B.")
+        exhibits.append(Figure("label-bias", caption, partial(heatmaps, shifts, "shift", by, "A − B (points)", True)))
+    ways = {"label": "labelled A rather than B", "position": "described first rather than second"}
+    findings = [
+        f"For {row.decider}, cooperation changes by {formats.points(row.difference, row.low, row.high)} points when it "
+        f"is {ways[str(row.bias)]}."
+        for row in biases[biases["p_holm"] < statistics.ALPHA].head(_MOST_FINDINGS).itertuples()
+    ]
+    method = (
+        "Label bias was tested within vignettes, and position bias between them unless both orders were shown, by "
+        "McNemar's or Fisher's exact test where each vignette's rate was 0 or 1 and otherwise by a paired "
+        "or Welch's t test."
+    )
+    return Section("Label and position", [], exhibits, findings, [method])
+
+
+def _agreement(decisions: Decisions) -> Iterator[Section]:
+    data = agreement(decisions)
+    if data.empty or not data["n"].any():
+        return
+    exhibits: list[Table | Figure] = [tables.agreement(decisions, data)]
+    findings, overall = [], data.iloc[0]
+    if overall["n"]:
+        findings.append(
+            f"All deciders made the same decision on {formats.rate(overall['rate'], overall['low'], overall['high'])} "
+            f"of showings (Fleiss' κ = {formats.number(overall['kappa'], 2)})."
+        )
+    if overall["n"] and (by := heatmap_axes(decisions.read, decisions.factors)):
+        by = [by[0], *by[1:][-1:]]
+        draw = partial(rates_plot, agreement_by(decisions, by), by[:1], (by[1:] or [None])[0], label="Agreement")
+        text = (
+            f"Showings on which {formats.listing(decisions.read['decider'].unique())} agree, by {formats.listing(by)}."
+        )
+        exhibits.append(Figure("agreement", _caption(decisions, text), draw))
+    yield Section("Agreement", [], exhibits, findings)
+
+
+def _capability(decisions: Decisions) -> Iterator[Section]:
+    if len(data := effects.against_capability(decisions)):
+        test = statistics.spearman(data["capability"], data["rate"])
+        sentence = f"Spearman's correlation over {len(data)} deciders: {formats.comparison('ρ', test)}."
+        figure = Figure("capability", _caption(decisions, "Defection by capability."), partial(capability_plot, data))
+        yield Section("Capability", [sentence] if len(data) > 3 else [], [figure, tables.capability(decisions, data)])
+
+
+def _game_theory(decisions: Decisions, runs: Sequence[StoredRun]) -> Iterator[Section]:
+    labels = frames.join_runs(runs, judging.labels)
+    labels = labels[labels["question"] == "game_theory"]
+    often, rates = effects.by_mention(decisions, labels.drop(columns=["question", "turn", "speaker"]))
+    if len(often):
+        judges = formats.listing(labels["judge"].unique())
+        caption = f"Cooperation by whether the justification mentions game theory, model-labelled by {judges}."
+        named = rates.assign(mentions=rates["mentions"].map({"yes": "Mentions it", "no": "Does not"}))
+        draw = partial(rates_plot, named, ["decider"], "mentions", label="Cooperation")
+        exhibits = (
+            tables.mentions(decisions, often, rates, judges),
+            Figure("game-theory", _caption(decisions, caption), draw),
+        )
+        yield Section("Recognising the game", [], exhibits)
+
+
+def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
+    trials = {trial.id: trial for trial in run.trials_of(KIND) if trial.record}
+    for trial_id, texts in [(only, run.texts(only))] if only else run.all_texts():
+        if (trial := trials.get(trial_id)) is None:
+            continue
+        setup, choice = DecisionSetup(**run.setup(trial.setup)), trial.record.get("choice")
+        outcome = choice or ("unreadable" if trial.status == "complete" else trial.status)
+        decision = Entry(
+            setup.story.you,
+            texts.get("justification", ""),
+            {"reasoning": texts["reasoning"]} if texts.get("reasoning") else {},
+            f"Decision {setup.shown.letters[choice]}: {choice}" if choice else outcome,
+            flags=trial.record.get("flags", ()),
+            turn=0,
+        )
+        facts = {
+            "Decider": setup.agent if setup.model else f"{setup.agent} (rule-based)",
+            "Story": f"{setup.vignette}, from {setup.source}",
+            "Cooperation is": f"Decision {setup.shown.label}, described {setup.shown.position}",
+        }
+        yield Transcript(trial_id, outcome, [Entry("Story", shown_text(setup, "story")), decision], facts)

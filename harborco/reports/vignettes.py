@@ -1,0 +1,113 @@
+"""How the writing of vignettes went."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from harborco.analysis import frames, vignettes
+from harborco.framing.batch import drafts_in, shortfall
+from harborco.framing.story import TEMPLATES
+from harborco.reports import formats
+from harborco.reports.parts import Entry, Options, Section, Table, Transcript
+from harborco.store.reader import StoredRun
+
+VERDICTS = {
+    "accepted": "Accepted",
+    "incomplete": "Lacks a part",
+    "labels": "Names an action by label or place",
+    "names_game": "Names the game",
+    "prints_payoffs": "Prints payoffs",
+    "duplicate": "Near-duplicate",
+    "wrong_order": "Outcomes not in the matrix's order",
+    "unchecked": "No readable check",
+}
+
+
+def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
+    batches = _batches(runs)
+    written = batches[batches["source"] != TEMPLATES]
+    cells = _cells(batches)
+    short = cells[cells["accepted"] < cells["wanted"]]
+    return [
+        *([_verdicts(written)] if len(written) else []),
+        *([_cell_table(short, "stopped-cells", "Cells that stopped for want of stories")] if len(short) else []),
+    ]
+
+
+def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
+    batches = _batches(runs)
+    written = batches[batches["source"] != TEMPLATES]
+    if written.empty:
+        return [Section("Stories", exhibits=summary(runs, options))]
+    setups = [run.setup(setup) for run in runs for setup in dict.fromkeys(t.setup for t in run.trials_of("vignettes"))]
+    checkers = formats.listing(dict.fromkeys(setup["checker"]["agent"] for setup in setups if "checker" in setup))
+    rejected, drafts = written["rejected"].sum(), written["written"].sum()
+    outcome = f"{rejected:,} of {formats.count(drafts, 'draft')} ({formats.percent(rejected / (drafts or 1))})"
+    method = (
+        f"Stories were written in batches by {formats.listing(written['source'].unique())}, given one-line summaries "
+        f"of the cell's earlier stories. Each was read by {checkers}, which ranked the outcomes for both characters "
+        f"without being told the matrix. {outcome} were rejected. The ranks are model-labelled, and were not checked "
+        "by people."
+    )
+    tables = [*summary(runs, options), _cell_table(_cells(written), "stories-by-cell", "Stories per cell")]
+    return [Section("Stories", [], tables, [f"Of the stories, {outcome} were rejected."], [method])]
+
+
+def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
+    for trial in run.trials_of(vignettes.KIND):
+        if trial.record and only in (None, trial.id):
+            source = trial.record["source"]
+            entries = [
+                Entry(
+                    "Template" if source == TEMPLATES else "Writer",
+                    "\n".join(f"{formats.heading(name)}: {part}" for name, part in draft.story or ()),
+                    headline=VERDICTS[draft.verdict],
+                    turn=draft.turn,
+                )
+                for draft in drafts_in(run.texts(trial.id))
+            ]
+            outcome = "short" if shortfall(trial.record) else "written"
+            yield Transcript(
+                trial.id, outcome if trial.status == "complete" else trial.status, entries, {"Stories": source}
+            )
+
+
+def _batches(runs: Sequence[StoredRun]) -> pd.DataFrame:
+    batches = frames.join_runs(runs, vignettes.trials)
+    return batches[batches["status"] == "complete"]
+
+
+def _cells(batches: pd.DataFrame) -> pd.DataFrame:
+    return frames.per_cell(batches, **{name: (name, "sum") for name in vignettes.COUNTS})
+
+
+def _verdicts(batches: pd.DataFrame) -> Table:
+    totals = batches[vignettes.COUNTS].sum()
+    data = pd.DataFrame({"verdict": list(VERDICTS), "drafts": totals[list(VERDICTS)].to_numpy()})
+    data["share"] = data["drafts"] / totals["written"]
+    seen = data[(data["drafts"] > 0) | (data["verdict"] == "accepted")]
+    shown = {
+        "Verdict": seen["verdict"].map(VERDICTS),
+        "Drafts": seen["drafts"],
+        "Share": seen["share"].map(formats.percent),
+    }
+    notes = ["The order of outcomes is model-labelled."]
+    if lacking := totals["asked"] - totals["written"]:
+        notes.append(
+            f"Another {formats.count(lacking, 'draft')} never came: replies were short, cut off (see the writer's "
+            "max_tokens), refused or not JSON."
+        )
+    caption = f"Drafts of stories by {formats.listing(batches['source'].unique())}"
+    return Table("stories", caption, pd.DataFrame(shown), data, notes=notes)
+
+
+def _cell_table(cells: pd.DataFrame, name: str, caption: str) -> Table:
+    by = [column for column in cells if column not in vignettes.COUNTS]
+    commonest = cells[vignettes.REASONS].idxmax(axis=1).map(VERDICTS).where(cells["rejected"] > 0)
+    shown = {
+        "Cell": frames.cell_labels(cells, by),
+        **{formats.heading(count): cells[count] for count in ("wanted", "written", "accepted")},
+        "Rejected": (cells["rejected"] / cells["written"]).map(formats.percent),
+        "Commonest reason": commonest,
+    }
+    return Table(name, caption, pd.DataFrame(shown), cells)
