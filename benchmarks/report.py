@@ -48,7 +48,7 @@ class RandomWords:
             f"<SCRATCHPAD>{self.text(8, 23)}</SCRATCHPAD>\n<ANSWER>{self.text(1, 62)} <DEAL>{deal}</DEAL></ANSWER>\n"
             f"<PLAN>{self.text(2, 21)}</PLAN>"
         )
-        details = {"sent": {"max_tokens": 4096}, "model": "random-words"}
+        details = {"parameters": {"max_tokens": 4096}, "model": "random-words"}
         return Reply(reply, usage=Usage(2200, 450, cost=0.0006), details=details)
 
 

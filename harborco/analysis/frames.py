@@ -61,7 +61,16 @@ def factors(frame: pd.DataFrame) -> list[str]:
 
 def varying(frame: pd.DataFrame) -> list[str]:
     """The factors that have more than one level in this frame."""
-    return [name for name in factors(frame) if frame[name].nunique() > 1]
+    return telling(frame, factors(frame))
+
+
+def telling(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """The columns that vary and are no copy of the run's name, as an imported run's `logs` can be."""
+    distinct = frame[list(names)].drop_duplicates()
+    runs = distinct["run"].tolist() if "run" in names else None
+    return [
+        name for name in names if distinct[name].nunique() > 1 and (name == "run" or distinct[name].tolist() != runs)
+    ]
 
 
 def join_runs(runs: Sequence[StoredRun], frame_of: Callable[[StoredRun], pd.DataFrame]) -> pd.DataFrame:

@@ -34,8 +34,12 @@ def warnings(runs: Sequence[StoredRun]) -> list[str]:
 def _warnings(run: StoredRun) -> list[str]:
     sentences = []
     planned = count(len(run.trials), "trial")
+    imported = run.study.get("imported")
     if waiting := sum(trial.status == "incomplete" for trial in run.trials):
-        sentences.append(f"The run is unfinished: {waiting:,} of {planned} still to be played, and not in the results.")
+        why = "Some logs end early" if imported else "The run is unfinished"
+        sentences.append(f"{why}: the results leave out {waiting:,} of {planned}.")
+    if imported and imported["skipped"]:
+        sentences.append(f"{count(len(imported['skipped']), 'log')} could not be imported.")
     for fault, failed in Counter(trial.fault for trial in run.trials if trial.status == "failed").items():
         cause = _CAUSES.get(fault or "", f"of a fault ({fault})")
         sentences.append(f"{failed:,} of {planned} failed because {cause}. Failed trials are never scored.")
@@ -76,7 +80,7 @@ def health_section(runs: Sequence[StoredRun]) -> Section:
         tables.append(_error_table(errors))
     if spends:
         tables.append(_spend_table(spends))
-    return Section("Trials and cost", warnings(runs) or ["Every planned trial is complete."], tables)
+    return Section("Trials and cost" if spends else "Trials", exhibits=tables)
 
 
 def _status_table(trials: pd.DataFrame, kind: str) -> Table:

@@ -23,6 +23,7 @@ from harborco.reports.viewer import write_viewer
 from harborco.store.reader import StoredRun, run_names
 
 _PAGE = Path(__file__).parent / "page"
+_SCRIPTS = ("data.js", "transcript.js", "viewer.js")
 _MOST_ROWS_SHOWN = 500
 
 
@@ -33,13 +34,14 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> P
         own_methods = [sentence for section in sections for sentence in section.methods]
         sentences = list(dict.fromkeys([*own_methods, *methods.shared_methods(runs)]))
         transcripts = write_viewer(runs, options, draft / "viewer")
-        shutil.copyfile(_PAGE / "viewer.js", draft / "viewer" / "viewer.js")
+        for script in _SCRIPTS:
+            shutil.copyfile(_PAGE / script, draft / "viewer" / script)
         templates = jinja2.Environment(
             loader=jinja2.FileSystemLoader(_PAGE), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
         )
         page = templates.get_template("report.html").render(
-            title=listing(run_names(runs)) if len(runs) > 1 else runs[0].study["name"],
-            description=runs[0].study.get("description") if len(runs) == 1 else None,
+            title=f"{len(runs)} runs compared" if len(runs) > 1 else runs[0].study["name"],
+            description=listing(run_names(runs)) if len(runs) > 1 else runs[0].study.get("description"),
             facts=_facts(runs, options),
             warnings=health.warnings(runs),
             notes=dict.fromkeys(note for run in runs for note in run.study.get("notes", ())),
@@ -48,6 +50,7 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> P
             exhibits=exhibits,
             methods=sentences,
             transcripts=transcripts,
+            scripts=_SCRIPTS,
             footer=f"Written by Harborco {version('harborco')} on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC.",
         )
         (draft / "index.html").write_text(page, "utf-8", "replace")

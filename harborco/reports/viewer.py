@@ -15,7 +15,7 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from harborco.analysis.frames import NOT_VARIED, cell_labels, level_text
+from harborco.analysis.frames import NOT_VARIED, cell_labels, level_text, telling
 from harborco.reports.kinds import all_transcripts
 from harborco.reports.parts import Options, Transcript
 from harborco.store.reader import StoredCall, StoredRun, run_names
@@ -98,5 +98,5 @@ def write_viewer(runs: Sequence[StoredRun], options: Options, folder: Path) -> i
 def _describe_cells(levels: list[dict[str, str]]) -> dict[str, Any]:
     """Only the factors that tell cells apart are offered as filters."""
     table = pd.DataFrame(levels).fillna(NOT_VARIED)
-    names = [name for name in table.columns if table[name].nunique() > 1]
+    names = telling(table, list(table.columns))
     return {"factors": names, "cells": table[names].to_numpy().tolist(), "labels": cell_labels(table, names)}

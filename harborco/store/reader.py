@@ -26,9 +26,10 @@ _SPEND = f"""
 SELECT agent, count(*), sum(input_tokens), sum(output_tokens), sum(cached_tokens), sum(reasoning_tokens), sum(cost),
        count(*) - count(cost)
 FROM (SELECT agent, {_USAGE} FROM calls UNION ALL SELECT agent, {_USAGE} FROM charges) GROUP BY agent"""
+_DOCUMENTS = "SELECT id, content FROM documents WHERE id IN (SELECT value FROM json_each(?))"
 _CALL_GROUPS = """
 SELECT agent, json_extract(answer, '$.details.model'), count(*), min(time), max(time),
-       json_extract(answer, '$.details.sent')
+       json_extract(answer, '$.details.parameters')
 FROM calls WHERE trial IN (SELECT trial FROM plan) GROUP BY 1, 2, 6 ORDER BY 1, 4"""
 
 
@@ -160,10 +161,19 @@ class StoredRun:
 
     def calls(self, trial: str) -> list[StoredCall]:
         sql = "SELECT turn, purpose, attempt, agent, request, answer FROM calls WHERE trial = ? ORDER BY rowid"
-        return [
-            StoredCall(CallKey(*key), agent, self._request(request), orjson.loads(answer))
+        calls = [
+            StoredCall(CallKey(*key), agent, orjson.loads(request), orjson.loads(answer))
             for *key, agent, request, answer in self.query(sql, trial)
         ]
+        # Not through `document`: each trial can have starts of its own, such as personas, which would pile up there.
+        wanted = list({start for call in calls for _, start, _ in call.request["messages"]})
+        starts = {start: orjson.loads(content) for start, content in self.query(_DOCUMENTS, to_json(wanted))}
+        for call in calls:
+            messages = call.request["messages"]
+            call.request["messages"] = [
+                (role, starts[start] + rest if start else rest) for role, start, rest in messages
+            ]
+        return calls
 
     @cached_property
     def journalled(self) -> set[str]:
@@ -199,11 +209,6 @@ class StoredRun:
     @cached_property
     def _setups(self) -> dict[str, dict[str, str]]:
         return {setup: orjson.loads(parts) for setup, parts in self.query("SELECT id, parts FROM setups")}
-
-    def _request(self, stored: str) -> dict[str, Any]:
-        request: dict[str, Any] = orjson.loads(stored)
-        messages = [(role, self.document(start) + rest if start else rest) for role, start, rest in request["messages"]]
-        return request | {"messages": messages}
 
 
 def run_names(runs: Sequence[StoredRun]) -> list[str]:

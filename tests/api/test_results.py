@@ -145,12 +145,8 @@ def test_report_of_a_troubled_run_says_so_and_links_only_to_its_own_files(troubl
     folder = troubled.folder / "joint-report"
     page = (folder / "index.html").read_text()
     assert "failed because a content filter" in page and "Blocked by the filter" in page and "superseded" in page
-    links = set(re.findall(r'(?:href|src)="(?!#|data:)([^"]+)"', page))
-    assert {str(folder / link) for link in links} == {
-        *written["tables"],
-        *written["figures"],
-        f"{folder}/viewer/viewer.js",
-    }
+    links = set(re.findall(r'(?:href|src)="(?!#|data:|viewer/)([^"]+)"', page))
+    assert {str(folder / link) for link in links} == {*written["tables"], *written["figures"]}
     assert all((folder / link).stat().st_size for link in links)
 
 

@@ -1,106 +1,13 @@
-// The transcript viewer. Text from a run only ever becomes text nodes, never markup.
+// Choosing a transcript: filters, the list of trials, keys and links.
 "use strict";
 
 const PAGE_SIZE = 100;
-const CHUNKS_KEPT = 8;
 const MOST_LEVELS_LISTED = 300;
-const byId = (id) => document.getElementById(id);
-const words = (name) => name.replaceAll("_", " ");
-const heading = (name) => name.charAt(0).toUpperCase() + words(name.slice(1));
-
-function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  for (const child of children.flat()) if (child) element.append(child);
-  return element;
-}
-
-// Data files are scripts that call `receive`, since a page opened from disk may not fetch.
-const loaded = new Map();
-const arrivals = new Map();
-
-function receive(name, packed) {
-  arrivals.get(name)?.(packed);
-}
-
-async function fetchData(name) {
-  const script = Object.assign(make("script"), { src: `viewer/${name}.js` });
-  const packed = await new Promise((resolve, reject) => {
-    arrivals.set(name, resolve);
-    script.onload = script.onerror = () => reject(new Error(`viewer/${name}.js is missing or damaged`));
-    document.head.append(script);
-  }).finally(() => script.remove());
-  const binary = atob(packed);
-  const bytes = new Uint8Array(binary.length);
-  for (let place = 0; place < bytes.length; place++) bytes[place] = binary.charCodeAt(place);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
-}
-
-function load(name) {
-  if (!loaded.has(name)) loaded.set(name, fetchData(name));
-  if (loaded.size > CHUNKS_KEPT) loaded.delete(loaded.keys().next().value);
-  return loaded.get(name);
-}
 
 function showFault(error) {
   const advice = "Keep the report's folder whole when you move it, or run harborco report again.";
+  byId("reader").hidden = false;
   byId("transcript").replaceChildren(make("p", "warning", `Cannot load the transcripts: ${error.message}. ${advice}`));
-}
-
-function scrollable(element) {
-  return Object.assign(element, { tabIndex: 0 });
-}
-
-function drawCall([, purpose, attempt, agent, exchange], text) {
-  const title = `Exact prompt and reply: ${words(purpose)}${attempt ? `, attempt ${attempt + 1}` : ""} (${agent})`;
-  const details = make("details", "", make("summary", "", title));
-  const part = ([role, lines]) => [make("h4", "", role), scrollable(make("pre", "", text(lines)))];
-  details.addEventListener("toggle", () => details.append(make("div", "", exchange.flatMap(part))), { once: true });
-  return details;
-}
-
-function drawTurn([turn, speaker, said, notes, headline, marks, flags], calls, text) {
-  const passage = (name, lines) => [name && make("h4", "", name), make("p", "text", text(lines))];
-  const secrets = notes.flatMap(([name, lines]) => passage(`${words(name)} (private)`, lines));
-  const mark = ([label, good]) => make("span", `tag ${good ? "for" : "against"}`, `${good ? "✓" : "✗"} ${label}`);
-  return make(
-    "div",
-    "turn",
-    make(
-      "div",
-      "line",
-      turn !== null && make("span", "place", `${turn}`),
-      make("b", "speaker", speaker),
-      flags.map((flag) => make("span", "tag", words(flag))),
-    ),
-    make(
-      "div",
-      "words",
-      said.length && make("div", "public", passage(notes.length && "Public", said)),
-      notes.length && scrollable(make("div", "private", secrets)),
-    ),
-    (headline || marks.length) && make("div", "line result", headline && make("b", "", headline), marks.map(mark)),
-    calls.map((call) => drawCall(call, text)),
-  );
-}
-
-function drawTranscript(trial, chunk) {
-  const { facts, entries, calls } = chunk.trials[trial.number];
-  const text = (lines) => lines.map((line) => chunk.lines[line]).join("\n");
-  const waiting = Map.groupBy(calls, ([turn]) => turn);
-  const turns = entries.map((entry) => {
-    const own = waiting.get(entry[0]) ?? [];
-    waiting.delete(entry[0]);
-    return drawTurn(entry, own, text);
-  });
-  const others = [...waiting.values()].flat();
-  return [
-    make("div", "line", make("h3", "", `Trial ${trial.id}`), make("span", "tag", trial.outcome)),
-    make("p", "cell", trial.label),
-    make("dl", "about", facts.flatMap(([name, fact]) => [make("dt", "", name), make("dd", "", fact)])),
-    ...turns,
-    ...(others.length ? [drawTurn([null, "Other calls", [], [], "", [], []], others, text)] : []),
-  ];
 }
 
 class Viewer {
@@ -113,7 +20,9 @@ class Viewer {
       ...index.factors.map((name, place) => this.addFilter(heading(name), (trial) => trial.levels[place])),
       this.addFilter("Outcome", (trial) => trial.outcome),
       this.addSearch("Trial id", (trial) => trial.id),
+      () => (trial) => !this.phrase || this.found.has(trial.number),
     ];
+    this.text = this.addControl("Text", Object.assign(make("input"), { type: "search", placeholder: "Type, then Enter" }));
     this.listen();
     this.filter();
     this.followLink();
@@ -145,7 +54,12 @@ class Viewer {
 
   listen() {
     const list = byId("trials");
-    byId("filters").addEventListener("input", () => this.filter());
+    byId("filters").addEventListener("input", ({ target }) => {
+      if (target !== this.text) this.filter();
+      else if (!target.value) this.searchText("");
+    });
+    this.text.addEventListener("change", () => this.searchText(this.text.value.trim()).catch(showFault));
+    byId("last").addEventListener("click", () => [...document.querySelectorAll(".turn")].at(-1)?.scrollIntoView());
     byId("previous").addEventListener("click", () => this.choose(this.place - 1));
     byId("next").addEventListener("click", () => this.choose(this.place + 1));
     byId("private").addEventListener("change", ({ target }) => {
@@ -160,6 +74,17 @@ class Viewer {
     });
     list.addEventListener("scroll", () => this.extendList());
     addEventListener("hashchange", () => this.followLink());
+  }
+
+  async searchText(phrase) {
+    const found = (this.searching = new Set());
+    const chunks = phrase ? [...new Set(this.trials.map((trial) => trial.chunk))] : [];
+    for await (const share of search(phrase, chunks, found)) {
+      if (this.searching !== found) return; // a newer search has begun
+      byId("matches").textContent = `Searching: ${found.size} found in ${Math.floor(100 * share)}%`;
+    }
+    Object.assign(this, { phrase, found });
+    this.filter();
   }
 
   filter() {
@@ -220,7 +145,8 @@ class Viewer {
     this.highlight(place);
     try {
       const chunk = await load(String(trial.chunk));
-      if (this.matches[this.place] === trial) byId("transcript").replaceChildren(...drawTranscript(trial, chunk));
+      if (this.matches[this.place] !== trial) return;
+      byId("transcript").replaceChildren(...drawTranscript(trial, chunk, this.phrase));
     } catch (error) {
       showFault(error);
     }
@@ -242,7 +168,7 @@ class Viewer {
     if (!trial) return;
     for (const select of byId("filters").querySelectorAll("select")) select.selectedIndex = 0;
     for (const input of byId("filters").querySelectorAll("input")) input.value = "";
-    this.filter();
+    await this.searchText("");
     await this.select(trial.number);
     byId("transcripts").scrollIntoView();
   }
