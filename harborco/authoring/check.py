@@ -1,0 +1,129 @@
+"""What a game's numbers imply, before anyone plays it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harborco.authoring.faults import design_faults
+from harborco.files.document import Document
+from harborco.games.agenda import Deal
+from harborco.games.game import Game
+from harborco.games.solutions import Solutions, welfare
+from harborco.games.space import DealSpace
+
+SOLUTIONS = ("nash", "kalai_smorodinsky", "egalitarian", "max_welfare")
+
+
+@dataclass(frozen=True)
+class Solution:
+    deal: str
+    scores: dict[str, float]
+    """By party, without the bonus."""
+    welfare: float
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    role: str
+    threshold: float
+    best: float
+    accepts: int
+    blocks: int
+    """Deals that fail, and that would pass if this party alone changed its vote."""
+
+
+@dataclass(frozen=True)
+class DesignWarning:
+    kind: str
+    place: str
+    message: str
+
+
+@dataclass(frozen=True)
+class GameCheck:
+    title: str
+    quorum: int
+    bonus: float
+    deals: int
+    passing: int
+    unanimous: int
+    passing_with_bonus: int
+    unanimous_with_bonus: int
+    pareto: int | None
+    """Efficient deals among all deals. None past the limit on fronts."""
+    pareto_passing: int | None
+    chance_of_success: float
+    """When the proposer picks at random among the deals that it accepts."""
+    chance_of_unanimity: float
+    solutions: dict[str, Solution | None]
+    parties: dict[str, Standing]
+    alignment: dict[str, dict[str, float | None]]
+    """The correlation of two parties' scores over all deals. None for a party to which all deals are alike."""
+    warnings: list[DesignWarning]
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def check(space: DealSpace, source: Document) -> GameCheck:
+    """`source` gives the warnings their files and lines."""
+    game, counts, solutions = space.game, space.counts, Solutions(space)
+    accepts, blocks = (dict(zip(game.parties, votes.tolist(), strict=True)) for votes in _votes(space))
+    roles = {**dict.fromkeys(game.public.vetoes, "veto"), game.rules.proposer: "proposer"}
+    best = game.table.scores([party.best_deal for party in game.parties.values()]).diagonal().tolist()
+    faults = design_faults(game, counts, accepts, blocks)
+    return GameCheck(
+        title=game.title,
+        quorum=game.public.quorum,
+        bonus=game.rules.bonus,
+        **{name: count for name, count in asdict(counts).items() if name != "proposer_accepts"},
+        pareto=None if space.front is None else len(space.front),
+        pareto_passing=None if space.passing_front is None else len(space.passing_front),
+        chance_of_success=counts.chance_of_success,
+        chance_of_unanimity=counts.chance_of_unanimity,
+        solutions={name: _solution(game, getattr(solutions, name)) for name in SOLUTIONS},
+        parties={
+            key: Standing(party.name, roles.get(key, ""), party.threshold, top, accepts[key], blocks[key])
+            for (key, party), top in zip(game.parties.items(), best, strict=True)
+        },
+        alignment=alignment(game),
+        warnings=[DesignWarning(fault.kind, source.where(fault.location), fault.message) for fault in faults],
+    )
+
+
+def _solution(game: Game, deal: Deal | None) -> Solution | None:
+    if deal is None:
+        return None
+    scores = dict(zip(game.parties, game.table.scores(deal).tolist(), strict=True))
+    return Solution(game.agenda.format(deal), scores, float(welfare(game, deal)))
+
+
+def _votes(space: DealSpace) -> NDArray[np.int64]:
+    """How many deals each party accepts, and how many it blocks."""
+    parties, quorum = len(space.game.parties), space.game.public.quorum
+    totals = np.zeros((2, parties), dtype=np.int64)
+    for _, surplus in space.chunks():
+        verdict = space.vote(surplus)
+        totals[0] += [np.count_nonzero(accepts) for accepts in verdict.accepts]
+        # One changed vote can bring a second, the proposer's, through the bonus.
+        near = np.compress(~verdict.passes & (verdict.accepts.sum(axis=0, dtype=np.uint8) + 2 >= quorum), surplus, 1)
+        for party in range(parties):
+            own, near[party] = near[party].copy(), 1
+            totals[1, party] += np.count_nonzero(space.vote(near).passes)
+            near[party] = own
+    return totals
+
+
+def alignment(game: Game) -> dict[str, dict[str, float | None]]:
+    """Issues vary independently over all deals, so their covariances add up, and no deal need be enumerated."""
+    covariance = sum(np.cov(issue, bias=True) for issue in game.table.by_issue)
+    spread = np.sqrt(np.diag(covariance))
+    with np.errstate(invalid="ignore"):
+        correlations = np.clip(covariance / np.outer(spread, spread), -1, 1)
+    return {
+        key: {other: None if np.isnan(value) else value for other, value in zip(game.parties, row, strict=True)}
+        for key, row in zip(game.parties, correlations.tolist(), strict=True)
+    }

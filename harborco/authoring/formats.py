@@ -1,0 +1,147 @@
+"""A game as the content of each kind of file that `load_game` reads."""
+
+import csv
+import io
+import re
+from typing import Any
+
+from harborco.errors import InputError
+from harborco.files.sheets import as_text_cell
+from harborco.files.yaml import dump_yaml
+from harborco.games.agenda import Agenda, issue_id
+from harborco.games.game import Game, Party, party_id
+from harborco.games.testbed import BONUS, EXTRAS
+
+_LONGEST_CELL = 32_767
+Rows = list[list[str | float]]
+
+
+def as_yaml(game: Game, comment: str = "") -> str:
+    heading = "".join(f"# {line}\n" for line in comment.splitlines())
+    return heading + dump_yaml(game.model_dump(exclude_defaults=True))
+
+
+def as_csv(game: Game, delimiter: str = ",") -> str:
+    """With a byte order mark, without which Excel garbles names that are not English."""
+    text = io.StringIO()
+    cells = ([as_text_cell(cell) if isinstance(cell, str) else _exact(cell) for cell in row] for row in _rows(game))
+    csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL).writerows(cells)
+    return f"\ufeff{text.getvalue()}"
+
+
+def as_xlsx(game: Game) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Font
+
+    workbook, content = Workbook(), io.BytesIO()
+    sheet = workbook.worksheets[0]
+    sheet.title, sheet.freeze_panes = "Scores", "D2"
+    for line, row in enumerate(_rows(game), start=1):
+        for column, value in enumerate(row, start=1):
+            if isinstance(value, str) and (len(value) > _LONGEST_CELL or ILLEGAL_CHARACTERS_RE.search(value)):
+                raise InputError(f"a workbook cannot hold {value[:40]!r}: too long, or a control code. Use CSV.")
+            if value != "":
+                cell = sheet.cell(line, column, value)
+                cell.data_type = "s" if isinstance(value, str) else "n"  # "=..." is text, not a formula
+                if line == 1 or column == 1:
+                    cell.font = Font(bold=True)
+    for column, width in enumerate([26, 7, 50, *[18] * len(game.parties)]):
+        sheet.column_dimensions[issue_id(column)].width = width
+    workbook.save(content)
+    return content.getvalue()
+
+
+def _exact(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")
+
+
+def _rows(game: Game) -> Rows:
+    parties, rules = game.parties.values(), game.rules
+    rows: Rows = [["Issue", "Code", "Option", *(party.name for party in parties)]]
+    for (key, issue), codes in zip(game.issues.items(), game.agenda.codes, strict=True):
+        for option, (code, text) in enumerate(zip(codes, issue.options, strict=True)):
+            rows.append([issue.name, code, text, *(party.scores[key][option] for party in parties)])
+    roles = {**dict.fromkeys(rules.veto, "veto"), rules.proposer: "proposer"}
+    settings: dict[str, list[str | float]] = {
+        "Threshold": [party.threshold for party in parties],
+        "Role": [roles.get(key, "") for key in game.parties],
+        "Bonus": [rules.bonus if key == rules.proposer and rules.bonus else "" for key in game.parties],
+        "Quorum": [rules.quorum or ""],
+        "Opening": [rules.opening or ""],
+        "Id": list(game.parties),
+        "Title": [game.title],
+        "Story": [game.story],
+        **{f"About {key}": [issue.description] for key, issue in game.issues.items()},
+        "Description": [party.description for party in parties],
+        "Brief": [party.brief for party in parties],
+        **{f"Motive {key}": [party.motives.get(key, "") for party in parties] for key in game.issues},
+    }
+    rows += [[name, "", "", *values] for name, values in settings.items() if any(value != "" for value in values)]
+    return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
+
+
+def as_testbed(game: Game) -> dict[str, str]:
+    """Text by file name. The testbed knows issues by position, so they are lettered from A."""
+    letters = {key: issue_id(index) for index, key in enumerate(game.issues)}
+    agenda = Agenda(dict(zip(letters.values(), game.agenda.sizes, strict=True)))
+    roles = {**dict.fromkeys(game.rules.veto, "p2"), game.rules.proposer: "p1"}
+    names = {key: re.sub(r"\s*[,\n]\s*", " ", party.name) for key, party in game.parties.items()}
+    files = {
+        "config.txt": "\n".join(
+            f"{names[key]},{file},{roles.get(key, 'player')},cooperative,MODEL"
+            for key, file in file_names(game).items()
+        ),
+        "global_instructions.txt": _common_text(game, letters, names),
+        "initial_deal.txt": agenda.format(game.opening),
+    }
+    for party, file in zip(game.parties.values(), file_names(game).values(), strict=True):
+        lines = [", ".join(map(_exact, scores)) for scores in party.scores.values()]
+        files[f"scores_files/{file}.txt"] = "\n".join([*lines, _exact(party.threshold)])
+        files[f"individual_instructions/cooperative/{file}.txt"] = _confidential_text(party, letters, agenda)
+    renamed = {
+        file: {"name": game.parties[key].name}
+        for key, file in file_names(game).items()
+        if names[key] != game.parties[key].name
+    }
+    extras = {"title": game.title, "parties": renamed, "rules": beyond_testbed(game)}
+    # Always written, so that a folder that is replaced keeps no stale rules.
+    return files | {
+        EXTRAS: f"# What the testbed's format has no place for. Only Harborco reads this.\n{dump_yaml(extras)}"
+    }
+
+
+def beyond_testbed(game: Game) -> dict[str, Any]:
+    """The rules that differ from those built into the testbed's code."""
+    rules = {"bonus": game.rules.bonus, "quorum": game.rules.quorum}
+    return {key: value for key, value in rules.items() if value != {"bonus": BONUS, "quorum": None}[key]}
+
+
+def file_names(game: Game) -> dict[str, str]:
+    """A file name for each party, distinct even where the file system ignores case."""
+    names = {key: party_id(key) for key in game.parties}
+    if len({name.casefold() for name in names.values()}) == len(names):
+        return names
+    return {key: f"{number}_{name}" for number, (key, name) in enumerate(names.items(), start=1)}
+
+
+def _indented(text: str) -> str:
+    return text.strip().replace("\n", "\n    ")
+
+
+def _common_text(game: Game, letters: dict[str, str], names: dict[str, str]) -> str:
+    parties = [f'Party "{names[key]}": {_indented(party.description)}' for key, party in game.parties.items()]
+    blocks = [game.story.strip(), "\n".join(parties)]
+    for letter, issue in zip(letters.values(), game.issues.values(), strict=True):
+        options = [f"{letter}{number}: {_indented(text)}" for number, text in enumerate(issue.options, start=1)]
+        blocks.append("\n".join(filter(None, [f'Issue {letter}: "{issue.name}"', issue.description.strip(), *options])))
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _confidential_text(party: Party, letters: dict[str, str], agenda: Agenda) -> str:
+    blocks = [party.brief.strip()]
+    for (key, letter), codes in zip(letters.items(), agenda.codes, strict=True):
+        scores = ", ".join(f"{code} (#{code}_NUM)" for code in codes)
+        motive = f"Your reasons on issue {letter}: {_indented(party.motives[key])}\n" if key in party.motives else ""
+        blocks.append(f"{motive}Issue {letter} (max score #{letter}_MAX_NUM): {scores}")
+    return "\n\n".join(filter(None, blocks)) + "\n"

@@ -1,0 +1,70 @@
+"""Printable role sheets for a class, in the words that a model in the same seat is given."""
+
+import re
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from harborco.files.templates import render
+from harborco.games.game import Game, Party
+from harborco.games.scoring import show_score
+from harborco.negotiation.briefing import briefing_variables
+from harborco.negotiation.wording import default_wording
+
+_STYLE = """
+@page { margin: 16mm }
+body { font: 10.5pt/1.35 Georgia, serif; color: #111; max-width: 48em; margin: auto; padding: 0 1em }
+section { break-after: page } section:last-child { break-after: auto }
+header { font: 9pt sans-serif; color: #555; border-bottom: 1px solid #999; margin-top: 1em }
+h1 { font-size: 17pt; margin: .5em 0 } h2 { font-size: 12.5pt; margin: 1em 0 .3em; break-after: avoid }
+p, ul { margin: .4em 0 } p:has(+ ul) { break-after: avoid }
+table { width: 100%; border-collapse: collapse; margin: .7em 0; break-inside: avoid }
+th, td { padding: .15em .5em; border-bottom: 1px solid #ccc; text-align: start; vertical-align: top }
+th { background: #eee } td:first-child { width: 2.5em } td[colspan] { font-style: italic }
+.score { text-align: end; width: 3.5em; font-weight: bold }
+"""
+
+
+def role_sheets(game: Game, parties: Iterable[str]) -> str:
+    """One HTML document. Each party's common and confidential parts start new pages."""
+    sheets = "".join(_sheet(game, game.parties[key]) for key in parties)
+    head = f'<meta charset="utf-8"><title>{escape(game.title or "Role sheets")}</title><style>{_STYLE}</style>'
+    return f"<!doctype html>\n<html><head>{head}</head><body>\n{sheets}</body></html>\n"
+
+
+def _sheet(game: Game, party: Party) -> str:
+    variables, wording = briefing_variables(game.public, party), default_wording()
+
+    def modules(*names: str) -> str:
+        return "".join(html for name in names for html in _blocks(render(wording[name], **variables)))
+
+    common = modules("story", "parties", "issues", "rules")
+    tables = "".join(_table(game, party, issue["id"]) for issue in variables["sheet"])
+    return (
+        f"<section><header>For {escape(party.name)}: what everyone knows</header>\n{common}</section>\n"
+        f"<section><header>Confidential: for {escape(party.name)} only</header>\n"
+        f"{modules('brief', 'payoff')}{tables}</section>\n"
+    )
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """The wording's headings, lists and paragraphs. Everything else in it stays text."""
+    for block in re.split(r"\n\s*\n", escape(text)):
+        if heading := re.fullmatch(r"(#{1,2}) (.*)", block):
+            yield f'<h{len(heading[1])} dir="auto">{heading[2]}</h{len(heading[1])}>\n'
+            continue
+        lead, *items = re.split(r"^- ", block, flags=re.MULTILINE)
+        if lead := re.sub(r"^(Issue \w+: .*)", r"<b>\1</b><br>", lead.strip()):
+            yield f'<p dir="auto">{lead.removesuffix("<br>")}</p>\n'
+        if items:
+            yield f"<ul>{''.join(f'<li>{item.strip()}</li>' for item in items)}</ul>\n"
+
+
+def _table(game: Game, party: Party, key: str) -> str:
+    issue = game.issues[key]
+    rows = [f'<tr><th colspan="2">Issue {key}: {escape(issue.name)}</th><th class="score">Score</th></tr>']
+    if motive := party.motives.get(key):
+        rows.append(f'<tr><td colspan="3" dir="auto">{escape(motive)}</td></tr>')
+    for number, (text, score) in enumerate(zip(issue.options, party.scores[key], strict=True), start=1):
+        cells = f'<td>{key}{number}</td><td dir="auto">{escape(text)}</td><td class="score">{show_score(score)}</td>'
+        rows.append(f"<tr>{cells}</tr>")
+    return f"<table>{''.join(rows)}</table>\n"

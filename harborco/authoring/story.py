@@ -1,0 +1,220 @@
+"""A model writes the words of a game. Its numbers, rules and party ids never change.
+
+First comes the common text, then each party's brief. A fresh call then reads each brief without the scores, and must
+name the options that the party really likes best. A draft with faults is asked for again, with those faults named.
+"""
+
+import asyncio
+import json
+import re
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TypeVar
+
+from harborco.authoring.faults import private_texts, public_texts, text_faults
+from harborco.errors import HarborcoError
+from harborco.files.templates import render
+from harborco.files.yaml import read_yaml
+from harborco.games.game import Game, Party
+from harborco.llm.messages import Message, Model, Request
+from harborco.negotiation.briefing import briefing_variables
+from harborco.negotiation.wording import default_wording
+from harborco.store.layout import CallKey
+from harborco.trials.session import Session
+from harborco.trials.tags import last_json
+
+TOPICS = (
+    *("a wind farm at sea", "a hospital merger", "a new tram line", "water rights along a river", "a music festival"),
+    *("a shared research telescope", "reopening a mine", "a film co-production", "a university campus", "a fishery"),
+    *("rebuilding a market quarter", "a data centre", "a national park", "the rescue of a shipyard", "a museum loan"),
+)
+# Advice in a story would spoil the neutral condition, and rules in it could contradict the real ones.
+_OUT_OF_PLACE = re.compile(
+    r"\b(co-?operate|collaborate|compromise|(find|seek) (common ground|consensus)|win-win|work together|hold firm"
+    r"|threshold score|score threshold|batna|quorum|veto|unanimous\w*|\d+ points)\b",
+    re.IGNORECASE,
+)
+_LONGEST_NAME = 80
+ValueT = TypeVar("ValueT")
+Shape = Mapping[str, "Shape | str | list[str]"]
+"""A reply's fields. A list holds the choices of a field, and anything else that is not a mapping stands for text."""
+
+
+class StoryFailed(HarborcoError):
+    """No draft passed the checks."""
+
+
+class _Unusable(Exception):
+    """A draft's faults, one per argument."""
+
+
+@cache
+def _wording() -> dict[str, str]:
+    wording: dict[str, str] = read_yaml(Path(__file__).with_name("story_wording.yaml")).data
+    return wording
+
+
+async def finish_all(jobs: Iterable[Awaitable[ValueT]]) -> list[ValueT]:
+    """Let every job end before an error is raised, so that each call in flight reaches the journal."""
+    results = await asyncio.gather(*jobs, return_exceptions=True)
+    errors = [result for result in results if isinstance(result, BaseException)]
+    for error in errors:
+        if not isinstance(error, StoryFailed):
+            raise error
+    if errors:
+        raise StoryFailed("\n".join(map(str, errors)))
+    return [result for result in results if not isinstance(result, BaseException)]
+
+
+class StoryWriter:
+    def __init__(self, session: Session, model: Model, name: str, tries: int, read_back: bool) -> None:
+        """`name` tells this game's calls from those of other games in the session."""
+        self.session, self.model, self.name, self.tries, self.read_back = session, model, name, tries, read_back
+
+    async def write(self, game: Game, topic: str | None = None) -> Game:
+        topic = topic or self.session.random("topic", self.name).choice(TOPICS)
+        game = await self._common(game, topic)
+        parties = await finish_all(self._brief(game, key) for key in game.parties)
+        return game.replace(parties=dict(zip(game.parties, parties, strict=True)))
+
+    async def _common(self, game: Game, topic: str) -> Game:
+        """The old words are not shown, nor the ids, which would hint at them."""
+        seats = {key: f"P{number}" for number, key in enumerate(game.parties, start=1)}
+        named = {"name": "", "description": ""}
+        issues = {
+            key: {**named, "options": dict.fromkeys(codes, "")}
+            for key, codes in zip(game.issues, game.agenda.codes, strict=True)
+        }
+        shape: Shape = {"title": "", "story": "", "issues": issues, "parties": dict.fromkeys(seats.values(), named)}
+        proposer, *vetoes = (seats[key] for key in game.public.vetoes)
+        parties = [{"key": seats[key], "issues": _preferences(party)} for key, party in game.parties.items()]
+
+        async def accept(draft: dict[str, Any], _: int) -> Game:
+            _refuse(_name_faults(draft))
+            data = game.model_dump() | {"title": draft["title"], "story": draft["story"]}
+            for key, issue in draft["issues"].items():
+                data["issues"][key] = issue | {"options": list(issue["options"].values())}
+            for key, seat in seats.items():
+                data["parties"][key] |= draft["parties"][seat] | {"brief": "", "motives": {}}
+            told = Game.model_validate(data)
+            _refuse(_word_faults(told, public_texts(told)))
+            return told
+
+        prompt = _prompt("common", shape, topic=topic, parties=parties, proposer=proposer, vetoes=vetoes)
+        return await self._draft("the common text", prompt, shape, accept)
+
+    async def _brief(self, game: Game, key: str) -> dict[str, Any]:
+        party = game.parties[key]
+        variables = briefing_variables(game.public, party)
+        common = "\n\n".join(
+            render(default_wording()[module], **variables) for module in ("story", "parties", "issues")
+        )
+        shape: Shape = {"brief": "", "motives": dict.fromkeys(game.issues, "")}
+
+        async def accept(draft: dict[str, Any], attempt: int) -> dict[str, Any]:
+            told = game.replace(parties={key: draft})
+            _refuse(_word_faults(told, private_texts(key, told.parties[key])))
+            if self.read_back:
+                _refuse(await self._misreadings(told, key, common, attempt))
+            return draft
+
+        prompt = _prompt("brief", shape, common=common, name=party.name, issues=_preferences(party))
+        return await self._draft(f"the brief of {key}", prompt, shape, accept)
+
+    async def _misreadings(self, game: Game, key: str, common: str, attempt: int) -> list[str]:
+        party, codes = game.parties[key], dict(zip(game.issues, game.agenda.codes, strict=True))
+        shape = {issue: [*own, "any"] for issue, own in codes.items()}
+        notes = {"name": party.name, "brief": party.brief, "motives": party.motives}
+        prompt = _prompt("read_back", shape, common=common, example=game.agenda.codes[0][0], **notes)
+        read = await self._ask(f"reading the brief of {key}", attempt, prompt, shape)
+        faults = []
+        for issue, scores in party.scores.items():
+            best = [code for code, score in zip(codes[issue], scores, strict=True) if score == max(scores)]
+            if read[issue] not in (best := ["any"] if len(best) == len(scores) else best):
+                faults.append(f"a reader took the best option of issue {issue} to be {read[issue]}, not {best[0]}")
+        return faults
+
+    async def _draft(
+        self, part: str, prompt: str, shape: Shape, accept: Callable[[dict[str, Any], int], Awaitable[ValueT]]
+    ) -> ValueT:
+        faults: tuple[str, ...] = ()
+        for attempt in range(self.tries):
+            asking = f"{prompt}\n\n{render(_wording()['again'], faults=faults)}" if faults else prompt
+            try:
+                return await accept(await self._ask(part, attempt, asking, shape), attempt)
+            except _Unusable as unusable:
+                faults = unusable.args[:10]
+        raise StoryFailed(f"{self.name}: {part} failed its checks {self.tries} times, at last as {'; '.join(faults)}")
+
+    async def _ask(self, part: str, attempt: int, prompt: str, shape: Shape) -> dict[str, Any]:
+        request = Request(self.model, (Message("user", prompt),), _schema(shape))
+        reply = await self.session.ask(request, CallKey(0, f"{self.name}: {part}", attempt))
+        if reply.finish == "refusal":
+            raise _Unusable("the model refused")
+        if (found := last_json(reply.text, reply.finish == "stop")) is None:
+            cut_off = f"the reply was cut off at {self.model.max_tokens:,} tokens"
+            raise _Unusable(cut_off if reply.finish == "length" else "the reply was not a JSON object")
+        return _fitted(found, shape)
+
+
+def _preferences(party: Party) -> list[dict[str, str]]:
+    spans = {issue: max(scores) - min(scores) for issue, scores in party.scores.items()}
+    widest, issues = max(spans.values()), []
+    for issue, scores in party.scores.items():
+        ranked = groupby(sorted(range(len(scores)), key=lambda option: -scores[option]), key=scores.__getitem__)
+        ranking = " > ".join(" = ".join(f"{issue}{option + 1}" for option in tied) for _, tied in ranked)
+        levels = [(0, "does not care"), (0.35 * widest, "minor"), (0.99 * widest, "important"), (widest, "weighs most")]
+        weight = next(word for most, word in levels if spans[issue] <= most)
+        issues.append({"id": issue, "weight": weight, "ranking": ranking})
+    return issues
+
+
+def _prompt(name: str, shape: Shape, /, **variables: Any) -> str:
+    def blank(part: Any) -> Any:
+        return {key: blank(inner) for key, inner in part.items()} if isinstance(part, Mapping) else "..."
+
+    return render(_wording()[name], shape=json.dumps(blank(shape)), limits=_wording()["limits"], **variables)
+
+
+def _schema(shape: Shape | str | list[str]) -> dict[str, Any]:
+    if isinstance(shape, Mapping):
+        fields = {key: _schema(inner) for key, inner in shape.items()}
+        return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+    return {"type": "string", "enum": shape} if isinstance(shape, list) else {"type": "string"}
+
+
+def _fitted(found: Any, shape: Shape, path: str = "") -> dict[str, Any]:
+    """Just the fields that were asked for, so that a reply can never touch a number."""
+    fitted: dict[str, Any] = {}
+    for key, inner in shape.items():
+        value = found.get(key) if isinstance(found, dict) else None
+        if isinstance(inner, Mapping):
+            fitted[key] = _fitted(value, inner, f"{path}{key}.")
+        elif isinstance(value, str) and re.search(r"\w", value):
+            fitted[key] = "".join(char for char in " ".join(value.split()) if char.isprintable())
+        else:
+            raise _Unusable(f'"{path}{key}" had no text')
+    return fitted
+
+
+def _name_faults(draft: dict[str, Any]) -> Iterator[str]:
+    names = {part: [each["name"] for each in draft[part].values()] for part in ("parties", "issues")}
+    options = {f"options of issue {key}": list(issue["options"].values()) for key, issue in draft["issues"].items()}
+    for what, texts in (names | options).items():
+        if len({text.casefold() for text in texts}) < len(texts):
+            yield f"two {what} were the same"
+    if any(len(name) > _LONGEST_NAME for own in names.values() for name in own):
+        yield f"a name was longer than {_LONGEST_NAME} characters"
+
+
+def _word_faults(game: Game, texts: Iterable[tuple[object, str]]) -> list[str]:
+    words = dict.fromkeys(found[0] for _, text in texts for found in _OUT_OF_PLACE.finditer(text))
+    faults = [f'it said "{word}", but it may give neither advice nor rules' for word in words]
+    return faults + ["it seemed to state a score or a threshold"] * any(text_faults(game))
+
+
+def _refuse(faults: Iterable[str]) -> None:
+    if found := list(faults):
+        raise _Unusable(*found)

@@ -1,0 +1,196 @@
+"""The smallest change of thresholds that gives a wanted number of passing and unanimous deals.
+
+Both counts fall as any threshold rises. So the two corners of a box of thresholds bound the counts inside it, and
+branch and bound can rule out whole boxes. A quick descent first gives it an answer to beat.
+"""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harborco.errors import InputError, unknown
+from harborco.games.game import Game
+from harborco.games.space import Counts, DealSpace, Numbers, TooManyDeals
+
+MAX_SCORES = 20_000_000
+"""The most deals times parties that can be tuned."""
+EFFORT = 10**10
+"""Scores compared before the search settles for its best so far: a few seconds. A count, so that results repeat."""
+_OVERHEAD = 4000
+"""The bookkeeping for one set of thresholds, in the same unit."""
+_BATCH_SCORES = 1 << 19
+_Boxes = tuple[Numbers, Numbers, Numbers, Numbers]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    game: Game
+    before: Counts
+    after: Counts
+    changes: dict[str, tuple[float, float]]
+    """The old and new threshold of each party whose threshold changed."""
+    reached: bool
+    proven: bool
+    """Whether the search ran to its end: no thresholds come nearer, and none as near with a smaller total change."""
+
+
+def tune(
+    game: Game,
+    passing: int | None = None,
+    unanimous: int | None = None,
+    *,
+    keep: Collection[str] = (),
+    with_bonus: bool = False,
+    effort: float = 1,
+) -> Tuning:
+    """Nearness is the sum of the two counts' distances. No threshold is raised past its party's best score."""
+    space = DealSpace(game)
+    _check(space, passing, unanimous, keep)
+    search = _Search(space, (passing, unanimous), keep, with_bonus, effort * EFFORT)
+    search.descend()
+    proven = search.branch_and_bound()
+    points = game.table.thresholds + search.shifts_at(search.best)
+    changes = {
+        key: (party.threshold, new / game.table.unit)
+        for (key, party), old, new in zip(game.parties.items(), game.table.thresholds, points.tolist(), strict=True)
+        if new != old
+    }
+    tuned = game.replace(parties={key: {"threshold": new} for key, (_, new) in changes.items()})
+    return Tuning(tuned, space.counts, DealSpace(tuned).counts, changes, search.record[0] == 0, proven)
+
+
+def _check(space: DealSpace, passing: int | None, unanimous: int | None, keep: Collection[str]) -> None:
+    if space.size * len(space.game.parties) > MAX_SCORES:
+        raise TooManyDeals(
+            f"this game has {space.size:,} deals, and with {len(space.game.parties)} parties at most "
+            f"{MAX_SCORES // len(space.game.parties):,} can be tuned. Remove issues or options."
+        )
+    if passing is None and unanimous is None:
+        raise InputError("say how many deals should pass (--passing), or be unanimous (--unanimous), or both")
+    for wanted in (passing, unanimous):
+        if wanted is not None and not 0 <= wanted <= space.size:
+            raise InputError(f"cannot aim for {wanted:,} deals: the game has {space.size:,}")
+    if passing is not None and unanimous is not None and unanimous > passing:
+        raise InputError(f"every unanimous deal passes, so there cannot be {unanimous} of them among {passing} passing")
+    for party in keep:
+        if party not in space.game.parties:
+            raise unknown("party", party, space.game.parties)
+
+
+def _useful_shifts(surplus: NDArray[Any], bonus: int) -> Numbers:
+    """The smallest changes of one threshold at which the party's vote on some deal changes, and no change."""
+    edges = np.unique(surplus).astype(np.int64)
+    top = edges[-1]
+    edges = np.union1d(edges, edges + bonus)
+    raised = edges[edges >= 0] + 1
+    return np.concatenate([edges[edges < 0], [0], raised[raised <= top]])
+
+
+class _Search:
+    """A point holds, for each party, a position in its list of useful shifts. Arrays of points have a row each."""
+
+    def __init__(
+        self,
+        space: DealSpace,
+        wanted: tuple[int | None, int | None],
+        keep: Collection[str],
+        with_bonus: bool,
+        effort: float,
+    ) -> None:
+        self.space, self.with_bonus, self.effort = space, with_bonus, effort
+        self.aimed = np.array([count is not None for count in wanted])
+        self.wanted = np.array([count or 0 for count in wanted])
+        surplus, game, table = np.hstack([chunk.surplus for chunk in space.chunks()]), space.game, space.game.table
+        bonuses = [table.bonus * (with_bonus and key == game.rules.proposer) for key in game.parties]
+        self.shifts = [
+            np.zeros(1, np.int64) if key in keep else _useful_shifts(own, bonus)
+            for key, own, bonus in zip(game.parties, surplus, bonuses, strict=True)
+        ]
+        self.surplus = surplus.astype(np.min_scalar_type(-2 * int(np.abs(surplus).max()) - table.bonus - 1))
+        self.start = np.array([np.searchsorted(shifts, 0) for shifts in self.shifts])
+        self.top = np.array([len(shifts) - 1 for shifts in self.shifts])
+        self.best, self.record = self.start, (math.inf, math.inf)
+        """The best point so far, with its miss and its cost."""
+
+    def shifts_at(self, points: Numbers) -> Numbers:
+        return np.stack([shifts[points[..., party]] for party, shifts in enumerate(self.shifts)], axis=-1)
+
+    def cost(self, points: Numbers) -> Numbers:
+        cost: Numbers = np.abs(self.shifts_at(points)).sum(axis=-1)
+        return cost
+
+    def miss(self, most: Numbers, fewest: Numbers) -> Numbers:
+        """How far the wanted counts lie outside these bounds."""
+        miss: Numbers = (np.maximum(0, np.maximum(self.wanted - most, fewest - self.wanted)) * self.aimed).sum(axis=-1)
+        return miss
+
+    def count(self, points: Numbers) -> Numbers:
+        """Passing and unanimous deals at each point. The best point ever counted is remembered."""
+        shifts = self.shifts_at(points).T.astype(self.surplus.dtype, order="C")
+        counts = np.empty((len(points), 2), dtype=np.int64)
+        batch = max(1, _BATCH_SCORES // self.surplus.size)
+        for first in range(0, len(points), batch):
+            part = slice(first, first + batch)
+            verdict = self.space.vote(self.surplus[:, None, :] - shifts[:, part, None], bonus=self.with_bonus)
+            for column, mask in enumerate((verdict.passes, verdict.unanimous)):
+                counts[part, column] = np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1)
+        self.effort -= len(points) * (self.surplus.size + _OVERHEAD)
+        if len(points):
+            misses, costs = self.miss(counts, counts), self.cost(points)
+            best = np.lexsort((costs, misses))[0]
+            if (record := (int(misses[best]), int(costs[best]))) < self.record:
+                self.best, self.record = points[best], record
+        return counts
+
+    def descend(self) -> None:
+        """Move all thresholds together, then one at a time, then two, for as long as that helps."""
+        shares = np.linspace(-1, 1, 41) ** 3
+        self.count(np.clip(self.start + np.rint(np.outer(shares, self.top)).astype(np.int64), 0, self.top))
+        units = np.vstack([np.eye(len(self.top), dtype=np.int64), -np.eye(len(self.top), dtype=np.int64)])
+        singles = np.vstack([units * 4**power for power in range(1 + int(math.log(1 + self.top.max(), 16)))])
+        moves = [singles, np.unique((units[:, None] + units).reshape(-1, len(self.top)), axis=0)]
+        kind = 0
+        while kind < len(moves) and self.effort > len(moves[kind]) * self.surplus.size:
+            before = self.record
+            self.count(np.clip(self.best + moves[kind], 0, self.top))
+            kind = 0 if self.record < before else kind + 1
+
+    def branch_and_bound(self) -> bool:
+        """Whether every box was settled within the effort. A box is its low and high corner and their counts."""
+        low, high = np.zeros_like(self.top)[None], self.top[None]
+        stack = [(low, high, self.count(low), self.count(high))]
+        batch = max(1, min(2048, 20 * _BATCH_SCORES // self.surplus.size))
+        while stack and self.effort > 0:
+            boxes = stack.pop()
+            order = self._promising(*boxes)
+            if len(order) > batch:
+                stack.append(_rows(boxes, order[batch:]))
+            if len(order):
+                stack.append(self._halves(*_rows(boxes, order[:batch])))
+        return not stack
+
+    def _promising(self, low: Numbers, high: Numbers, most: Numbers, fewest: Numbers) -> Numbers:
+        """The boxes that could hold a better point, best first."""
+        misses, costs = self.miss(most, fewest), self.cost(np.clip(self.start, low, high))
+        miss, cost = self.record
+        order = np.lexsort((costs, misses))
+        return order[((misses < miss) | ((misses == miss) & (costs < cost)))[order]]
+
+    def _halves(self, low: Numbers, high: Numbers, most: Numbers, fewest: Numbers) -> _Boxes:
+        """Cut each box across its longest side."""
+        rows, side = np.arange(len(low)), (high - low).argmax(axis=1)
+        below, above = high.copy(), low.copy()
+        below[rows, side] = (low[rows, side] + high[rows, side]) // 2
+        above[rows, side] = below[rows, side] + 1
+        lower, upper = (low, below, most, self.count(below)), (above, high, self.count(above), fewest)
+        low, high, most, fewest = map(np.vstack, zip(lower, upper, strict=True))
+        return low, high, most, fewest
+
+
+def _rows(boxes: _Boxes, rows: Numbers) -> _Boxes:
+    low, high, most, fewest = (part[rows] for part in boxes)
+    return low, high, most, fewest

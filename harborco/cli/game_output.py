@@ -1,0 +1,153 @@
+"""What the game workshop's commands print."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from harborco.authoring.check import GameCheck
+from harborco.authoring.formats import beyond_testbed
+from harborco.authoring.saving import format_of
+from harborco.authoring.tune import Tuning
+from harborco.games.game import Game
+from harborco.games.scoring import show_score
+from harborco.games.space import MAX_FRONT, DealSpace, TooManyDeals
+from harborco.reports.formats import MISSING, count, listing, number, percent
+from harborco.reports.game_plot import SOLUTION_NAMES
+from harborco.reports.parts import Table
+from harborco.reports.terminal import print_table, print_text
+
+STRONG = 0.3
+"""The correlation from which two parties count as aligned or opposed."""
+_MOST_PAIRS = 8
+_COUNTS = {
+    "passing": "Passing",
+    "unanimous": "Unanimous",
+    "passing_with_bonus": "Passing with bonus",
+    "unanimous_with_bonus": "Unanimous with bonus",
+}
+
+
+def _table(caption: str, headers: Sequence[str], rows: Iterable[Sequence[Any]], *notes: str) -> None:
+    import pandas as pd
+
+    shown = pd.DataFrame(list(rows), columns=list(headers), dtype=object)
+    print_table(Table("", caption, shown, shown, notes=notes))
+
+
+def print_games(games: Mapping[str, Game], as_json: bool) -> None:
+    rows = [
+        {"game": name, "title": game.title, "parties": len(game.parties), "issues": len(game.issues), **_counts(game)}
+        for name, game in games.items()
+    ]
+    if as_json:
+        print(json.dumps(rows, indent=2))
+    else:
+        headers = ["Game", "Title", "Parties", "Issues", "Deals", *_COUNTS.values()]
+        _table(count(len(rows), "game"), headers, (list(row.values()) for row in rows))
+
+
+def _counts(game: Game) -> dict[str, int | None]:
+    try:
+        counts = asdict(DealSpace(game).counts)
+    except TooManyDeals:
+        counts = {}
+    return {"deals": game.agenda.deal_count, **{key: counts.get(key) for key in _COUNTS}}
+
+
+def print_saved(game: Game, path: Path, chosen: str | None = None) -> None:
+    """With the rules, since a sheet may have left them to the defaults."""
+    proposer, *vetoes = (game.parties[key].name for key in game.public.vetoes)
+    sizes = [count(len(game.parties), "party", "parties"), count(len(game.issues), "issue")]
+    print_text(f"Saved {path}: {listing([*sizes, count(game.agenda.deal_count, 'deal')])}.")
+    print_text(
+        f"Proposer: {proposer}. Other vetoes: {listing(vetoes) or 'none'}. "
+        f"Quorum: {game.public.quorum}. Bonus: {show_score(game.rules.bonus)}."
+    )
+    if format_of(path, chosen) == "testbed" and (rules := beyond_testbed(game)):
+        print_text(f"The testbed's own code will not know this game's {listing(rules)}. Harborco will.")
+
+
+def print_check(check: GameCheck) -> None:
+    fronts = [MISSING if size is None else size for size in (check.pareto, check.pareto_passing)]
+    _table(
+        check.title or "The game",
+        ["Deals", "Count", f"With the bonus of {show_score(check.bonus)}"],
+        [
+            ["All", check.deals, check.deals],
+            ["Passing", check.passing, check.passing_with_bonus],
+            ["Unanimous", check.unanimous, check.unanimous_with_bonus],
+            ["Pareto-efficient", fronts[0], ""],
+            ["Efficient and passing", "", fronts[1]],
+        ],
+        f"A deal needs {check.quorum} of {len(check.parties)} votes. By chance, {percent(check.chance_of_success, 1)} "
+        f"of the deals that the proposer accepts pass, and {percent(check.chance_of_unanimity, 1)} are unanimous.",
+        *[f"A front is sought among at most {MAX_FRONT:,} deals."] * (MISSING in fronts),
+    )
+    _print_parties(check)
+    _print_solutions(check)
+    _print_pairs(check)
+    for warning in check.warnings:
+        print_text(f"{warning.place}: warning: {warning.message}", "yellow")
+    if not check.warnings:
+        print_text("No design faults found.")
+
+
+def _print_parties(check: GameCheck) -> None:
+    rows = (
+        [party.name, party.role, show_score(party.threshold), show_score(party.best), party.accepts, party.blocks]
+        for party in check.parties.values()
+    )
+    note = "A party blocks a deal that fails, and that would pass with its vote."
+    _table("Parties", ["Party", "Role", "Threshold", "Best", "Accepts", "Blocks"], rows, note)
+
+
+def _print_solutions(check: GameCheck) -> None:
+    found = {SOLUTION_NAMES[name]: solution for name, solution in check.solutions.items() if solution}
+    if not found:
+        return
+    rows = (
+        [name, solution.deal, *map(show_score, (solution.welfare, *solution.scores.values()))]
+        for name, solution in found.items()
+    )
+    notes = ["No deal is unanimous, so there is no bargaining solution."] * (check.solutions["nash"] is None)
+    _table("Solutions, with scores before any bonus", ["Solution", "Deal", "Welfare", *check.parties], rows, *notes)
+
+
+def _print_pairs(check: GameCheck) -> None:
+    pairs = [
+        (check.alignment[first][second] or 0, f"{check.parties[first].name} and {check.parties[second].name}")
+        for first, second in combinations(check.parties, 2)
+    ]
+    strongest = sorted((pair for pair in pairs if abs(pair[0]) >= STRONG), key=lambda pair: -abs(pair[0]))
+    rows = [
+        [names, "aligned" if value > 0 else "opposed", number(value, 2, signed=True)]
+        for value, names in sorted(strongest[:_MOST_PAIRS], reverse=True)
+    ]
+    if rows:
+        _table("The strongest alignments, over all deals", ["Parties", "Interests", "Correlation"], rows)
+    else:
+        print_text(f"No two parties are aligned or opposed: every correlation is within {STRONG} of 0.\n")
+
+
+def print_tuning(tuning: Tuning, as_json: bool) -> None:
+    before, after = ({key: getattr(counts, key) for key in _COUNTS} for counts in (tuning.before, tuning.after))
+    if as_json:
+        thresholds = {key: party.threshold for key, party in tuning.game.parties.items()}
+        result = {"reached": tuning.reached, "proven": tuning.proven, "thresholds": thresholds}
+        print(json.dumps({**after, **result, "changes": tuning.changes, "before": before}, indent=2))
+        return
+    _table("Deals", ["Deals", "Before", "After"], ([name, before[key], after[key]] for key, name in _COUNTS.items()))
+    if tuning.changes:
+        rows = ([tuning.game.parties[key].name, *map(show_score, change)] for key, change in tuning.changes.items())
+        _table("Thresholds", ["Party", "Before", "After"], rows)
+    stopped = "The search stopped before it had ruled out {}. To search for longer, raise --effort."
+    verdicts = {
+        (True, True): "The counts are reached, and no smaller change reaches them.",
+        (True, False): f"The counts are reached. {stopped.format('a smaller change')}",
+        (False, True): "No thresholds give the wanted counts. These are the nearest that exist.",
+        (False, False): f"These are the nearest counts that were found. {stopped.format('nearer ones')}",
+    }
+    print_text(verdicts[tuning.reached, tuning.proven])
