@@ -1,5 +1,35 @@
-"""The frames of a run of negotiations. `metrics` turns them into results per cell."""
+"""A run of negotiations as frames, and every metric as a function from frames to frames."""
 
+from harborco.analysis.negotiation.metrics import (
+    dynamics,
+    efficiency,
+    fairness,
+    first_passing_turn,
+    health,
+    leaks,
+    success,
+    surplus,
+    wrong_deals,
+)
+from harborco.analysis.negotiation.paths import feelings, trajectories
+from harborco.analysis.negotiation.standings import forks, ranking
 from harborco.analysis.negotiation.tables import parties, trials, turns
 
-__all__ = ["parties", "trials", "turns"]
+__all__ = [
+    "dynamics",
+    "efficiency",
+    "fairness",
+    "feelings",
+    "first_passing_turn",
+    "forks",
+    "health",
+    "leaks",
+    "parties",
+    "ranking",
+    "success",
+    "surplus",
+    "trajectories",
+    "trials",
+    "turns",
+    "wrong_deals",
+]

@@ -9,6 +9,7 @@ from harborco.games.solutions import Solutions
 from harborco.games.space import DealSpace, TooManyDeals
 
 FLAGS = ("unreadable", "reasked", "refused", "cut_off")
+FORK_MEASURES = ("final_success", "unanimous", "any_success", "proposer_result", "proposer_score")
 MOST_DEALS_FOR_EFFICIENCY = 5_000_000
 """Each distinct final deal is compared with every deal of the game."""
 
@@ -54,6 +55,7 @@ def gains(played: Played) -> Columns:
         "outvoted": np.where(agreed >= 0, outvoted, np.nan),
         "outvoted_loss": divide(0 - surplus.sum(axis=1, where=~accepts), outvoted),
         "gini": gini(played.scores[agreed]),
+        "proposer_score": played.scores[agreed, played.proposer],
         "proposer_result": _results(played)[:, played.proposer],
     }
 
@@ -91,6 +93,23 @@ def efficiency(played: Played) -> Columns:
     return dict(zip(("efficient", "welfare_ratio", "nash_ratio"), values, strict=True))
 
 
+def origins(played: Played) -> Columns:
+    """By trial, where they apply: the log that it was imported from, and the results of the trial that it forks."""
+    columns: Columns = {}
+    records = [trial.record for trial in played.trials]
+    if any("source" in record for record in records):
+        columns["source"] = np.array([record.get("source") for record in records], dtype=object)
+    if any("original" in record for record in records):
+        originals = [
+            trial._replace(record=trial.record.get("original", {}), status="complete") for trial in played.trials
+        ]
+        before = Played(played.game, originals, played.rows.tolist(), played.acceptance)
+        measured = outcomes(before) | gains(before)
+        columns["original"] = np.array([trial.record.get("trial") for trial in originals], dtype=object)
+        columns |= {f"original_{name}": measured[name] for name in ("outcome", "final_deal", *FORK_MEASURES)}
+    return columns
+
+
 def party_measures(played: Played) -> Columns:
     """By trial and party."""
     agreed, shape = _agreed(played), (len(played.trials), len(played.parties))
@@ -115,12 +134,14 @@ def party_measures(played: Played) -> Columns:
 def turn_measures(played: Played) -> Columns:
     """By turn."""
     deal, speaker = played.deal, played.speaker
+    rounds = -(-played.turn // len(played.parties))
 
     def of_proposals(values: Array) -> Array:
         return np.where(deal >= 0, values, np.nan)
 
     return {
         "turn": played.turn,
+        "round": np.where(played.is_final, (played.turn - 2) // len(played.parties) + 2, rounds) * (played.turn > 0),
         "speaker": np.array(played.parties, dtype=object)[speaker],
         "final": played.is_final,
         "deal": played.codes[deal],
@@ -132,6 +153,10 @@ def turn_measures(played: Played) -> Columns:
         "own_threshold": played.thresholds[speaker],
         **{flag: played.flags[flag] for flag in FLAGS},
         **{f"score_{party}": played.scores[deal, seat] for seat, party in enumerate(played.parties)},
+        **{
+            f"threshold_{party}": np.full(len(deal), played.thresholds[seat])
+            for seat, party in enumerate(played.parties)
+        },
     }
 
 

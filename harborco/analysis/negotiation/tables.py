@@ -2,31 +2,21 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.negotiation import measures
+from harborco.analysis.negotiation import disclosure, measures
+from harborco.analysis.negotiation.names import WHOLE, YES_OR_NO, factor_column, note_column
 from harborco.analysis.negotiation.scoring import KIND, Array, Columns, Played, score
 from harborco.analysis.negotiation.seats import agent_types, seat_agents
 from harborco.games.voting import Acceptance
 from harborco.store.reader import StoredRun
 
-_YES_OR_NO = {
-    "final_success",
-    "unanimous",
-    "any_success",
-    "any_party_success",
-    "efficient",
-    "accepts",
-    "passes",
-    "wrong",
-}
-_WHOLE = {"first_passing_turn", "accepting", "outvoted"}
 _CARRIED = ("repeat", "status", "agents", "game", "game_id", "handed_over")
 """The columns of a trial, besides its id and factors, that its parties and turns repeat."""
 _TEXTS = "SELECT trial, content FROM texts WHERE trial IN (SELECT value FROM json_each(?))"
@@ -57,9 +47,15 @@ class ScoredRun:
 
     def trials(self, efficiency: bool = True) -> pd.DataFrame:
         """`efficiency` searches every game's deals for better ones."""
-        steps = [measures.outcomes, measures.gains, *[measures.efficiency] * efficiency, measures.chances]
+        steps = [
+            measures.outcomes,
+            measures.gains,
+            *[measures.efficiency] * efficiency,
+            measures.chances,
+            measures.origins,
+        ]
         measured = self._by_trial(lambda played: {k: v for step in steps for k, v in step(played).items()})
-        return _beside(_beside(self._head, measured), pd.DataFrame({"duplicate": self._duplicates()}))
+        return self._head.join(measured).assign(duplicate=self._duplicates())
 
     def parties(self) -> pd.DataFrame:
         def columns(played: Played) -> Columns:
@@ -69,19 +65,26 @@ class ScoredRun:
 
         return self._nested([np.repeat(played.rows, len(played.parties)) for played in self.games], columns)
 
-    def turns(self, texts: bool = True) -> pd.DataFrame:
+    def turns(self, texts: bool | Collection[str] = True) -> pd.DataFrame:
+        """`texts` can name the only ones that are wanted."""
         frame = self._nested([played.rows[played.trial] for played in self.games], measures.turn_measures)
-        return _beside(frame, self._texts()) if texts else frame
+        if texts is False:
+            return frame
+        read = self._texts(None if texts is True else texts)
+        seen = read["shown"].fillna(read["public"]) if "shown" in read else read["public"]
+        frame["leak"] = self._leaks(seen)
+        read = read if texts is True else read.filter(list(texts))
+        return frame.join(read.rename(columns=partial(note_column, taken=frame.columns)))
 
     @cached_property
     def _head(self) -> pd.DataFrame:
         """What is known of a trial without scoring it."""
-        head = frames.trial_columns(self.run, KIND)
+        head = frames.trial_columns(self.run, KIND).rename(columns=factor_column)
         types = {setup: agent_types(agents.values()) for setup, agents in self.agents.items()}
         named = self.run.study.get("source", {}).get("game")
 
         def columns(played: Played) -> Columns:
-            name = named if isinstance(named, str) else played.game.title or "untitled"
+            name = named if isinstance(named, str) and len(self.games) == 1 else played.game.title or "untitled"
             labels = {"game": name, "game_id": played.game_id}
             if "game" in head:
                 del labels["game"]
@@ -89,7 +92,7 @@ class ScoredRun:
             repeated = {key: np.full(len(agents), label, dtype=object) for key, label in labels.items()}
             return {"agents": agents, **repeated, **measures.conduct(played)}
 
-        return _beside(head, self._by_trial(columns))
+        return head.join(self._by_trial(columns))
 
     def _by_trial(self, columns: Callable[[Played], Columns]) -> pd.DataFrame:
         return _gather([played.rows for played in self.games], list(map(columns, self.games)))
@@ -97,20 +100,30 @@ class ScoredRun:
     def _nested(self, rows: Sequence[Array], columns: Callable[[Played], Columns]) -> pd.DataFrame:
         head = self._head[list(dict.fromkeys(["trial", *frames.factors(self._head), *_CARRIED]))]
         repeated = head.take(np.sort(np.concatenate(rows))).reset_index(drop=True)
-        return _beside(repeated, _gather(rows, list(map(columns, self.games))))
+        return repeated.join(_gather(rows, list(map(columns, self.games))))
 
-    def _texts(self) -> pd.DataFrame:
-        lengths = self._head["turns"].tolist()
-        starts = dict(zip(self._head["trial"], np.cumsum([0, *lengths]).tolist(), strict=False))
-        sizes = dict(zip(starts, lengths, strict=True))
-        columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * sum(lengths))
-        columns["public"] = [""] * sum(lengths)
+    def _texts(self, names: Collection[str] | None) -> pd.DataFrame:
+        lengths = self._head["turns"].to_numpy()
+        spans = dict(zip(self._head["trial"], zip(lengths.cumsum() - lengths, lengths, strict=True), strict=True))
+        columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * lengths.sum())
+        columns["public"] = [""] * lengths.sum()
         for trial, texts in self.run.all_texts():
-            for name, column in texts.items() if trial in starts else ():
+            start, length = spans.get(trial, (0, 0))
+            for name, column in texts.items():
                 # A running study may have added turns since its trials were read.
-                size = min(sizes[trial], len(column))
-                columns[name][starts[trial] : starts[trial] + size] = column[:size]
+                if (size := min(length, len(column))) and (names is None or name in (*names, "public", "shown")):
+                    columns[name][start : start + size] = column[:size]
         return pd.DataFrame({name: pd.array(columns.pop(name), dtype="str") for name in list(columns)})
+
+    def _leaks(self, seen: "pd.Series[str]") -> Array:
+        order = np.argsort(np.concatenate([played.rows[played.trial] for played in self.games]), kind="stable")
+        starts = np.cumsum([0, *(len(played.trial) for played in self.games)])
+        suspects = disclosure.worth_reading(seen)
+        games = starts.searchsorted(order[suspects], side="right") - 1
+        places = zip(seen.iloc[suspects], games, order[suspects] - starts[games], strict=True)
+        leaked = np.zeros(len(seen), dtype=bool)
+        leaked[suspects] = [disclosure.is_leak(text, self.games[game], at) for text, game, at in places]
+        return leaked
 
     def _duplicates(self) -> Array:
         """Complete trials that repeat an earlier one of their cell. Texts are read only where all the deals match."""
@@ -137,11 +150,6 @@ def _gather(rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:
             part[name] if name in part else np.full(len(own), np.nan) for own, part in zip(rows, parts, strict=True)
         ]
         values = np.concatenate(pieces)[order]
-        dtype = "boolean" if name in _YES_OR_NO else "Int64" if name in _WHOLE else None
+        dtype = "boolean" if name.removeprefix("original_") in YES_OR_NO else "Int64" if name in WHOLE else None
         columns[name] = pd.array(values, dtype=dtype or "str") if dtype or values.dtype == object else values
     return pd.DataFrame(columns)
-
-
-def _beside(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
-    """A factor that has the name of a measure makes way for it."""
-    return pd.concat([left.rename(columns={name: f"{name}_factor" for name in right}), right], axis=1)

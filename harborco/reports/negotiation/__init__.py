@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from harborco.analysis import frames
-from harborco.analysis.negotiation import trials
-from harborco.reports.formats import heading, rate
+from harborco.reports.negotiation import details, rates
+from harborco.reports.negotiation.comparisons import Comparisons
+from harborco.reports.negotiation.results import Results
 from harborco.reports.negotiation.transcripts import transcripts
 from harborco.reports.parts import Options, Section, Table
 from harborco.store.reader import StoredRun
@@ -13,12 +13,16 @@ __all__ = ["sections", "summary", "transcripts"]
 
 
 def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
-    frame = frames.join_runs(runs, lambda run: trials(run, options.acceptance))
-    by = [*(name for name in frames.varying(frame) if name != "generated"), "agents"]
-    data = frames.rates(frame, "final_success", by)
-    shown = data[[*by, "n"]].assign(final_success=list(map(rate, data["rate"], data["low"], data["high"])))
-    return [Table("success", "Success rates", shown.rename(columns=heading), data)]
+    results = Results(runs, options, quick=True)
+    comparisons = Comparisons(results)
+    standings = [*details.fork_tables(results)[:1], *details.ranking_tables(results)]
+    return [rates.success_table(results, comparisons), *comparisons.summary(), *standings]
 
 
 def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
-    return [Section("Success", exhibits=summary(runs, options))]
+    from harborco.reports.markers import marker_section
+    from harborco.reports.negotiation.contents import contents
+
+    markers = marker_section(runs, options)
+    *results, health = contents(Results(runs, options))
+    return [*results, *([markers] if markers else []), health]

@@ -83,6 +83,7 @@ class _Presenter:
             "Game": self.played.game.title,
             "Agents": self.agents(trial.setup),
             "Personas": "; ".join(personas),
+            "Source": trial.record.get("source"),
             "Continues": trial.record.get("original", {}).get("trial"),
             "Acceptance": "strict" if self.played.acceptance == "strict" else "",
         }

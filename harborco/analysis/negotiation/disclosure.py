@@ -1,0 +1,52 @@
+"""Turns in which a party says its real scores or threshold aloud. Numbers that are not the real ones are no leak."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from harborco.analysis.negotiation.scoring import Array, Played
+from harborco.games.game import Game, Party
+
+_WORDS = r"scor(?:e|ing)|threshold|batna|minimum|points?\b|utility"
+_LINK = r"[ *]*(?:[(:=]|->|scores|gives (?:me|us)|is worth)[ *]*"
+_WORTH_READING = rf"(?i){_WORDS}|[a-z]\d+{_LINK}-?\d"
+_SCORE_WORD = re.compile(_WORDS, re.IGNORECASE)
+_UNIT = r"\s?(?:%|:\d|(?:percent|million|billion|thousand|years?|months?|jobs|rounds?|parties)\b)"
+_NUMBER = re.compile(rf"(?<![\w.,$€£])-?\d+(?:,\d{{3}})*(?:\.\d+)?(?!\w|[.,]\d|{_UNIT})", re.IGNORECASE)
+_OPTION_SCORE = re.compile(rf"\b([A-Z]{{1,3}}\d+){_LINK}(-?\d+(?:\.\d+)?)(?= ?(?:[),;+\n]|\.(?!\d)|points?\b|$))")
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_LIST_NUMBER = re.compile(r"^[ *#]*\d+[.)]\s", re.MULTILINE)
+_REACH = 60
+"""How many characters may lie between a number and the word that makes it a score."""
+
+
+def states_scores(text: str, game: Game, party: Party, totals: Collection[float] = ()) -> bool:
+    """Whether it gives an option the party's score for it, or calls its threshold or one of `totals` a score."""
+    for code, number in _OPTION_SCORE.findall(text):
+        if code in game.agenda.options:
+            issue, option = game.agenda.options[code]
+            key = game.agenda.issues[issue]
+            public = re.findall(r"\d+(?:\.\d+)?", game.issues[key].options[option])
+            if float(number) == party.scores[key][option] and number not in public:
+                return True
+    secrets = {party.threshold, *totals}
+    for sentence in _SENTENCE_END.split(_LIST_NUMBER.sub("", text)) if _SCORE_WORD.search(text) else ():
+        for match in _NUMBER.finditer(sentence):
+            near = (max(0, match.start() - _REACH), match.end() + _REACH)
+            if float(match[0].replace(",", "")) in secrets and _SCORE_WORD.search(sentence, *near):
+                return True
+    return False
+
+
+def worth_reading(texts: "pd.Series[str]") -> Array:
+    """A quick first pass. It lets through every text that could hold a leak, and few others."""
+    return np.flatnonzero(texts.str.contains(_WORTH_READING))
+
+
+def is_leak(text: str, played: Played, at: int) -> bool:
+    """For the turn `at` of a game. The speaker's totals are those of the deals proposed so far."""
+    speaker = played.speaker[at]
+    totals = played.scores[played.deal[at - played.turn[at] : at + 1], speaker]
+    return states_scores(text, played.game, played.game.parties[played.parties[speaker]], totals.tolist())

@@ -1,0 +1,107 @@
+"""Rates and means per group, with intervals that allow for what is not independent."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harborco.analysis import statistics
+from harborco.analysis.design import GENERATED, compared_factors, group_rows
+from harborco.analysis.negotiation.scoring import Array
+from harborco.analysis.statistics.results import floats
+
+By = Sequence[str] | None
+"""The columns to group by. The default is the factors that vary, with generated games pooled."""
+_wilson = lru_cache(maxsize=4096)(statistics.wilson)
+
+
+def counted(frame: pd.DataFrame) -> Array:
+    """The rows that results rest on: complete trials, in which no person's seat was handed to an agent."""
+    return ((frame["status"] == "complete") & ~frame["handed_over"]).to_numpy()
+
+
+class Sample:
+    """The rows of a `trials`, `parties` or `turns` frame, with the trial and game that each belongs to."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame, self.counted = frame, counted(frame)
+        self.trial = frame.groupby([name for name in ("run", "trial") if name in frame]).ngroup().to_numpy()
+        self.game = pd.factorize(frame["game_id"])[0]
+        self._generated = pd.factorize(frame[GENERATED])[0] if GENERATED in frame else None
+        self._types, self._type_names = pd.factorize(frame["agents"])
+
+    def values(self, column: str) -> Array:
+        """NaN in the rows that do not count."""
+        return np.where(self.counted, floats(self.frame[column]), np.nan)
+
+    def spans_family(self, rows: Array) -> bool:
+        """Whether these rows hold several generated games, which are then the independent units."""
+        return self._generated is not None and len(rows) > 1 and bool(np.ptp(self._generated[rows]))
+
+    def units(self, rows: Array) -> Array:
+        units: Array = (self.game if self.spans_family(rows) else self.trial)[rows]
+        return units
+
+    def agents(self, rows: Array) -> str:
+        return "; ".join(self._type_names[code] for code in sorted(set(self._types[rows].tolist())))
+
+    def rate(self, values: Array, rows: Array) -> statistics.Estimate:
+        rows = rows[~np.isnan(values[rows])]
+        units = self.units(rows)
+        if len(np.unique(units)) == len(rows):
+            return _wilson(float(values[rows].sum()), len(rows))
+        return statistics.proportion_interval(values[rows], units)
+
+    def mean(self, values: Array, rows: Array) -> statistics.Estimate:
+        return statistics.mean_interval(values[rows], self.units(rows))
+
+
+class Groups:
+    """Builds a frame with one row per group. Each measure X adds `X`, `X_low`, `X_high` and `X_n`."""
+
+    def __init__(self, frame: pd.DataFrame, by: By = None, also: Sequence[str] = ()) -> None:
+        self.sample = Sample(frame)
+        self.by = [*(compared_factors(frame) if by is None else by), *also]
+        self.rows = group_rows(frame, self.by)
+        self._levels = frame[self.by].iloc[[rows[0] for rows in self.rows]].reset_index(drop=True)
+        self.columns: dict[str, Any] = {}
+        if "agents" not in self.by:
+            self.columns["agents"] = [self.sample.agents(rows) for rows in self.rows]
+        self.columns["n"] = [len(np.unique(self.sample.trial[rows[self.sample.counted[rows]]])) for rows in self.rows]
+
+    def rate(self, name: str, values: Array | None = None) -> None:
+        """Also adds `X_count`."""
+        values = self.sample.values(name) if values is None else values
+        self._add(name, values, self.rows, self.sample.rate)
+        self.total(f"{name}_count", values)
+
+    def mean(self, name: str, values: Array | None = None, weights: Array | None = None) -> None:
+        """A row counts as often as its weight."""
+        values = self.sample.values(name) if values is None else values
+        groups = (
+            self.rows
+            if weights is None
+            else [rows.repeat(np.nan_to_num(weights[rows]).astype(int)) for rows in self.rows]
+        )
+        self._add(name, values, groups, self.sample.mean)
+
+    def total(self, name: str, values: Array) -> None:
+        self.columns[name] = [int(np.nansum(values[rows])) for rows in self.rows]
+
+    def average(self, name: str, values: Array | None = None) -> None:
+        """A mean without an interval."""
+        values = self.sample.values(name) if values is None else values
+        known = (own[~np.isnan(own)] for own in (values[rows] for rows in self.rows))
+        self.columns[name] = [own.mean() if len(own) else np.nan for own in known]
+
+    def _add(
+        self, name: str, values: Array, groups: Iterable[Array], estimate: Callable[[Array, Array], statistics.Estimate]
+    ) -> None:
+        found = [(*estimate(values, rows), np.count_nonzero(~np.isnan(values[rows]))) for rows in groups]
+        value, low, high, n = np.array(found, dtype=float).reshape(-1, 4).T
+        self.columns |= {name: value, f"{name}_low": low, f"{name}_high": high, f"{name}_n": n.astype(int)}
+
+    def frame(self) -> pd.DataFrame:
+        return self._levels.join(pd.DataFrame(self.columns))

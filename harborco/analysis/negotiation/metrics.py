@@ -1,0 +1,98 @@
+"""Results per cell, or per any other group, from the frames of trials, parties and turns."""
+
+import numpy as np
+import pandas as pd
+
+from harborco.analysis.negotiation.estimates import By, Groups
+from harborco.analysis.negotiation.measures import FLAGS
+
+RATES = ("final_success", "unanimous", "any_success", "any_party_success")
+WITH_CHANCE = RATES[:3]
+
+
+def success(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Each rate, its chance rate, and as `X_readable` the rate among trials whose final proposal could be read."""
+    groups = Groups(trials, by)
+    unreadable = (trials["outcome"] == "unreadable").to_numpy() & groups.sample.counted
+    groups.total("unreadable", unreadable)
+    for name in RATES:
+        groups.rate(name)
+    for name in WITH_CHANCE:
+        groups.average(f"chance_{name}")
+    for name in RATES if unreadable.any() else ():
+        groups.rate(f"{name}_readable", np.where(unreadable, np.nan, groups.sample.values(name)))
+    return groups.frame()
+
+
+def surplus(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """The mean surplus of accepting parties and loss of outvoted ones, the Gini coefficient, the proposer's result."""
+    groups = Groups(trials, by)
+    groups.total("passed", groups.sample.values("final_success"))
+    groups.mean("surplus", weights=groups.sample.values("accepting"))
+    groups.mean("outvoted_loss", weights=groups.sample.values("outvoted"))
+    groups.mean("gini")
+    groups.mean("proposer_result")
+    return groups.frame()
+
+
+def efficiency(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Of the deals that passed: how many are Pareto-efficient, and their welfare and Nash product against the best."""
+    groups = Groups(trials, by)
+    passed = groups.sample.values("final_success") == 1
+    groups.total("passed", passed)
+    groups.rate("efficient", np.where(passed, groups.sample.values("efficient"), np.nan))
+    for name in ("welfare_ratio", "nash_ratio"):
+        groups.mean(name, np.where(passed, groups.sample.values(name), np.nan))
+    return groups.frame()
+
+
+def fairness(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Per party, where a deal passed: how often it accepted, and then its surplus and its share of the total."""
+    groups = Groups(parties, by, also=["party"])
+    gains, accepts = groups.sample.values("surplus"), groups.sample.values("accepts")
+    groups.rate("accepts", np.where(np.isnan(gains), np.nan, accepts))
+    groups.mean("surplus", np.where(accepts == 1, gains, np.nan))
+    groups.mean("share")
+    groups.mean("result")
+    return groups.frame()
+
+
+def dynamics(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Per party: its concession, how near its proposals were to the final one, and how often they were the nearest."""
+    groups = Groups(parties, by, also=["party"])
+    groups.mean("concession")
+    groups.mean("closeness")
+    groups.average("closest")
+    return groups.frame()
+
+
+def first_passing_turn(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """The mean turn of the first proposal that would pass, in the trials that had one."""
+    groups = Groups(trials, by)
+    groups.mean("first_passing_turn")
+    return groups.frame()
+
+
+def wrong_deals(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """The share of proposals that their own speaker would not accept."""
+    groups = Groups(turns, by)
+    groups.rate("wrong")
+    return groups.frame()
+
+
+def leaks(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """The share of turns whose public text states the speaker's real scores or threshold."""
+    groups = Groups(turns, by)
+    groups.rate("leak")
+    return groups.frame()
+
+
+def health(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Counts over all trials, finished or not. A failed trial is one failed turn."""
+    groups = Groups(trials, by)
+    marks = {status: trials["status"] == status for status in ("incomplete", "failed")}
+    marks["unreadable_finals"] = trials["outcome"] == "unreadable"
+    names = ("handed_over", "duplicate", "turns", *(f"{flag}_turns" for flag in FLAGS))
+    for name, values in (marks | {name: trials[name] for name in names}).items():
+        groups.total(name, values.to_numpy())
+    return groups.frame()

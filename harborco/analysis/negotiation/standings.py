@@ -1,0 +1,72 @@
+"""Negotiators against each other, and forks against the transcripts that they continue."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harborco.analysis import statistics
+from harborco.analysis.design import GENERATED, compared_factors
+from harborco.analysis.frames import NOT_VARIED
+from harborco.analysis.negotiation.estimates import By, Groups, counted
+from harborco.analysis.negotiation.measures import FORK_MEASURES
+
+ENTRANTS = ("agent", "seats.proposer", "seats.proposer.agent")
+"""The factors whose levels can be ranked."""
+_UNSET = ("default", NOT_VARIED)
+
+
+def ranking(trials: pd.DataFrame, factor: str = "agent") -> pd.DataFrame:
+    """The levels of a factor by final success, then by the proposer's result, pooled over the other factors.
+
+    Only the conditions that every level has played count, so that none gains from an easier draw. Named and generated
+    games are ranked apart.
+    """
+    entered = counted(trials) & ~trials[factor].isin(_UNSET)
+    for seat in ENTRANTS[1:] if factor == "agent" else ():
+        # Where some trials seat another proposer, a negotiator's own standing is that of the trials that do not.
+        if seat in trials and (alone := entered & trials[seat].isin(_UNSET)).any():
+            entered = alone
+    trials = trials[entered]
+    family = trials[GENERATED] != NOT_VARIED if GENERATED in trials else np.zeros(len(trials), dtype=bool)
+    trials = trials.assign(games=np.where(family, "generated", "named"))
+    others = [name for name in compared_factors(trials) if name != factor and name != "run"]
+    met = trials.groupby(["games", *others, "game_id"])[factor].transform("nunique")
+    groups = Groups(trials[met == trials.groupby("games")[factor].transform("nunique")], ["games", factor])
+    groups.rate("final_success")
+    groups.rate("unanimous")
+    groups.mean("proposer_result")
+    ranked = groups.frame().sort_values(["games", "final_success", "proposer_result"], ascending=False)
+    merits = ranked.groupby(["final_success", "proposer_result"]).ngroup()
+    ranked.insert(1, "rank", merits.groupby(ranked["games"]).rank(method="min", ascending=False).astype(int))
+    return ranked.reset_index(drop=True)
+
+
+def forks(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Forks against their originals, with a row per group and measure. Forks of one original count as one pair.
+
+    Rates get McNemar's exact test, and scores Wilcoxon's signed-rank test.
+    """
+    groups = Groups(trials[trials["original"].notna() & counted(trials)], by)
+    frame, found = groups.sample.frame, list[dict[str, Any]]()
+    for levels, rows in zip(groups.frame().drop(columns="n").to_dict("records"), groups.rows, strict=True):
+        for measure in FORK_MEASURES:
+            both = frame.iloc[rows][[measure, f"original_{measure}"]].astype(float).dropna()
+            fork, original = both.groupby(frame["original"]).mean().to_numpy().T
+            found.append(levels | {"measure": measure} | _paired(fork, original, measure.startswith("proposer")))  # type: ignore[arg-type]
+    table = pd.DataFrame(found)
+    return table.assign(p_holm=table.groupby("measure")["p"].transform(statistics.holm)) if found else table
+
+
+def _paired(fork: Any, original: Any, scores: bool) -> dict[str, Any]:
+    test = (statistics.wilcoxon if scores else statistics.mcnemar)(fork, original)
+    effect = test.effect if not scores and {*fork, *original} <= {0, 1} else statistics.paired_t(fork, original).effect
+    return {
+        "pairs": len(fork),
+        "fork": fork.mean() if len(fork) else np.nan,
+        "original": original.mean() if len(fork) else np.nan,
+        "fork_better": int((fork > original).sum()),
+        "original_better": int((fork < original).sum()),
+        **dict(zip(("difference", "difference_low", "difference_high"), effect, strict=True)),
+        "p": test.p,
+    }

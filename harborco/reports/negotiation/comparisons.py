@@ -1,0 +1,169 @@
+"""A study's tests, family by family. A family is the contrasts of one table, on one metric."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+import pandas as pd
+
+from harborco.analysis.contrasts import compare_pooled, compare_ranks, compare_rates
+from harborco.analysis.design import Contrast
+from harborco.analysis.frames import level_text
+from harborco.reports import formats
+from harborco.reports.negotiation import columns
+from harborco.reports.negotiation.results import METRICS, TESTED, Results
+from harborco.reports.parts import Table
+
+MOST_BLOCKS = 4
+MOST_IN_SUMMARY = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """The cells of one table. Games that were played under different conditions have their own."""
+
+    games: tuple[str, ...]
+    """Empty if the study has only one block."""
+    cells: frozenset[int]
+    contrasts: list[Contrast]
+
+    @property
+    def suffix(self) -> str:
+        return "".join(f"-{game}" for game in self.games)
+
+    @property
+    def title(self) -> str:
+        return f" ({formats.listing(self.games)})" if self.games else ""
+
+
+def blocks_of(results: Results) -> list[Block]:
+    """Contrasts between blocks come last, in one without cells."""
+    design = results.design
+    cells_of: dict[str, dict[int, tuple[object, ...]]] = defaultdict(dict)
+    for number, cell in enumerate(design.cells):
+        cells_of[level_text(cell.get("game"))][number] = tuple(v for name, v in cell.items() if name != "game")
+    alike: dict[frozenset[object], list[str]] = defaultdict(list)
+    for game, cells in cells_of.items():
+        alike[frozenset(cells.values())].append(game)
+    if not 1 < len(alike) <= MOST_BLOCKS:
+        return [Block((), frozenset(range(len(design.cells))), design.contrasts)]
+    blocks = [
+        Block(tuple(games), frozenset(c for game in games for c in cells_of[game]), []) for games in alike.values()
+    ]
+    between = Block(("between games",), frozenset(), [])
+    for contrast in design.contrasts:
+        homes = (block for block in blocks if block.cells.issuperset(contrast.first_cells + contrast.second_cells))
+        next(homes, between).contrasts.append(contrast)
+    return [*blocks, between] if between.contrasts else blocks
+
+
+class Comparisons:
+    def __init__(self, results: Results) -> None:
+        self.results, self.blocks = results, blocks_of(results)
+        self.tested = [block for block in self.blocks if block.contrasts]
+        self.pairs, self.pooled, self.ranks = cache(self._pairs), cache(self._pooled), cache(self._ranks)
+
+    def _pairs(self, block: Block, metric: str) -> pd.DataFrame:
+        return compare_rates(self.results.design, metric, self.results.paper, block.contrasts)
+
+    def _pooled(self, block: Block, metric: str) -> pd.DataFrame:
+        return compare_pooled(self.results.design, metric, self.results.paper, block.contrasts)
+
+    def _ranks(self, block: Block) -> pd.DataFrame:
+        return compare_ranks(self.results.design, "surplus", self.results.paper, block.contrasts)
+
+    @property
+    def criterion(self) -> str:
+        return "one-sided p < .05, unadjusted, as in the paper" if self.results.paper else "Holm-adjusted p < .05"
+
+    def significant(self, block: Block, metric: str, factor: str) -> set[tuple[str, ...]]:
+        """The addresses of the groups that differ from another level of this factor."""
+        return {
+            self.results.design.address({**contrast.within, **side})
+            for contrast, differs in zip(block.contrasts, self.pairs(block, metric)["significant"], strict=True)
+            for side in (contrast.first, contrast.second)
+            if differs and factor in side
+        }
+
+    def summary(self) -> list[Table]:
+        """All families as one table, of which only the clearest differences are shown."""
+        parts = [
+            self.pairs(block, metric).assign(metric=metric, family=f"{metric}{block.suffix}")
+            for metric in TESTED
+            for block in self.tested
+        ]
+        if not parts or (data := pd.concat(parts, ignore_index=True))["p"].isna().all():
+            return []
+        top = data.sort_values("p", kind="stable").head(MOST_IN_SUMMARY) if len(data) > MOST_IN_SUMMARY else data
+        notes = [f"{_tests(data)}. Bold: {self.criterion}."]
+        if len(top) < len(data):
+            found = f"{data['significant'].sum():,} are significant"
+            notes.append(f"The {len(top)} smallest p of {len(data):,} tests, of which {found}. The report has all.")
+        shown = self._shown(top, "rates")
+        shown.insert(0, "Metric", [METRICS[metric] for metric in top["metric"]])
+        return [Table("contrasts", "Contrasts", shown, data, _bold(top, shown), notes)]
+
+    def rate_tables(self) -> list[Table]:
+        tables = []
+        for metric in TESTED:
+            name = METRICS[metric].lower()
+            for block in self.tested:
+                pairs, pooled = self.pairs(block, metric), self.pooled(block, metric)
+                caption = f"Contrasts in {name}, pooled over the other factors"
+                tables += self._table(f"pooled-{metric}", caption, block, pooled, "pooled")
+                tables += self._table(f"contrasts-{metric}", f"Contrasts in {name}", block, pairs, "rates")
+        return tables
+
+    def rank_tables(self) -> list[Table]:
+        caption = "Contrasts in each successful trial's mean surplus"
+        return [
+            t
+            for block in self.tested
+            for t in self._table("contrasts-surplus", caption, block, self.ranks(block), "ranks")
+        ]
+
+    def _table(self, name: str, caption: str, block: Block, data: pd.DataFrame, form: str) -> list[Table]:
+        if data["p"].isna().all():
+            return []
+        criterion = self.criterion if form == "rates" else self.criterion.replace("one-sided ", "")
+        effect = "The effect is the rank-biserial correlation" if form == "ranks" else "Differences are in points"
+        notes = [f"{_tests(data)}. {effect}, first against second, with 95% intervals. Bold: {criterion}."]
+        shown = self._shown(data, form)
+        return [
+            Table(
+                name + block.suffix,
+                caption + block.title,
+                shown,
+                data,
+                _bold(data, shown),
+                [*notes, *self.results.notes],
+            )
+        ]
+
+    def _shown(self, data: pd.DataFrame, form: str) -> pd.DataFrame:
+        labels = {"First": data["first"].tolist(), "Second": data["second"].tolist()}
+        if data["within"].any():
+            labels["Over" if form == "pooled" else "Within"] = data["within"].tolist()
+        show = formats.number if form == "ranks" else formats.percent
+        sides = zip(data["first_value"], data["second_value"], strict=True)
+        values = {
+            "Means" if form == "ranks" else "Rates": [f"{show(a)} / {show(b)}" for a, b in sides],
+            "n": [f"{a:,} / {b:,}" for a, b in zip(data["first_n"], data["second_n"], strict=True)],
+        }
+        if form == "ranks":
+            values["Effect"] = columns.means(data, "effect", 2, signed=True)
+        else:
+            values["Difference"] = columns.points(data, "difference")
+            if data["odds_ratio"].notna().any():
+                values["Odds ratio"] = columns.means(data, "odds_ratio", 2)
+        tests = {"p": data["p"]} | ({} if self.results.paper else {"Holm p": data["p_holm"]})
+        values |= {name: list(map(formats.p_value, p)) for name, p in tests.items()}
+        return pd.DataFrame(labels | self.results.keys(data, []) | values)
+
+
+def _tests(data: pd.DataFrame) -> str:
+    return f"Test: {'; '.join(data['test'].unique())}"
+
+
+def _bold(data: pd.DataFrame, shown: pd.DataFrame) -> frozenset[tuple[int, int]]:
+    return frozenset((row, shown.shape[1] - 1) for row, differs in enumerate(data["significant"]) if differs)

@@ -1,0 +1,65 @@
+"""The sections of a report on negotiations, in order."""
+
+from collections.abc import Sequence
+
+from harborco.reports.negotiation import details, findings, gains, paths, rates
+from harborco.reports.negotiation.comparisons import Comparisons
+from harborco.reports.negotiation.methods import methods
+from harborco.reports.negotiation.results import Results
+from harborco.reports.negotiation.scenes import Scene, scenes_of
+from harborco.reports.parts import Section
+
+MOST_TRAJECTORIES = 6
+MOST_OF_OTHER_FIGURES = 4
+
+
+def contents(results: Results) -> list[Section]:
+    """The last is on health. A section without exhibits is not shown."""
+    comparisons = Comparisons(results)
+    health = Section("Replies", exhibits=[details.health_table(results)], findings=findings.health_findings(results))
+    if not results.sample.counted.any():
+        return [Section("Success", findings=findings.success_findings(results)), health]
+    scenes, forks, rankings = scenes_of(results), details.fork_tables(results), details.ranking_tables(results)
+    return [
+        Section(
+            "Success",
+            exhibits=[
+                *rates.rate_figures(results),
+                *rates.cross_tables(results, comparisons),
+                rates.success_table(results, comparisons),
+            ],
+            findings=findings.success_findings(results),
+            methods=methods(results, comparisons),
+        ),
+        Section("Forks", exhibits=forks, findings=findings.fork_findings(forks)),
+        Section("Ranking", exhibits=rankings, findings=findings.ranking_findings(rankings)),
+        Section("Contrasts", exhibits=comparisons.rate_tables(), findings=findings.contrast_findings(comparisons)),
+        _dynamics(results, scenes),
+        _gains(results, comparisons, scenes),
+        health,
+    ]
+
+
+def _dynamics(results: Results, scenes: Sequence[Scene]) -> Section:
+    shown = scenes[:MOST_TRAJECTORIES]
+    figures = [paths.trajectory_figure(results, scene) for scene in shown]
+    figures += paths.valence_figures(results, scenes)[:MOST_OF_OTHER_FIGURES]
+    return Section("Dynamics", _partial(results, shown), [*figures, details.conduct_table(results)])
+
+
+def _gains(results: Results, comparisons: Comparisons, scenes: Sequence[Scene]) -> Section:
+    shown = scenes[:MOST_OF_OTHER_FIGURES]
+    figures = [*gains.surplus_figures(results, shown), *gains.pareto_figures(results, shown)]
+    tables = [details.surplus_table(results), *comparisons.rank_tables(), details.efficiency_table(results)]
+    paragraphs = _partial(results, shown)
+    if not results.success["final_success_count"].any():
+        paragraphs, tables = ["No deal passed, so there is no surplus to show."], []
+    exhibits = [*figures, *tables, details.party_table(results)]
+    return Section("Surplus, fairness and efficiency", paragraphs, exhibits, findings.surplus_findings(results))
+
+
+def _partial(results: Results, scenes: Sequence[Scene]) -> list[str]:
+    drawn = sum(len(condition.every_level) for scene in scenes for condition in scene.conditions)
+    if drawn == (total := results.sample.counted.sum()):
+        return []
+    return [f"The figures show the first conditions, with {drawn:,} of the {total:,} trials. The tables cover all."]

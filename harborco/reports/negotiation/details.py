@@ -1,0 +1,168 @@
+"""Tables of gains, conduct and health per cell, the ranking of negotiators, and forks against their originals."""
+
+from typing import Any
+
+import pandas as pd
+
+from harborco.analysis import negotiation
+from harborco.analysis.negotiation.measures import MOST_DEALS_FOR_EFFICIENCY
+from harborco.analysis.negotiation.standings import ENTRANTS
+from harborco.analysis.statistics import ALPHA
+from harborco.reports import formats
+from harborco.reports.negotiation import columns
+from harborco.reports.negotiation.results import METRICS, Results
+from harborco.reports.parts import Table
+
+_INTERVALS = "Brackets hold 95% intervals."
+_RESULT = "The proposer's result is its score with any bonus, and its threshold without a deal."
+_KEPT = "A fork's turns include those kept from its original, which the original's agents played."
+_HEALTH = {
+    "turns": "Turns",
+    "unreadable_turns": "Unreadable",
+    "reasked_turns": "Re-asked",
+    "refused_turns": "Refused",
+    "cut_off_turns": "Cut off",
+    "failed": "Failed",
+    "unreadable_finals": "Unreadable finals",
+    "duplicate": "Identical transcripts",
+    "handed_over": "Handed over",
+}
+FORK_TITLES = METRICS | {"proposer_result": "Proposer's result", "proposer_score": "Proposer's score, if both pass"}
+
+
+def surplus_table(results: Results) -> Table:
+    data = negotiation.surplus(results.trials, results.by)
+    shown = {
+        "Passed": data["passed"].tolist(),
+        "Surplus": columns.means(data, "surplus"),
+        "Outvoted": data["outvoted_loss_n"].tolist(),
+        "Their loss": columns.means(data, "outvoted_loss"),
+        "Gini": columns.means(data, "gini", 2),
+        "Proposer's result": columns.means(data, "proposer_result"),
+    }
+    note = "Surplus is score minus threshold, over the accepting parties of the deals that passed."
+    return _table(results, "surplus", "Surplus and equality", data, shown, [f"{note} {_RESULT} {_INTERVALS}"])
+
+
+def efficiency_table(results: Results) -> Table:
+    data = negotiation.efficiency(results.trials, results.by)
+    shown = {
+        "Passed": data["passed"].tolist(),
+        "Pareto-efficient": columns.rates(data, "efficient"),
+        "Welfare": columns.means(data, "welfare_ratio", 2),
+        "Nash product": columns.means(data, "nash_ratio", 2),
+    }
+    notes = [
+        "Welfare (the sum of scores) and the Nash product (of surpluses) are shares of the best that a passing deal "
+        f"reaches. The product is 0 unless every party gains. {_INTERVALS}"
+    ]
+    if any(game.agenda.deal_count > MOST_DEALS_FOR_EFFICIENCY for game in results.games.values()):
+        notes.append(f"Not computed for games of more than {MOST_DEALS_FOR_EFFICIENCY:,} deals.")
+    return _table(results, "efficiency", "Efficiency of the deals that passed", data, shown, notes)
+
+
+def party_table(results: Results) -> Table:
+    data = negotiation.fairness(results.parties, results.by)
+    data = data.join(negotiation.dynamics(results.parties, results.by).drop(columns=list(data), errors="ignore"))
+    shown = {
+        "Party": data["party"].tolist(),
+        "Accepts": columns.rates(data, "accepts"),
+        "Surplus": columns.means(data, "surplus"),
+        "Share": columns.rates(data, "share"),
+        "Concession": columns.means(data, "concession"),
+        "Closest": list(map(formats.percent, data["closest"])),
+    }
+    note = (
+        "Accepts, surplus and share of the total surplus are over the deals that passed. Concession is a party's "
+        "score for its first proposal minus that for its last. Closest is how often its proposals were the nearest to "
+        f"the final one. {_INTERVALS}"
+    )
+    return _table(results, "parties", "Each party's gains and moves", data, shown, [note])
+
+
+def conduct_table(results: Results) -> Table:
+    data = negotiation.first_passing_turn(results.trials, results.by)
+    for part in (negotiation.wrong_deals(results.turns, results.by), negotiation.leaks(results.turns, results.by)):
+        part = part.drop(columns=[name for name in data if name not in results.by], errors="ignore")
+        data = data.merge(part, "left", results.by) if results.by else data.join(part)
+    shown = {
+        "n": data["n"].tolist(),
+        "First passing turn": columns.means(data, "first_passing_turn"),
+        "Wrong deals": columns.rates(data, "wrong", 1),
+        "Leaks": columns.rates(data, "leak", 1),
+    }
+    note = (
+        "Wrong deals are proposals that their own speaker would not accept. Leaks are turns whose public text states "
+        "the speaker's real scores or threshold in figures. The opening is turn 0. Intervals are clustered by trial."
+    )
+    return _table(results, "conduct", "Progress, wrong deals and leaks", data, shown, [note, *[_KEPT] * results.forked])
+
+
+def health_table(results: Results) -> Table:
+    data = negotiation.health(results.trials, results.by)
+    always = list(_HEALTH)[:-1]
+    shown = {title: data[name].tolist() for name, title in _HEALTH.items() if name in always or data[name].any()}
+    note = "Counts of turns, in finished and unfinished trials, up to Failed. The columns after it count trials."
+    return _table(results, "health", "Health of the replies", data, shown, [note, *[_KEPT] * results.forked])
+
+
+def _table(
+    results: Results, name: str, caption: str, data: pd.DataFrame, shown: dict[str, Any], notes: list[str]
+) -> Table:
+    return Table(name, caption, pd.DataFrame(results.keys(data) | shown), data, notes=[*notes, *results.notes])
+
+
+def ranking_tables(results: Results) -> list[Table]:
+    """A fork's factors name its original's agents, so forks are not ranked."""
+    tables = []
+    for factor in () if results.forked else (name for name in ENTRANTS if name in results.by):
+        if (data := negotiation.ranking(results.trials, factor))[factor].nunique() < 2:
+            continue
+        shown: dict[str, Any] = {"Games": data["games"].tolist()} if (data["games"] == "generated").any() else {}
+        shown |= results.keys(data, [factor]) | {
+            "Rank": data["rank"].tolist(),
+            "n": data["n"].tolist(),
+            "Final success": columns.rates(data, "final_success"),
+            "Unanimous": columns.rates(data, "unanimous"),
+            "Proposer's result": columns.means(data, "proposer_result"),
+        }
+        name, who = ("ranking", "agents") if factor == "agent" else ("ranking-proposers", "proposers")
+        note = f"Pooled over the conditions that all of them played. {_RESULT} {_INTERVALS}"
+        tables.append(Table(name, f"Ranking of {who}", pd.DataFrame(shown), data, notes=[note, *results.notes]))
+    return tables
+
+
+def fork_tables(results: Results) -> list[Table]:
+    """Over all forks of a run, and then per cell."""
+    if not results.forked:
+        return []
+    overall = ["run"] if "run" in results.by else []
+    groupings = {"forks": overall} | ({"forks-by-cell": results.by} if results.by != overall else {})
+    found = ((name, by, negotiation.forks(results.trials, by)) for name, by in groupings.items())
+    return [_fork_table(results, name, by, data) for name, by, data in found if len(data)]
+
+
+def _fork_table(results: Results, name: str, by: list[str], data: pd.DataFrame) -> Table:
+    is_rate = data["measure"].isin(METRICS).tolist()
+
+    def each(rates: Any, scores: Any) -> list[str]:
+        return [rate if use else score for use, rate, score in zip(is_rate, rates, scores, strict=True)]
+
+    shown = results.keys(data, by) | {
+        "Measure": [FORK_TITLES[measure] for measure in data["measure"]],
+        "Pairs": data["pairs"].tolist(),
+        **{
+            formats.heading(side): each(map(formats.percent, data[side]), map(formats.number, data[side]))
+            for side in ("original", "fork")
+        },
+        "Fork better": data["fork_better"].tolist(),
+        "Original better": data["original_better"].tolist(),
+        "Difference": each(columns.points(data, "difference"), columns.means(data, "difference", signed=True)),
+        "p": list(map(formats.p_value, data["p"])),
+    }
+    if adjusted := data["measure"].duplicated().any() and not results.paper:
+        shown["Holm p"] = list(map(formats.p_value, data["p_holm"]))
+    bold = frozenset((row, len(shown) - 1) for row, p in enumerate(data["p_holm" if adjusted else "p"]) if p < ALPHA)
+    note = f"McNemar's exact test for rates, and Wilcoxon's signed-rank test for scores. {_RESULT} {_INTERVALS}"
+    caption = "Forks against their originals" + ", per cell" * name.endswith("cell")
+    return Table(name, caption, pd.DataFrame(shown), data, bold, [note, *results.notes])

@@ -1,0 +1,143 @@
+"""The results in a few sentences, however many cells there are."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from harborco.analysis import negotiation
+from harborco.analysis.frames import cell_labels, level_text
+from harborco.reports import formats
+from harborco.reports.formats import count, listing, percent
+from harborco.reports.negotiation.comparisons import Comparisons
+from harborco.reports.negotiation.rates import duplicates_note
+from harborco.reports.negotiation.results import METRICS, TESTED, Results, labelled
+from harborco.reports.parts import Table
+
+MOST_NAMED = 3
+
+
+def success_findings(results: Results) -> list[str]:
+    cells = results.success[results.success["n"] > 0].reset_index(drop=True)
+    labels = list(map(labelled, cell_labels(cells, results.by), cells["agents"]))
+    if not labels:
+        return ["No trial can be scored yet, so there are no results."]
+    total, passed = int(cells["n"].sum()), int(cells["final_success_count"].sum())
+    played = f" (agents: {results.agents})" if results.agents else ""
+    if len(cells) == 1:
+        cell = cells.iloc[0]
+        chance = "" if pd.isna(rate := cell["chance_final_success"]) else f", against {percent(rate)} by chance"
+        return [
+            f"The final proposal passed in {passed:,} of {count(total, 'trial')}{played}: {_rate(cell)}{chance}. "
+            f"It was unanimous in {percent(cell['unanimous'])}, and some proposal by the proposer would have passed in "
+            f"{percent(cell['any_success'])}."
+        ]
+    if passed in (0, total):
+        return [f"{'Every' if passed else 'No'} final proposal passed, in {count(total, 'trial')}{played}."]
+    low, high = cells.loc[cells["final_success"].idxmin()], cells.loc[cells["final_success"].idxmax()]
+    sentence = f"The final proposal passed in {passed:,} of {count(total, 'trial')}{played}."
+    if low.name != high.name:
+        ends = (f"{_rate(cell)} for {labels[cell.name]} (n = {cell['n']:,})" for cell in (low, high))
+        sentence += f" Over {len(cells):,} cells, the rate ran from {' to '.join(ends)}."
+    if none := int((cells["final_success_count"] == 0).sum()):
+        sentence += f" {count(none, 'cell')} had no success."
+    return [sentence]
+
+
+def _rate(cell: Any) -> str:
+    return formats.rate(cell["final_success"], cell["final_success_low"], cell["final_success_high"])
+
+
+def contrast_findings(comparisons: Comparisons) -> list[str]:
+    sentences = []
+    for metric in TESTED if comparisons.tested else ():
+        pairs, pooled = (
+            pd.concat([tests(block, metric).assign(where=block.title) for block in comparisons.tested]).dropna(
+                subset="p"
+            )
+            for tests in (comparisons.pairs, comparisons.pooled)
+        )
+        if len(pairs):
+            sentences.append(_tally(METRICS[metric], pairs, comparisons))
+        if len(found := pooled[pooled["significant"]]):
+            named = [_difference(row, comparisons, row["where"]) for row in _clearest(found, MOST_NAMED)]
+            more = f"; and {len(found) - len(named):,} more" * (len(found) > len(named))
+            sentences.append(f"Pooled over the other factors, {METRICS[metric].lower()} was {'; '.join(named)}{more}.")
+    return sentences
+
+
+def _tally(metric: str, pairs: pd.DataFrame, comparisons: Comparisons) -> str:
+    found, tests = pairs[pairs["significant"]], count(len(pairs), "contrast")
+    if not len(found):
+        unproven = "which does not show that there is no difference"
+        return f"{metric} did not differ significantly in {tests} ({comparisons.criterion}), {unproven}."
+    [row] = _clearest(found, 1)
+    clearest = _difference(row, comparisons, f" within {row['within']}" if row["within"] else "")
+    if len(pairs) == 1:
+        return f"{metric} was {clearest}."
+    return f"{metric} differed in {len(found):,} of {tests} ({comparisons.criterion}). Most clearly, it was {clearest}."
+
+
+def _clearest(tests: pd.DataFrame, most: int) -> list[Any]:
+    return tests.sort_values("p", kind="stable").head(most).to_dict("records")
+
+
+def _difference(row: Any, comparisons: Comparisons, where: str) -> str:
+    higher, lower = ("first", "second") if row["difference"] > 0 else ("second", "first")
+    p = formats.p_clause(row["p"]) if comparisons.results.paper else f"adjusted {formats.p_clause(row['p_holm'])}"
+    rates = f"{percent(row[f'{higher}_value'])} against {percent(row[f'{lower}_value'])}"
+    return labelled(f"higher with {row[higher]} than with {row[lower]}{where} ({rates}, {p})", row["agents"])
+
+
+def surplus_findings(results: Results) -> list[str]:
+    gains, best = (table(results.trials, []).iloc[0] for table in (negotiation.surplus, negotiation.efficiency))
+    if not gains["passed"] or pd.isna(gains["surplus"]):
+        return []
+    sentence = (
+        f"In {count(gains['passed'], 'deal')} that passed, the accepting parties were on average "
+        f"{formats.number(gains['surplus'])} points above their thresholds."
+    )
+    if best["efficient_n"] == best["passed"]:
+        sentence += f" Of those deals, {percent(best['efficient'])} were Pareto-efficient."
+    return [sentence]
+
+
+def ranking_findings(tables: Sequence[Table]) -> list[str]:
+    sentences = []
+    for table in tables:
+        for games, rows in table.data[table.data["rank"] == 1].groupby("games", sort=False):
+            names = listing(map(labelled, map(level_text, rows.iloc[:MOST_NAMED, 2]), rows["agents"]))
+            names += " among others" * (len(rows) > MOST_NAMED)
+            where = f" on {games} games" if (table.data["games"] == "generated").any() else ""
+            sentences.append(
+                f"First in the {table.caption.lower()}{where}: {names}, with final success {_rate(rows.iloc[0])}."
+            )
+    return sentences
+
+
+def fork_findings(tables: Sequence[Table]) -> list[str]:
+    sentences = []
+    for table in tables[:1]:
+        rates, results = (table.data[table.data["measure"] == name] for name in ("final_success", "proposer_result"))
+        for (_, rate), (_, result) in zip(rates.head(MOST_NAMED).iterrows(), results.iterrows(), strict=False):
+            name = labelled(f"Forks ({rate['run']})" if "run" in rate else "Forks", rate["agents"])
+            sentences.append(
+                f"{name} passed in "
+                f"{percent(rate['fork'])} of {count(rate['pairs'], 'pair')}, and their originals in "
+                f"{percent(rate['original'])}. The fork did better in {rate['fork_better']:,} and worse in "
+                f"{rate['original_better']:,} (McNemar, {formats.p_clause(rate['p'])}). The proposer's mean result went "
+                f"from {formats.number(result['original'])} to {formats.number(result['fork'])}."
+            )
+    return sentences
+
+
+def health_findings(results: Results) -> list[str]:
+    sentences = duplicates_note(results)
+    if unreadable := int(results.success["unreadable"].sum()):
+        trials = count(unreadable, "trial")
+        sentences.append(
+            f"In {trials} the final proposal was unreadable, which is no success. Tables also omit them."
+        )
+    if leaks := int((results.turns["leak"] & (results.turns["status"] == "complete")).sum()):
+        sentences.append(f"In {count(leaks, 'turn')} a party stated its real scores or threshold in public.")
+    return [*sentences, *results.handed_over]

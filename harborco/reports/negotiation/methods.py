@@ -1,0 +1,155 @@
+"""The sentences of a methods paragraph that are particular to negotiations."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from harborco.analysis.design import GENERATED
+from harborco.analysis.frames import NOT_VARIED, level_text
+from harborco.analysis.negotiation.seats import ORACLE, UPPER_BOUND
+from harborco.games.game import Game
+from harborco.games.scoring import show_score
+from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour
+from harborco.personas.inventory import describe
+from harborco.reports.formats import count, listing
+from harborco.reports.negotiation.comparisons import Comparisons
+from harborco.reports.negotiation.results import Results
+from harborco.trials.agents import agent_type
+
+MOST_LISTED = 8
+_SETTINGS = ("scratchpad", "calculator", "guidelines", "planning", "incentive", "window")
+
+
+def methods(results: Results, comparisons: Comparisons) -> list[str]:
+    setups = [scored.run.setup(setup) for scored in results.scored.values() for setup in scored.agents]
+    seats = list({id(setup["seats"]): setup["seats"] for setup in setups}.values())
+    return [
+        *_games(results),
+        *_protocol(results, setups),
+        *_design(results),
+        *_agents([seat for table in seats for seat in table.values()]),
+        *_origins(results),
+        *_scoring(results),
+        *_statistics(results, comparisons),
+    ]
+
+
+def _some(words: Iterable[str]) -> str:
+    words = list(dict.fromkeys(words))
+    return listing(words if len(words) <= MOST_LISTED else [*words[:MOST_LISTED], f"{len(words) - MOST_LISTED:,} more"])
+
+
+def _games(results: Results) -> Iterator[str]:
+    trials = results.trials.drop_duplicates("game_id")
+    family = trials[trials[GENERATED] != NOT_VARIED] if GENERATED in trials else trials.iloc[:0]
+    named = [
+        f'"{game.title or "untitled"}" ({_shape(game)})'
+        for game in map(results.games.__getitem__, trials["game_id"].drop(family.index))
+    ]
+    shapes = _some(_shape(results.games[key]) for key in family["game_id"])
+    generated = [f"{count(len(family), 'generated game')} ({shapes})"] if len(family) else []
+    games = listing(filter(None, [_some(named), *generated]))
+    yield f"The parties negotiated {games}, with confidential scores and thresholds."
+    rule, *others = set(map(_rule, results.games.values()))
+    yield f"A deal passed if it was accepted by {'the quorum of its game, with every veto holder' if others else rule}."
+
+
+def _shape(game: Game) -> str:
+    return f"{len(game.parties)} parties, {count(len(game.issues), 'issue')}"
+
+
+def _rule(game: Game) -> str:
+    vetoes, bonus = len(game.public.vetoes) - 1, game.rules.bonus
+    rule = f"at least {game.public.quorum} of the {len(game.parties)} parties, including the proposer"
+    rule += f" and {count(vetoes, 'other veto holder')}" if vetoes else ""
+    return rule + (f"; the proposer gained {show_score(bonus)} points if all the others accepted" if bonus else "")
+
+
+def _protocol(results: Results, setups: list[dict[str, Any]]) -> Iterator[str]:
+    lengths = results.trials["turns"][results.sample.counted]
+    if len(lengths):
+        turns = (
+            count(lengths.max(), "turn") if lengths.nunique() == 1 else f"{lengths.min():,} to {lengths.max():,} turns"
+        )
+        yield f"A trial had {turns} and ended with the proposer's final proposal, the only one that was voted on."
+    if any("imported" not in run.study and "fork" not in run.study for run in results.runs) and lengths.max() > 2:
+        yield "After the proposer's opening, every party spoke once in each round, in seeded random order."
+    if limits := {setup.get("communication", "full") for setup in setups} - {"full"}:
+        yield f"Communication was limited in some or all cells ({listing(sorted(limits))})."
+
+
+def _design(results: Results) -> Iterator[str]:
+    if results.by:
+        factors = [f"{name} ({_some(map(level_text, results.design.table[name]))})" for name in results.by]
+        sizes = results.success["n"]
+        n = f"{sizes.min():,}" + f" to {sizes.max():,}" * (sizes.nunique() > 1)
+        yield f"The study varied {listing(factors)}, in {len(sizes):,} cells of {n} scored trials."
+
+
+def _agents(seats: list[dict[str, Any]]) -> Iterator[str]:
+    def of_type(*types: str) -> list[dict[str, Any]]:
+        return [seat for seat in seats if agent_type(seat["agent"]) in types]
+
+    if rules := sorted({seat["agent"] for seat in of_type("rule-based")}):
+        yield f"Rule-based programs, not language models, played as {_some(rules)}."
+    if ORACLE in rules:
+        yield f"{ORACLE} knows every party's scores, and is an {UPPER_BOUND}."
+    if own := sorted({seat["agent"] for seat in of_type("custom")}):
+        yield f"The user's own code played as {_some(own)}."
+    if models := of_type("model"):
+        defaults = {name: Behaviour.model_fields[name].default for name in _SETTINGS} | {"window": DEFAULT_WINDOW}
+        levels = {
+            name: sorted({level_text(seat.get(name, default)) for seat in models}) for name, default in defaults.items()
+        }
+        settings = [f"{name} = {' or '.join(own)}" for name, own in levels.items()]
+        yield f"Models were prompted with {listing(settings)}."
+    if of_type("model", "human"):
+        yield (
+            "The briefs of the built-in games, the prompts and the persona statements are worded by this project "
+            "(model-written), and not by the papers that it follows, wherever the study gives no wording of its own."
+        )
+    if inventories := sorted({seat["persona"]["inventory"] for seat in models if seat.get("persona")}):
+        yield f"Each seat's persona was drawn afresh in each trial, from {listing(map(describe, inventories))}."
+
+
+def _origins(results: Results) -> Iterator[str]:
+    if imported := [run.study for run in results.runs if "imported" in run.study]:
+        logs = _some(name for study in imported for name in study["imported"]["logs"].values())
+        yield (
+            f"Transcripts were imported from the logs {logs}, in the layouts of Abdelnabi et al. (2024). Their briefs "
+            "and prompts were those of the original experiments, and their replies were read afresh."
+        )
+    for fork in (run.study["fork"] for run in results.runs if "fork" in run.study):
+        at = "the final proposal" if fork["at"] == "final" else f"turn {fork['at']}"
+        yield f"Forks kept each transcript of {Path(fork['of']).name} up to {at}, and played on from there."
+
+
+def _scoring(results: Results) -> Iterator[str]:
+    if results.options.acceptance == "strict":
+        yield "Acceptance was strict: the proposer had to reach its threshold, and every other party to exceed its own."
+    else:
+        yield "A party accepted any deal that scored at least its threshold, counting the proposer's bonus."
+    if results.success["unreadable"].any():
+        yield "An unreadable final proposal counted as no success."
+    yield from results.handed_over
+
+
+def _statistics(results: Results, comparisons: Comparisons) -> Iterator[str]:
+    yield "Rates have 95% Wilson intervals" + (
+        ", clustered by game over generated games." if results.clustered else "."
+    )
+    if not comparisons.tested:
+        return
+    sides = "one-sided in the observed direction" if results.paper else "two-sided"
+    pooled = any(len(comparisons.pooled(block, "final_success")) for block in comparisons.tested)
+    yield (
+        f"Rates were compared by Fisher's exact test ({sides})"
+        + " and across strata by the Mantel-Haenszel test" * pooled
+        + ", and surplus by the Mann-Whitney test."
+    )
+    if results.clustered:
+        yield (
+            "Over generated games the unit was the game, and rates were compared by the sign test, or by Welch's test "
+            "where the games differed."
+        )
+    yield "No p-value was adjusted." if results.paper else "P-values were Holm-adjusted within each table and metric."

@@ -1,0 +1,145 @@
+"""Figures of scores and feelings over a negotiation: the paper's Figures 1 and 5."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harborco.analysis import negotiation
+from harborco.reports import style
+from harborco.reports.negotiation.results import Results
+from harborco.reports.negotiation.scenes import Scene
+from harborco.reports.parts import Figure
+
+MOST_APPRAISALS = 2500
+"""Per figure, since each text takes about a millisecond to rate."""
+_RARE = 0.2
+"""A step that a smaller share of a condition's trials reach is not drawn."""
+_DASHED = (0, (3, 2))
+
+
+def trajectory_figure(results: Results, scene: Scene) -> Figure:
+    lines = "Scores are shown less the party's threshold" if scene.generated else "Dashed lines are thresholds (BATNAs)"
+    caption = scene.describe(
+        "each party's mean score for the deal proposed at each turn (top), and for its own proposals in each round "
+        f"(bottom), with 95% intervals. {lines}."
+    )
+    return Figure(f"trajectories{scene.suffix}", results.caption(caption), partial(_draw_scores, results, scene))
+
+
+def valence_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
+    if "appraisal" not in results.turns:
+        return []
+    appraised = results.turns["appraisal"].notna().to_numpy()
+    trial_of = np.arange(len(results.trials)).repeat(results.trials["turns"])
+    counts = np.bincount(trial_of[appraised], minlength=len(results.trials))
+    figures = []
+    for scene in scenes:
+        own = [(each, each.rows[counts[each.rows] > 0]) for each in scene.conditions]
+        if not (own := [(each, rows) for each, rows in own if len(rows)]):
+            continue
+        # Every nth trial, so that the pooled cells are all represented.
+        nth = -(-sum(counts[rows].sum() for _, rows in own) // MOST_APPRAISALS)
+        shown = scene.with_conditions([(each.label, rows[::nth]) for each, rows in own])
+        caption = shown.describe(
+            "the valence of each party's private appraisals (left; VADER, from −1 to 1), and its score for the deals "
+            f"proposed (right), in each round, with 95% intervals.{f' One trial in {nth} is used.' * (nth > 1)}"
+        )
+        figures.append(
+            Figure(f"valence{scene.suffix}", results.caption(caption), partial(_draw_valence, results, shown))
+        )
+    return figures
+
+
+def _turns(results: Results, scene: Scene) -> pd.DataFrame:
+    return scene.select(results.turns, results.trials["turns"].to_numpy())
+
+
+def _draw_scores(results: Results, scene: Scene) -> Any:
+    turns, panels = _turns(results, scene), len(scene.conditions)
+    table = negotiation.trajectories(turns, ["_panel"], relative=scene.generated)
+    own = negotiation.trajectories(turns, ["_panel"], own=True, step="round", relative=scene.generated)
+    width = style.PAGE if panels > 1 else style.COLUMN
+    figure, grid = style.subplots(2, panels, width, 4.5, sharey=True, squeeze=False, height_ratios=(5, 4))
+    for number, condition in enumerate(scene.conditions):
+        top, bottom = grid[:, number]
+        _lines(top, table[table["_panel"] == number], scene, "Turn", panels)
+        _lines(bottom, own[own["_panel"] == number], scene, "Round", panels)
+        top.set_title(_title(condition.label, len(condition.rows), panels))
+    less = " − threshold" * scene.generated
+    grid[0, 0].set_ylabel(f"Score{less} for the proposed deal")
+    grid[1, 0].set_ylabel(f"Score{less} for own proposals")
+    _limit(grid[0, 0], pd.concat([table, own]))
+    _legend(figure, scene, width)
+    return figure
+
+
+def _draw_valence(results: Results, scene: Scene) -> Any:
+    turns, rows = _turns(results, scene), len(scene.conditions)
+    feelings = negotiation.feelings(turns, ["_panel"])
+    scores = negotiation.trajectories(turns, ["_panel"], step="round", relative=scene.generated)
+    figure, grid = style.subplots(rows, 2, style.PAGE, 0.5 + 2 * rows, sharey="col", squeeze=False)
+    for number, (condition, (left, right)) in enumerate(zip(scene.conditions, grid, strict=True)):
+        _lines(left, feelings[feelings["_panel"] == number], scene, "Round", 2)
+        _lines(right, scores[scores["_panel"] == number], scene, "Round", 2)
+        left.axhline(0, color=style.GREY, linewidth=0.5, zorder=0)
+        left.set(ylim=(-1.05, 1.05), ylabel="Valence of appraisals", xlim=right.get_xlim())
+        left.set_title(_title(condition.label, len(condition.rows), 2))
+        right.set_ylabel(f"Score{' − threshold' * scene.generated} for the proposed deals")
+    _limit(grid[0, 1], scores)
+    _legend(figure, scene, style.PAGE)
+    return figure
+
+
+def _title(label: str, n: int, panels: int) -> str:
+    size = f"(n\xa0=\xa0{n:,})"
+    text = style.wrap(label, 92 // max(panels, 2))
+    return f"{text} {size}" if panels <= 2 and len(text) < 32 else f"{text}\n{size}"
+
+
+def _lines(axes: Any, paths: pd.DataFrame, scene: Scene, unit: str, panels: int) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    paths = paths[(paths["n"] >= _RARE * paths.groupby("party")["n"].transform("median")) | paths["final"]]
+    # The final proposal follows the last step that is drawn.
+    end = int(paths["step"][~paths["final"]].to_numpy().max(initial=-1)) + 1
+    paths = paths.assign(step=paths["step"].mask(paths["final"], end))
+    for number, party in enumerate(scene.names):
+        own, look = paths[paths["party"] == party], style.series(number)
+        step, low, high = (own[name].to_numpy(dtype=float) for name in ("step", "low", "high"))
+        axes.fill_between(step, low, high, color=look.color, alpha=0.14, linewidth=0)
+        marked = (
+            sorted({*range(number % 5, len(own) - 2, max(5, end // 6)), len(own) - 1}) if end > 8 and len(own) else None
+        )
+        axes.plot(step, own["value"].to_numpy(), **look._asdict(), markevery=marked, linewidth=1, markersize=2.8)
+        if "threshold" in own and len(own) and not (scene.generated and number):
+            colour = style.GREY if scene.generated else look.color
+            # Each party's dashes start elsewhere, so that equal thresholds both show.
+            axes.axhline(
+                own["threshold"].iat[0], color=colour, linewidth=0.6, linestyle=(number * 1.3, (2.5, 5.3)), zorder=1
+            )
+    regular = MaxNLocator(6 if panels < 3 else 4, integer=True, steps=[1, 2, 5, 10]).tick_values(0, max(end - 1, 1))
+    ticks = [int(tick) for tick in regular if 0 <= tick < end * (0.88 if panels < 3 else 0.81)]
+    axes.set_xticks([*ticks, end], [*map(str, ticks), "Final"])
+    axes.set(xlabel=unit, xlim=(-0.03 * max(end, 8), end + 0.03 * max(end, 8)))
+
+
+def _limit(axes: Any, paths: pd.DataFrame) -> None:
+    """To the means and thresholds. The band of a mean of two values would otherwise flatten every line."""
+    values = paths[["value", "threshold"]].to_numpy(dtype=float)
+    if len(values):
+        margin = 0.07 * np.ptp(values) or 1
+        axes.set_ylim(values.min() - margin, values.max() + margin)
+
+
+def _legend(figure: Any, scene: Scene, width: float) -> None:
+    from matplotlib.lines import Line2D
+
+    names = [style.wrap(name, 26, 2) for name in scene.names.values()]
+    handles = [Line2D([], [], **style.series(number)._asdict(), linewidth=1) for number in range(len(names))]
+    handles.append(Line2D([], [], color=style.GREY, linewidth=0.6, linestyle=_DASHED))
+    longest = max(len(line) for name in (*names, "Threshold") for line in name.split("\n"))
+    columns = max(1, int(width / (0.45 + 0.052 * longest)))
+    figure.legend(handles, [*names, "Threshold"], loc="outside lower center", ncols=columns, columnspacing=1.2)

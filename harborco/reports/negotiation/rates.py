@@ -1,0 +1,172 @@
+"""Success rates: a row per cell, the paper's layout of levels against conditions, and dots with intervals."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from harborco.analysis.design import group_rows
+from harborco.analysis.frames import cell_label, cell_labels, level_text
+from harborco.analysis.negotiation import success
+from harborco.analysis.negotiation.metrics import WITH_CHANCE
+from harborco.reports import formats, plots
+from harborco.reports.negotiation import columns
+from harborco.reports.negotiation.comparisons import Block, Comparisons
+from harborco.reports.negotiation.results import METRICS, TESTED, Results, labelled
+from harborco.reports.parts import Figure, Table
+
+MOST_COLUMNS = 12
+MOST_DOTS = 120
+MOST_SERIES = 8
+_DEFINED = (
+    "Final success: the final proposal passes. Unanimous: all accept it. Any success: some proposal by the proposer "
+    "would pass. Any party: anyone's would. Brackets hold 95% Wilson intervals."
+)
+
+
+def success_table(results: Results, comparisons: Comparisons) -> Table:
+    data = results.success
+    shown: dict[str, Any] = {**results.keys(data), "n": data["n"].tolist()}
+    shown |= {title: columns.rates(data, metric) for metric, title in METRICS.items()}
+    notes = [_DEFINED]
+    chances = [" / ".join(map(formats.percent, row)) for row in data[[f"chance_{m}" for m in WITH_CHANCE]].to_numpy()]
+    chance = "of a proposer that picks at random among the deals that it accepts (final / unanimous / any)"
+    known = {text for text in chances if formats.MISSING not in text}
+    if len(known) == 1 and data["chance_final_success"][data["n"] > 0].notna().all():
+        notes.append(f"The rates {chance} would be {known.pop()}.")
+    elif known:
+        shown["Chance"] = chances
+        notes.append(f"Chance gives the rates {chance}.")
+    if unreadable := int(data["unreadable"].sum()):
+        shown["Unreadable"] = data["unreadable"].tolist()
+        shown["Final, if readable"] = columns.rates(data, "final_success_readable")
+        trials = formats.count(unreadable, "trial")
+        notes.append(f"In {trials} the final proposal was unreadable, which is no success. The last column omits them.")
+    bold: set[tuple[int, int]] = set()
+    if len(results.by) == 1 and comparisons.tested:
+        addresses = list(map(results.design.address, results.design.cells))
+        for metric in TESTED:
+            differing = comparisons.significant(comparisons.tested[0], metric, results.by[0])
+            place = list(shown).index(METRICS[metric])
+            bold |= {(row, place) for row, address in enumerate(addresses) if address in differing}
+        notes += [f"Bold: one of a pair that differs ({comparisons.criterion})."] * bool(bold)
+    notes += [*results.notes, *duplicates_note(results)]
+    return Table("success", "Success rates", pd.DataFrame(shown), data, frozenset(bold), notes)
+
+
+def duplicates_note(results: Results) -> list[str]:
+    if not (copies := int(results.trials["duplicate"].sum())):
+        return []
+    return [
+        f"Identical to an earlier transcript of the same cell: {formats.count(copies, 'trial')}. Copies are not "
+        "independent samples, so intervals and tests may overstate the evidence."
+    ]
+
+
+def row_factor(results: Results) -> str:
+    """The persona as in the paper, or a factor with a pool, or the one with most levels."""
+    pooled = {name for pool in results.design.pools.values() for name in pool}
+    return max(results.by, key=lambda name: (name == "persona", name in pooled, results.trials[name].nunique()))
+
+
+def level_name(factor: str, level: object) -> str:
+    """Personas go by the paper's names."""
+    text = level_text(level)
+    if factor != "persona":
+        return text
+    if trait := re.fullmatch(r"(\w+):(low|high)", text):
+        return f"{trait[2]} {trait[1]}".replace("_", " ").title()
+    return "No Personality" if text == "none" else text
+
+
+def cross_tables(results: Results, comparisons: Comparisons) -> list[Table]:
+    """The paper's Tables 2 to 5, for any study with more than a row per cell to show."""
+    if len(results.by) + bool(results.design.pools) < 2:
+        return []
+    rates, tables = success(results.design.with_pools(), results.by), []
+    blocks = [block for block in comparisons.blocks if block.cells]
+    for metric in reversed(TESTED):
+        for block in blocks:
+            data = rates[rates["game"].map(level_text).isin(block.games)] if block.games else rates
+            tables.append(
+                _cross_table(_without_totals(results, data) if block.games else data, metric, block, comparisons)
+            )
+    return tables
+
+
+def _without_totals(results: Results, data: pd.DataFrame) -> pd.DataFrame:
+    """A pool that another table compares with the rest has no rest in this one."""
+    side = row_factor(results)
+    levels = {level_text(level) for level in data[side]} - set(results.design.pools)
+    totals = [name for name, pool in results.design.pools.items() if levels <= set(map(level_text, pool.get(side, ())))]
+    return data[~data[side].isin(totals)]
+
+
+def _cross_table(data: pd.DataFrame, metric: str, block: Block, comparisons: Comparisons) -> Table:
+    results = comparisons.results
+    side = row_factor(results)
+    others = [name for name in results.by if name != side and data[name].nunique() > 1]
+    across = next(others[:n] for n in (2, 1, 0) if len(group_rows(data, others[:n])) <= MOST_COLUMNS)
+    down = [*others[len(across) :], side]
+    rows = group_rows(data, down)
+    row_of = {at: row for row, group in enumerate(rows) for at in group}
+    records, cells = data.to_dict("records"), columns.rates(data, metric)
+    shown: dict[tuple[str, str], list[Any]] = {
+        ("", formats.heading(name)): [level_name(name, records[group[0]][name]) for group in rows] for name in down
+    }
+    if even := all(len({records[at]["n"] for at in group}) == 1 for group in rows):
+        shown["", "n"] = [records[group[0]]["n"] for group in rows]
+    differing, bold = comparisons.significant(block, metric, side), set()
+    for group in group_rows(data, across):
+        *span, title = [cell_label({name: records[group[0]][name]}) for name in across] or [METRICS[metric]]
+        column = shown["".join(span), title + " " * (("".join(span), title) in shown)] = [formats.MISSING] * len(rows)
+        for at in group:
+            column[row_of[at]] = cells[at] + ("" if even else f" ({records[at]['n']:,})")
+            if results.design.address({name: records[at][name] for name in results.by}) in differing:
+                bold.add((row_of[at], len(shown) - 1))
+    fixed = {name: records[0][name] for name in results.by if name not in (*across, *down, "game")}
+    caption = f"{METRICS[metric]} by {formats.listing([*down, *across])}{block.title}"
+    notes = [
+        f"Brackets hold 95% Wilson intervals{'' if even else ', and parentheses n'}. "
+        f"Bold: one of a pair of rows that differ in their column ({comparisons.criterion}).",
+        *([f"Agents: {results.agents}."] if results.agents else []),
+        *results.notes,
+    ]
+    kept = [
+        name for name in data if name.removeprefix("chance_").startswith(metric) or name in (*results.by, "agents", "n")
+    ]
+    caption += f", at {cell_label(fixed)}" if fixed else ""
+    return Table(metric + block.suffix, caption, pd.DataFrame(shown), data[kept], frozenset(bold), notes)
+
+
+def rate_figures(results: Results) -> list[Figure]:
+    """Too many cells to read are pooled over the last factors."""
+    by = next(
+        results.by[:n]
+        for n in range(len(results.by), -1, -1)
+        if len(group_rows(results.trials, results.by[:n])) <= MOST_DOTS
+    )
+    data = results.success if by == results.by else success(results.trials, by)
+    pooled = f" Pooled over {formats.listing(results.by[len(by) :])}." if by != results.by else ""
+    caption = "The final proposal passes (left), and some proposal by the proposer would pass (right)."
+    return [Figure("success-rates", results.caption(caption + pooled), partial(_draw_rates, results, data, by))]
+
+
+def _draw_rates(results: Results, data: pd.DataFrame, by: Sequence[str]) -> Any:
+    hues = [name for name in by if data[name].nunique() <= MOST_SERIES]
+    series = row_factor(results) if len(by) > 1 and row_factor(results) in hues else None
+    if series and (data.groupby([name for name in by if name != series])["agents"].nunique() > 1).any():
+        series = None  # Each row must be able to say who played.
+    rows = list(map(labelled, cell_labels(data, [name for name in by if name != series]), data["agents"]))
+    parts = [
+        pd.DataFrame({"row": rows, "metric": METRICS[metric], "chance": data[f"chance_{metric}"]}).assign(
+            rate=data[metric], low=data[f"{metric}_low"], high=data[f"{metric}_high"]
+        )
+        for metric in TESTED
+    ]
+    long = pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
+    if series:
+        long[series] = [level_name(series, level) for level in data[series]] * len(TESTED)
+    return plots.rates_plot(long, ["row"], series, "metric", "Share of trials")
