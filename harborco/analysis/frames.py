@@ -41,7 +41,8 @@ def as_factor(levels: Sequence[Label]) -> "pd.Categorical[Any]":
     types = {type(level) for level in levels}
     if not (types <= {int, float} or types == {bool}):
         levels = [level_text(level) for level in levels]
-    return pd.Categorical(levels, categories=list(dict.fromkeys(levels)), ordered=True)
+    values: list[Any] = list(levels)
+    return pd.Categorical(values, categories=list(dict.fromkeys(values)), ordered=True)
 
 
 def level_text(level: object) -> str:
@@ -88,9 +89,9 @@ def stack(factor: str, by_level: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     joined = pd.concat([frame.drop(columns=[factor, *names], errors="ignore") for frame in frames], ignore_index=True)
     start = list(joined.columns).index("trial") + 1 if "trial" in joined else 0
     sources = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
-    joined.insert(start, factor, as_factor(list(by_level)).take(sources))
+    joined.insert(start, factor, pd.Series(as_factor(list(by_level)).take(sources)))
     for position, name in enumerate(names, start + 1):
-        joined.insert(position, name, _join_factor(frames, name))
+        joined.insert(position, name, pd.Series(_join_factor(frames, name)))
     return joined
 
 

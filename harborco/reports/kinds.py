@@ -5,6 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Protocol, cast
 
+from harborco.analysis.kinds import main_kinds
 from harborco.errors import InputError, unknown
 from harborco.reports.parts import Options, Section, Table, Transcript
 from harborco.store.reader import StoredRun, StoredTrial
@@ -33,19 +34,23 @@ def by_kind(runs: Sequence[StoredRun]) -> dict[str, list[StoredRun]]:
 def transcript_of(run: StoredRun, prefix: str | None, options: Options) -> Transcript:
     if not run.trials:
         raise InputError(f"{run.folder} holds no trials yet")
-    played = (trial for trial in run.trials if trial.status == "complete")
+    played = (trial for kind in _main_first(run) for trial in run.trials_of(kind) if trial.status == "complete")
     trial = run.trial(prefix) if prefix else next(played, run.trials[0])
     return _with_error(trial, next(iter(reporter(trial.kind).transcripts(run, options, trial.id)), None))
 
 
 def all_transcripts(run: StoredRun, options: Options) -> Iterator[tuple[StoredTrial, Transcript]]:
     """Of every trial that has begun. One that failed before it had anything to show still gives its error."""
-    for kind in run.kinds:
+    for kind in _main_first(run):
         waiting = {trial.id: trial for trial in run.trials_of(kind) if trial.record or trial.status != "incomplete"}
         for transcript in reporter(kind).transcripts(run, options):
             if trial := waiting.pop(transcript.trial, None):
                 yield trial, _with_error(trial, transcript)
         yield from ((trial, _with_error(trial, None)) for trial in waiting.values())
+
+
+def _main_first(run: StoredRun) -> list[str]:
+    return list(dict.fromkeys([*main_kinds(run), *run.kinds]))
 
 
 def _with_error(trial: StoredTrial, transcript: Transcript | None) -> Transcript:

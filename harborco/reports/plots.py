@@ -74,8 +74,8 @@ def intervals_plot(
         axes.set(ylim=(max(len(names), 1) - 0.5, -0.5), title=style.wrap(side_names[side], 66 // len(side_names)))
         _stripes(axes, len(names))
     (figure.supxlabel if len(side_names) > 1 else grid[0, 0].set_xlabel)(label)
-    if key := {style.wrap(name, 24): handle for name, handle in key.items() if name}:
-        columns = max(1, int(width / (0.5 + 0.06 * min(24, max(map(len, key))))))
+    if key := {style.wrap(name, 44): handle for name, handle in key.items() if name}:
+        columns = max(1, int(width / (0.5 + 0.06 * min(44, max(map(len, key))))))
         figure.legend(key.values(), key, loc="outside upper center", ncols=columns)
     return figure
 
@@ -94,10 +94,10 @@ def _dots(axes: Any, data: pd.DataFrame, value: str, heights: Any, look: style.S
 
 def _stripes(axes: Any, rows: int) -> None:
     """Shading every other row leads the eye from a label to its dots."""
-    stripes = range(0, rows, 2)
-    corners = [(row - 0.5, row - 0.5, row + 0.5, row + 0.5) for row in stripes]
     from matplotlib.collections import PolyCollection
 
+    stripes = range(0, rows, 2)
+    corners = [(row - 0.5, row - 0.5, row + 0.5, row + 0.5) for row in stripes]
     shapes = [list(zip((0, 1, 1, 0), heights, strict=True)) for heights in corners]
     shading = PolyCollection(shapes, facecolor="#F4F4F4", linewidth=0, zorder=0, transform=axes.get_yaxis_transform())
     axes.add_collection(shading, autolim=False)

@@ -106,3 +106,15 @@ def test_file_names_are_safe_and_distinct():
     names = ["../Rates", "rates", "RATES", "港"]
     tables = [Table(name, "", None, None) for name in names]
     assert [each.name for each in named_apart(tables, set())] == ["rates", "rates-2", "rates-3", "exhibit"]
+
+
+def test_long_labels_give_way_to_row_numbers_and_constants_are_said_once(monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    labels = {name: [f"{name} of the first row", f"{name} of the second"] for name in "AB"}
+    shown = pd.DataFrame({**labels, "Agents": "rule-based", **{f"r{n}": [f"{n}% [0, 16]", "1"] for n in range(4)}})
+    print_table(Table("t", "Contrasts", shown, shown))
+    out = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out)
+    assert out.count("rule-based") == out.count("A of the first row") == 1
+    assert re.search(r"^1 .*3% \[0, 16\]", out, re.M) and max(map(len, out.splitlines())) <= 60
