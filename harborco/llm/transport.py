@@ -33,10 +33,13 @@ class Server:
     def __init__(self, route: Route, timeout: float | None, *, is_openai: bool = False) -> None:
         self.route, self._timeout = route, timeout
         self.in_flight, self.failures, self.rests_until = 0, 0, 0.0
+        address = urlsplit(route.address)
+        is_loopback = address.hostname in ("localhost", "127.0.0.1", "::1")
         http = openai.DefaultAioHttpClient(
             limits=httpx2.Limits(max_connections=1_000_000, keepalive_expiry=4),  # the gate is the limit
             follow_redirects=False,
-            trust_env=urlsplit(route.address).hostname not in ("localhost", "127.0.0.1", "::1"),  # for proxies
+            trust_env=not is_loopback,  # a proxy cannot reach this machine
+            verify=not (is_loopback and address.scheme == "http"),  # certificates are slow to load
         )
         self._api = _Api(
             api_key=route.key or "none",
@@ -57,8 +60,8 @@ class Server:
 
     async def post(self, path: str, body: Any) -> Response:
         options: openai.RequestOptions = {"headers": self._headers}
-        content = orjson.dumps(body)
-        return await self._send(self._api.post(path, cast_to=httpx2.Response, content=content, options=options))
+        url, content = f"{self.route.address}/{path}", orjson.dumps(body)  # the package is slow to join addresses
+        return await self._send(self._api.post(url, cast_to=httpx2.Response, content=content, options=options))
 
     async def get(self, path: str, *, lines: bool = False, **query: Any) -> Response:
         """With `lines`, a good response is read as JSON Lines."""

@@ -17,10 +17,16 @@ from harborco.studies.runner import Runner
 GRACE_SECONDS = 30
 LONGEST_CALL_SECONDS = 600
 LOG_EVERY_SECONDS = 60
+BATCH_WARNING = (
+    "Note: with --batch, each turn can take up to a day. You can stop at any time: the same command picks up the "
+    "batches that were submitted."
+)
 
 
 def drive(runner: Runner, show_progress: bool = True) -> None:
     """Ctrl-C waits for the calls in flight, which are paid for. A second Ctrl-C does not."""
+    if runner.options.batch and show_progress:
+        print(BATCH_WARNING, file=sys.stderr)
     loop = asyncio.new_event_loop()
     task = loop.create_task(runner.run())
     ended: Future[None] = Future()

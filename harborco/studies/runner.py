@@ -171,7 +171,7 @@ class Runner:
     async def _play(self, trial: Trial, answerers: Answerers) -> bool:
         """Whether the trial is settled."""
         kind, session = kind_named(trial.planned.kind), Session(trial.id, trial.repeat, answerers)
-        if getattr(kind, "chained", False):
+        if kind.chained:
             session.earlier = [answerers.journal.result(Trial.of(trial.planned, n).id) for n in range(trial.repeat)]
         status: Status = "incomplete"
         fault = error = None
@@ -200,7 +200,5 @@ def _chains(trials: Sequence[Trial], begun: Container[str]) -> list[list[Trial]]
     """Trials that must be played one after another, which for most kinds is each by itself. Begun ones come first."""
     chains = defaultdict(list)
     for trial in trials:
-        chains[trial.planned.id if getattr(kind_named(trial.planned.kind), "chained", False) else trial.id].append(
-            trial
-        )
+        chains[trial.planned.id if kind_named(trial.planned.kind).chained else trial.id].append(trial)
     return sorted(chains.values(), key=lambda chain: chain[0].id not in begun)
