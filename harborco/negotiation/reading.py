@@ -88,7 +88,7 @@ def _json_deal(value: Any, agenda: Agenda) -> Deal | None:
 
 def _read_speech(text: str, agenda: Agenda, bare_codes: bool) -> Move:
     rest, notes = tags.remove_private(text)
-    speech = tags.last_answer(rest, notes).text if "<answer>" in rest else tags.unmarked(rest, notes)
+    speech = tags.last_answer(rest, notes).text or tags.unmarked(text, rest, notes)
     deal = _find_deal(speech, agenda) if bare_codes else _deal(_codes_in_tags(speech), agenda)
     return Move(tags.strip_tags(speech), deal, notes)
 

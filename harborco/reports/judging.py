@@ -100,7 +100,7 @@ def _section(labelled: _Labelled) -> Section:
     # With yes and no, the one is the other's mirror image.
     drawn = shares[shares["label"] == "yes"] if set(question.labels) == {"yes", "no"} else shares
     figure = Figure(
-        f"labels-{labelled.name}",
+        f"label-shares-{labelled.name}",
         f"{_caption(labelled)} {_UNIT.replace('Brackets hold', 'Lines are')}",
         partial(rates_plot, drawn, _rows(labelled), series="label", label="Share of turns, model-labelled"),
     )
@@ -136,7 +136,7 @@ def _table(labelled: _Labelled, shares: pd.DataFrame) -> Table:
         ("", "Trials"): [formats.number(n, 0) for n in cells["trials"]],
         ("", "Turns"): [formats.number(n, 0) for n in cells["n"]],
         **{
-            ("Model-labelled", label): list(map(formats.rate, rows["rate"], rows["low"], rows["high"]))
+            ("Model-labelled", str(label)): list(map(formats.rate, rows["rate"], rows["low"], rows["high"]))
             for label, rows in shares.groupby("label", sort=False)
         },
     }
