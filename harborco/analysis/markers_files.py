@@ -132,7 +132,7 @@ def _read_dicx(path: Path) -> tuple[list[str], Iterator[Listing]]:
             for name, mark in marks:
                 if mark not in ("X", "x", "1", "1.0"):
                     raise InputError(
-                        f'{path}:{line}: "{mark:.20}" under {name}. Write X or nothing: weights are not read.'
+                        f'{path}:{line}: "{mark:.20}" under {name}. Write X or nothing, or remove that column.'
                     )
             yield cells[header.index("dicterm")], [name for name, _ in marks]
 

@@ -96,13 +96,14 @@ def turns(run: StoredRun) -> pd.DataFrame:
     names = ["position", "turn", "item", "statement", "domain", "facet", "reverse", "answer", "reply"]
     asked = pd.DataFrame(rows, columns=names).astype({"position": int, "reverse": bool, "answer": "Int64"})
     asked.insert(8, "score", asked["answer"].mask(asked["reverse"], POINTS + 1 - asked["answer"]))
-    start = trial_columns(run, KIND).loc[:, :"status"].take(asked.pop("position"))  # type: ignore[misc]
+    start = trial_columns(run, KIND).drop(columns=["fault", "error"]).take(asked.pop("position").to_numpy())
     return pd.concat([start.reset_index(drop=True), asked], axis=1)
 
 
 def traits(frame: pd.DataFrame, prefix: str) -> list[str]:
     """Those that a `trials` frame has as `intended_` or `measured_` columns."""
-    return [name.removeprefix(prefix) for name in frame if str(name).startswith(prefix) and name not in factors(frame)]  # type: ignore[attr-defined]
+    names = frame.columns.drop(factors(frame))
+    return [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
 
 
 def profiles(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -75,7 +76,7 @@ def read_records(path: Path, required: Collection[str], aliases: Mapping[str, st
 
 
 def column_name(header: str) -> str:
-    return re.sub(r"[\W_]+", "_", header.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).casefold()).strip("_")
 
 
 def read_number(text: str) -> float:

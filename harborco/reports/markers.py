@@ -37,8 +37,8 @@ def marker_section(runs: Sequence[StoredRun], options: Options) -> Section | Non
     """None if no complete trial has text from a model or a person."""
     lexicon = load_lexicon(options.dictionary)
     markers = trial_markers(runs, lexicon)
-    written = sum(counts["words"] for counts in markers.texts.values()) > 0
-    if not (trials := markers.trials[written]).size:
+    written = markers.texts["public"]["words"] + markers.texts["private"]["words"] > 0
+    if (trials := markers.trials[written]).empty:
         return None
     layout = _Layout(design_of(trials), _labels(lexicon), options.tests == "paper")
     tables = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,13 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     fidelity = _fidelity(frame)
     caption = "Intended against measured traits. A dot is a trial, moved sideways a little. On the line, the two agree."
     figures = [Figure("intended-measured", caption, partial(_draw, frame)) for _ in fidelity]
-    exhibits = [*figures, *fidelity, _profiles(runs, frame), *map(_reliability, runs), _health(frame)]
+    exhibits: list[Table | Figure] = [
+        *figures,
+        *fidelity,
+        _profiles(runs, frame),
+        *map(_reliability, runs),
+        _health(frame),
+    ]
     findings = [_finding(table.data) for table in fidelity]
     return [Section("Manipulation check", exhibits=exhibits, findings=findings, methods=_methods(runs))]
 
@@ -78,13 +84,14 @@ def _fidelity(frame: pd.DataFrame) -> list[Table]:
     by, data = questionnaire.fidelity(frame)
     if data.empty:
         return []
-    columns = {
+    gaps = data[["gap", "low", "high"]].to_numpy()
+    columns: dict[str, Any] = {
         "n": data["n"],
         "Spearman's ρ": [formats.number(rho, 2) for rho in data["rho"]],
         "p": data["p"].map(formats.p_value),
         "Holm p": data["p_holm"].map(formats.p_value),
         "Mean error": [formats.number(error, 2) for error in data["error"]],
-        "High − low": [formats.interval(*ends, 2, True) for ends in data[["gap", "low", "high"]].to_numpy()],
+        "High − low": [formats.interval(gap, low, high, 2, True) for gap, low, high in gaps],
     }
     shown = _labels(data, by).assign(**columns)
     bold = frozenset((int(row), list(shown).index("Spearman's ρ")) for row in np.flatnonzero(data["p_holm"] < ALPHA))
@@ -98,7 +105,9 @@ def _fidelity(frame: pd.DataFrame) -> list[Table]:
 
 def _reliability(run: StoredRun) -> Table:
     data = questionnaire.reliability(run)
-    shown = _labels(data, list(data)[:-3]).assign(n=data["n"], Alpha=[formats.number(a, 2) for a in data["alpha"]])
+    shown = _labels(data, list(data.columns[:-3])).assign(
+        n=data["n"], Alpha=[formats.number(a, 2) for a in data["alpha"]]
+    )
     note = "Over all personas. Personas that differ widely raise it, so it is no match for a human sample's."
     return Table("reliability", f"Cronbach's alpha in {run.folder.name}", shown, data, notes=[note])
 

@@ -1,13 +1,14 @@
 description: "Experiment 1 of the negotiation paper: prompt modules under cooperative instructions (1,400 trials)."
 game: base
+scratchpad: prefer_others
 repeats: 50
 seed: 1  # the same in all four paper-negotiation studies, so that they share their trials
 factors:
-  condition:
-    Fully Cooperative: {scratchpad: prefer_others, calculator: true, guidelines: true}
-    Round Prompt: {scratchpad: prefer_others, calculator: true}
-    Remove Calculator: {scratchpad: prefer_others, calculator: false}
-    Remove Scratchpad: {scratchpad: none, calculator: true}
+  modules:
+    Fully Cooperative: {guidelines: true}
+    Round Prompt: {}
+    Remove Calculator: {calculator: false}
+    Remove Scratchpad: {scratchpad: none}
   persona:
     - none
     - extraversion:low
@@ -26,7 +27,7 @@ pools:
       - conscientiousness:low
       - conscientiousness:high
 contrasts:
-  - [{persona: none}, {persona: All Personalities}]
-  - [{persona: extraversion:low}, {persona: extraversion:high}]
-  - [{persona: agreeableness:low}, {persona: agreeableness:high}]
-  - [{persona: conscientiousness:low}, {persona: conscientiousness:high}]
+  - [{persona: All Personalities}, {persona: none}]
+  - [{persona: extraversion:high}, {persona: extraversion:low}]
+  - [{persona: agreeableness:high}, {persona: agreeableness:low}]
+  - [{persona: conscientiousness:high}, {persona: conscientiousness:low}]

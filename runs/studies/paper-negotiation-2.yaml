@@ -3,11 +3,12 @@ game: base
 repeats: 50
 seed: 1  # the same in all four paper-negotiation studies, so that they share their trials
 factors:
-  condition:
-    Round Prompt: {scratchpad: prefer_others, calculator: true}
-    Remove Calculator: {scratchpad: prefer_others, calculator: false}
-    Neutral Round Prompt: {scratchpad: consider_both, calculator: true}
-    Neutral Remove Calculator: {scratchpad: consider_both, calculator: false}
+  instructions:
+    Cooperative: {scratchpad: prefer_others}
+    Neutral: {scratchpad: consider_both}
+  modules:
+    Round Prompt: {}
+    Remove Calculator: {calculator: false}
   persona:
     - none
     - extraversion:low
@@ -26,7 +27,8 @@ pools:
       - conscientiousness:low
       - conscientiousness:high
 contrasts:
-  - [{persona: none}, {persona: All Personalities}]
-  - [{persona: extraversion:low}, {persona: extraversion:high}]
-  - [{persona: agreeableness:low}, {persona: agreeableness:high}]
-  - [{persona: conscientiousness:low}, {persona: conscientiousness:high}]
+  - [{persona: All Personalities}, {persona: none}]
+  - [{persona: extraversion:high}, {persona: extraversion:low}]
+  - [{persona: agreeableness:high}, {persona: agreeableness:low}]
+  - [{persona: conscientiousness:high}, {persona: conscientiousness:low}]
+  - [{instructions: Cooperative}, {instructions: Neutral}]

@@ -1,11 +1,12 @@
 description: "Experiment 3 of the negotiation paper: two other games, without the calculator (1,200 trials)."
+calculator: false
 repeats: 50
 seed: 1  # the same in all four paper-negotiation studies, so that they share their trials
 factors:
   game: [seven, rewritten]
-  condition:
-    Remove Calculator: {scratchpad: prefer_others, calculator: false}
-    Neutral Remove Calculator: {scratchpad: consider_both, calculator: false}
+  instructions:
+    Cooperative: {scratchpad: prefer_others}
+    Neutral: {scratchpad: consider_both}
   persona:
     - extraversion:low
     - extraversion:high
@@ -23,6 +24,7 @@ pools:
       - conscientiousness:low
       - conscientiousness:high
 contrasts:
-  - [{persona: extraversion:low}, {persona: extraversion:high}]
-  - [{persona: agreeableness:low}, {persona: agreeableness:high}]
-  - [{persona: conscientiousness:low}, {persona: conscientiousness:high}]
+  - [{persona: extraversion:high}, {persona: extraversion:low}]
+  - [{persona: agreeableness:high}, {persona: agreeableness:low}]
+  - [{persona: conscientiousness:high}, {persona: conscientiousness:low}]
+  - [{instructions: Cooperative}, {instructions: Neutral}]

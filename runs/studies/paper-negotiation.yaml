@@ -5,13 +5,14 @@ seed: 1  # the same in all four paper-negotiation studies, so that they share th
 grids:
   - factors:  # Table 2: Experiments 1 and 2
       game: [base]
-      condition:
-        Fully Cooperative: {scratchpad: prefer_others, calculator: true, guidelines: true}
-        Round Prompt: {scratchpad: prefer_others, calculator: true}
-        Remove Calculator: {scratchpad: prefer_others, calculator: false}
-        Remove Scratchpad: {scratchpad: none, calculator: true}
-        Neutral Round Prompt: {scratchpad: consider_both, calculator: true}
-        Neutral Remove Calculator: {scratchpad: consider_both, calculator: false}
+      instructions:
+        Cooperative: {scratchpad: prefer_others}
+        Neutral: {scratchpad: consider_both}
+      modules:
+        Fully Cooperative: {guidelines: true}
+        Round Prompt: {}
+        Remove Calculator: {calculator: false}
+        Remove Scratchpad: {scratchpad: none}
       persona:
         - none
         - extraversion:low
@@ -20,11 +21,15 @@ grids:
         - agreeableness:high
         - conscientiousness:low
         - conscientiousness:high
+    exclude:
+      - {instructions: Neutral, modules: [Fully Cooperative, Remove Scratchpad]}
   - factors:  # Table 3: Experiment 3
       game: [seven, rewritten]
-      condition:
-        Remove Calculator: {scratchpad: prefer_others, calculator: false}
-        Neutral Remove Calculator: {scratchpad: consider_both, calculator: false}
+      instructions:
+        Cooperative: {scratchpad: prefer_others}
+        Neutral: {scratchpad: consider_both}
+      modules:
+        Remove Calculator: {calculator: false}
       persona:
         - extraversion:low
         - extraversion:high
@@ -42,7 +47,8 @@ pools:
       - conscientiousness:low
       - conscientiousness:high
 contrasts:
-  - [{persona: none}, {persona: All Personalities}]
-  - [{persona: extraversion:low}, {persona: extraversion:high}]
-  - [{persona: agreeableness:low}, {persona: agreeableness:high}]
-  - [{persona: conscientiousness:low}, {persona: conscientiousness:high}]
+  - [{persona: All Personalities}, {persona: none}]
+  - [{persona: extraversion:high}, {persona: extraversion:low}]
+  - [{persona: agreeableness:high}, {persona: agreeableness:low}]
+  - [{persona: conscientiousness:high}, {persona: conscientiousness:low}]
+  - [{instructions: Cooperative}, {instructions: Neutral}]

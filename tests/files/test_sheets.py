@@ -86,3 +86,7 @@ def test_unclear_numbers_are_refused(text):
 
 def test_formulas_stay_text():
     assert [as_text_cell(text) for text in ("=1+1", " @a", "a=1")] == ["'=1+1", "' @a", "a=1"]
+
+
+def test_names_ignore_the_unicode_form():
+    assert sheets.column_name("Cafe\u0301 Ｓize") == "café_size"

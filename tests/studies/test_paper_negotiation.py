@@ -8,15 +8,16 @@ from harborco.api.running import make_plan
 TRAITS = [f"{t}:{level}" for t in ("extraversion", "agreeableness", "conscientiousness") for level in ("low", "high")]
 # scratchpad, calculator, guidelines
 CONDITIONS = {
-    "Fully Cooperative": ("prefer_others", True, True),
-    "Round Prompt": ("prefer_others", True, False),
-    "Remove Calculator": ("prefer_others", False, False),
-    "Remove Scratchpad": ("none", True, False),
-    "Neutral Round Prompt": ("consider_both", True, False),
-    "Neutral Remove Calculator": ("consider_both", False, False),
+    ("Cooperative", "Fully Cooperative"): ("prefer_others", True, True),
+    ("Cooperative", "Round Prompt"): ("prefer_others", True, False),
+    ("Cooperative", "Remove Calculator"): ("prefer_others", False, False),
+    ("Cooperative", "Remove Scratchpad"): ("none", True, False),
+    ("Neutral", "Round Prompt"): ("consider_both", True, False),
+    ("Neutral", "Remove Calculator"): ("consider_both", False, False),
 }
 TABLE_2 = list(itertools.product(["base"], CONDITIONS, ["none", *TRAITS]))
-TABLE_3 = list(itertools.product(["seven", "rewritten"], ["Remove Calculator", "Neutral Remove Calculator"], TRAITS))
+NO_CALCULATOR = [("Cooperative", "Remove Calculator"), ("Neutral", "Remove Calculator")]
+TABLE_3 = list(itertools.product(["seven", "rewritten"], NO_CALCULATOR, TRAITS))
 
 
 def plan(name):
@@ -29,12 +30,12 @@ def trial_ids(name):
 
 def test_the_cells_are_those_of_the_papers_tables():
     cells = plan("paper-negotiation").cells
-    assert [tuple(cell.factors.values()) for cell in cells] == TABLE_2 + TABLE_3
-    for cell in cells:
+    for cell, (game, condition, persona) in zip(cells, TABLE_2 + TABLE_3, strict=True):
+        assert tuple(cell.factors.values()) == (game, *condition, persona)
         assert len(cell) == 50
         for seat in cell.setups[0].setup.seats.values():
-            assert (seat.scratchpad, seat.calculator, seat.guidelines) == CONDITIONS[cell.factors["condition"]]
-            assert (seat.persona.label() if seat.persona else "none") == cell.factors["persona"]
+            assert (seat.scratchpad, seat.calculator, seat.guidelines) == CONDITIONS[condition]
+            assert (seat.persona.label() if seat.persona else "none") == persona
 
 
 def test_the_experiments_share_their_trials_with_the_whole():
