@@ -115,7 +115,7 @@ def _table(
 def ranking_tables(results: Results) -> list[Table]:
     """A fork's factors name its original's agents, so forks are not ranked."""
     tables = []
-    for factor in () if results.forked else (name for name in ENTRANTS if name in results.by):
+    for factor in () if results.forked else (name for name in reversed(ENTRANTS) if name in results.by):
         if (data := negotiation.ranking(results.trials, factor))[factor].nunique() < 2:
             continue
         shown: dict[str, Any] = {"Games": data["games"].tolist()} if (data["games"] == "generated").any() else {}
@@ -126,7 +126,9 @@ def ranking_tables(results: Results) -> list[Table]:
             "Unanimous": columns.rates(data, "unanimous"),
             "Proposer's result": columns.means(data, "proposer_result"),
         }
-        name, who = ("ranking", "agents") if factor == "agent" else ("ranking-proposers", "proposers")
+        seated = any(name in results.by for name in ENTRANTS[1:])
+        others = "the other seats' agents" if seated else "agents"
+        name, who = ("ranking", others) if factor == "agent" else ("ranking-proposers", "proposers")
         note = f"Pooled over the conditions that all of them played. {_RESULT} {_INTERVALS}"
         tables.append(Table(name, f"Ranking of {who}", pd.DataFrame(shown), data, notes=[note, *results.notes]))
     return tables

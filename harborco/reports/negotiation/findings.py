@@ -134,10 +134,8 @@ def fork_findings(tables: Sequence[Table]) -> list[str]:
 def health_findings(results: Results) -> list[str]:
     sentences = duplicates_note(results)
     if unreadable := int(results.success["unreadable"].sum()):
-        trials = count(unreadable, "trial")
-        sentences.append(
-            f"In {trials} the final proposal was unreadable, which is no success. Tables also omit them."
-        )
+        finals = count(unreadable, "final proposal")
+        sentences.append(f"Unreadable, and so no success: {finals}. The tables also give rates without them.")
     if leaks := int((results.turns["leak"] & (results.turns["status"] == "complete")).sum()):
         sentences.append(f"In {count(leaks, 'turn')} a party stated its real scores or threshold in public.")
     return [*sentences, *results.handed_over]

@@ -19,7 +19,7 @@ from harborco.reports.negotiation.scenes import Scene
 from harborco.reports.parts import Figure
 
 MOST_LEVELS = 12
-MOST_DEALS_DRAWN = 1500
+MOST_DEALS_DRAWN = 5000
 _BACKGROUND = "#D0D0D0"
 
 
@@ -97,7 +97,7 @@ def _spread(axes: Any, trials: pd.DataFrame, count: int) -> list[Any]:
         values, look = trials["surplus"][trials["_panel"] == number].dropna().to_numpy(), style.series(number)
         values = values[:: -(-len(values) // 500) or 1]
         places = number - 0.12 + jitter.uniform(-0.16, 0.16, len(values))
-        axes.plot(places, values, ".", color=look.color, alpha=0.35, markersize=3.5, markeredgewidth=0)
+        axes.plot(places, values, ".", color=look.color, alpha=0.5, markersize=4, markeredgewidth=0)
         axes.vlines(number + 0.2, mean.surplus_low, mean.surplus_high, color=look.color, linewidth=1)
         handles += axes.plot(number + 0.2, mean.surplus, look.marker, color=look.color)
     axes.set(xticks=[], xlim=(-0.6, count - 0.4), ylabel="Mean surplus", title="Overall")

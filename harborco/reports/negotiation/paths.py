@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,8 @@ _DASHED = (0, (3, 2))
 def trajectory_figure(results: Results, scene: Scene) -> Figure:
     lines = "Scores are shown less the party's threshold" if scene.generated else "Dashed lines are thresholds (BATNAs)"
     caption = scene.describe(
-        "each party's mean score for the deal proposed at each turn (top), and for its own proposals in each round "
-        f"(bottom), with 95% intervals. {lines}."
+        "each party's mean score for the deal proposed at each turn, and for its own proposals in each round, "
+        f"with 95% intervals. {lines}."
     )
     return Figure(f"trajectories{scene.suffix}", results.caption(caption), partial(_draw_scores, results, scene))
 
@@ -41,7 +42,7 @@ def valence_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
         if not (own := [(each, rows) for each, rows in own if len(rows)]):
             continue
         # Every nth trial, so that the pooled cells are all represented.
-        nth = -(-sum(counts[rows].sum() for _, rows in own) // MOST_APPRAISALS)
+        nth = ceil(sum(counts[rows].sum() for _, rows in own) / MOST_APPRAISALS)
         shown = scene.with_conditions([(each.label, rows[::nth]) for each, rows in own])
         caption = shown.describe(
             "the valence of each party's private appraisals (left; VADER, from −1 to 1), and its score for the deals "
@@ -61,18 +62,20 @@ def _draw_scores(results: Results, scene: Scene) -> Any:
     turns, panels = _turns(results, scene), len(scene.conditions)
     table = negotiation.trajectories(turns, ["_panel"], relative=scene.generated)
     own = negotiation.trajectories(turns, ["_panel"], own=True, step="round", relative=scene.generated)
-    width = style.PAGE if panels > 1 else style.COLUMN
-    figure, grid = style.subplots(2, panels, width, 4.5, sharey=True, squeeze=False, height_ratios=(5, 4))
+    if panels > 1:
+        figure, grid = style.subplots(2, panels, style.PAGE, 4.5, sharey="row", height_ratios=(5, 4))
+    else:
+        figure, pair = style.subplots(1, 2, style.PAGE, 2.8, width_ratios=(3, 2))
+        grid = pair[:, None]
     for number, condition in enumerate(scene.conditions):
         top, bottom = grid[:, number]
         _lines(top, table[table["_panel"] == number], scene, "Turn", panels)
         _lines(bottom, own[own["_panel"] == number], scene, "Round", panels)
         top.set_title(_title(condition.label, len(condition.rows), panels))
-    less = " − threshold" * scene.generated
-    grid[0, 0].set_ylabel(f"Score{less} for the proposed deal")
-    grid[1, 0].set_ylabel(f"Score{less} for own proposals")
-    _limit(grid[0, 0], pd.concat([table, own]))
-    _legend(figure, scene, width)
+    for axes, paths, what in zip(grid[:, 0], (table, own), ("the deal", "own deals"), strict=True):
+        axes.set_ylabel(f"Score{' − threshold' * scene.generated} for {what}")
+        _limit(axes, paths)
+    _legend(figure, scene)
     return figure
 
 
@@ -87,9 +90,9 @@ def _draw_valence(results: Results, scene: Scene) -> Any:
         left.axhline(0, color=style.GREY, linewidth=0.5, zorder=0)
         left.set(ylim=(-1.05, 1.05), ylabel="Valence of appraisals", xlim=right.get_xlim())
         left.set_title(_title(condition.label, len(condition.rows), 2))
-        right.set_ylabel(f"Score{' − threshold' * scene.generated} for the proposed deals")
+        right.set_ylabel(f"Score{' − threshold' * scene.generated} for the deals")
     _limit(grid[0, 1], scores)
-    _legend(figure, scene, style.PAGE)
+    _legend(figure, scene)
     return figure
 
 
@@ -100,30 +103,40 @@ def _title(label: str, n: int, panels: int) -> str:
 
 
 def _lines(axes: Any, paths: pd.DataFrame, scene: Scene, unit: str, panels: int) -> None:
-    from matplotlib.ticker import MaxNLocator
-
     paths = paths[(paths["n"] >= _RARE * paths.groupby("party")["n"].transform("median")) | paths["final"]]
     # The final proposal follows the last step that is drawn.
     end = int(paths["step"][~paths["final"]].to_numpy().max(initial=-1)) + 1
     paths = paths.assign(step=paths["step"].mask(paths["final"], end))
+    margin = 0.035 * max(end, 6)
     for number, party in enumerate(scene.names):
-        own, look = paths[paths["party"] == party], style.series(number)
-        step, low, high = (own[name].to_numpy(dtype=float) for name in ("step", "low", "high"))
+        if not len(own := paths[paths["party"] == party]):
+            continue
+        look = style.series(number)
+        step, value, low, high = own[["step", "value", "low", "high"]].to_numpy(dtype=float).T
         axes.fill_between(step, low, high, color=look.color, alpha=0.14, linewidth=0)
-        marked = (
-            sorted({*range(number % 5, len(own) - 2, max(5, end // 6)), len(own) - 1}) if end > 8 and len(own) else None
-        )
-        axes.plot(step, own["value"].to_numpy(), **look._asdict(), markevery=marked, linewidth=1, markersize=2.8)
-        if "threshold" in own and len(own) and not (scene.generated and number):
-            colour = style.GREY if scene.generated else look.color
-            # Each party's dashes start elsewhere, so that equal thresholds both show.
-            axes.axhline(
-                own["threshold"].iat[0], color=colour, linewidth=0.6, linestyle=(number * 1.3, (2.5, 5.3)), zorder=1
-            )
-    regular = MaxNLocator(6 if panels < 3 else 4, integer=True, steps=[1, 2, 5, 10]).tick_values(0, max(end - 1, 1))
-    ticks = [int(tick) for tick in regular if 0 <= tick < end * (0.88 if panels < 3 else 0.81)]
+        marked = [*range(number % 5, len(own) - 2, max(5, end // 6)), len(own) - 1] if end > 8 else None
+        axes.plot(step, value, **look._asdict(), markevery=marked, linewidth=1, markersize=2.8)
+        if "threshold" in own and not scene.generated:
+            _threshold(axes, own["threshold"].iat[0], number, (-margin, end + margin * (1.2 + 0.7 * (number % 2))))
+    if scene.generated:
+        axes.axhline(0, color=style.GREY, linewidth=0.6, linestyle=_DASHED, zorder=1)
+    _ticks(axes, end, narrow=panels > 2)
+    axes.set(xlabel=unit, xlim=(-margin, end + 2.5 * margin))
+
+
+def _threshold(axes: Any, level: float, number: int, span: tuple[float, float]) -> None:
+    """It ends in the party's mark. Each party's dashes start elsewhere, so that equal thresholds both show."""
+    look = style.series(number)._replace(linestyle=(number * 1.3, (3, 4.8)))  # type: ignore[arg-type]
+    hollow = {"markevery": [1], "markersize": 2.8, "markerfacecolor": "white", "markeredgewidth": 0.6}
+    axes.plot(span, (level, level), **look._asdict(), **hollow, linewidth=0.6, zorder=1)
+
+
+def _ticks(axes: Any, end: int, narrow: bool) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    regular = MaxNLocator(5 if narrow else 7, integer=True, steps=[1, 2, 5, 10]).tick_values(0, max(end - 1, 1))
+    ticks = [int(tick) for tick in regular if 0 <= tick < end * (0.81 if narrow else 0.88)]
     axes.set_xticks([*ticks, end], [*map(str, ticks), "Final"])
-    axes.set(xlabel=unit, xlim=(-0.03 * max(end, 8), end + 0.03 * max(end, 8)))
 
 
 def _limit(axes: Any, paths: pd.DataFrame) -> None:
@@ -134,12 +147,12 @@ def _limit(axes: Any, paths: pd.DataFrame) -> None:
         axes.set_ylim(values.min() - margin, values.max() + margin)
 
 
-def _legend(figure: Any, scene: Scene, width: float) -> None:
+def _legend(figure: Any, scene: Scene) -> None:
     from matplotlib.lines import Line2D
 
-    names = [style.wrap(name, 26, 2) for name in scene.names.values()]
+    names = [style.wrap(name, 32, 2) for name in scene.names.values()]
     handles = [Line2D([], [], **style.series(number)._asdict(), linewidth=1) for number in range(len(names))]
     handles.append(Line2D([], [], color=style.GREY, linewidth=0.6, linestyle=_DASHED))
     longest = max(len(line) for name in (*names, "Threshold") for line in name.split("\n"))
-    columns = max(1, int(width / (0.45 + 0.052 * longest)))
+    columns = max(1, int(style.PAGE / (0.45 + 0.052 * longest)))
     figure.legend(handles, [*names, "Threshold"], loc="outside lower center", ncols=columns, columnspacing=1.2)

@@ -151,6 +151,8 @@ class _Director:
         for label, group in zip(cell_labels(self.trials.iloc[[group[0] for group in groups]], by), groups, strict=True):
             every = self.rows[group]
             own = inside if len(inside := np.intersect1d(every, members)) else every
-            conditions.append(Condition(labelled(label, self.results.sample.agents(own)), own, every))
+            conditions.append(
+                Condition(labelled(label if by else self.name or label, self.results.sample.agents(own)), own, every)
+            )
         title = ", ".join(filter(None, (self.name, title)))
         return Scene(title, self.game, self.generated, conditions, self.pooled, self.pool)
