@@ -11,8 +11,8 @@ from harborco.games.agenda import Deal
 from harborco.games.scoring import show_score
 from harborco.games.voting import meets_threshold
 from harborco.negotiation.negotiators.bayesian import GREED, Bayesian
-from harborco.negotiation.negotiators.beliefs import Floats
 from harborco.negotiation.negotiators.outlook import Outlook
+from harborco.negotiation.negotiators.priors import Floats
 from harborco.negotiation.view import View
 
 ON_THE_TABLE, PROMISING, OBJECTORS = 6, 3, 3

@@ -1,6 +1,6 @@
 """The seats of a fork: the original's, with changes laid over those that still have a turn to play."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from harborco.errors import InputError
@@ -31,6 +31,14 @@ class Reseating:
             game=original.game, seats=self._seats[key], rounds=original.rounds, communication=communication, fork=fork
         )
 
+    def check_used(self, setups: Iterable[NegotiationSetup]) -> None:
+        """A change to a seat that never speaks again would pass for a change that made no difference."""
+        speakers = {(party, setup.game.rules.proposer) for setup in setups for party in setup.speaking}
+        used = {name for party, proposer in speakers for name in _keys(party, proposer)}
+        for key in self.settings.seats.keys() - used:
+            cause = f'"{key}" has no turn left in any transcript. Fork at an earlier turn, with --at.'
+            raise self.changes.error(Problems.at("seats", key, cause=cause))
+
     def _communication(self, original: NegotiationSetup) -> Any:
         wanted = self.settings.communication if "communication" in self.changes.data else original.communication
         if (wanted == "none") != (original.communication == "none"):
@@ -48,11 +56,18 @@ class Reseating:
         return {party: _with_persona(seats[party], original.seats[party], given) for party, given in changes.items()}
 
     def _changes_for(self, party: str, original: NegotiationSetup) -> dict[str, Any]:
-        keys = ("proposer", party) if party == original.game.rules.proposer else (party,)
+        keys = _keys(party, original.game.rules.proposer)
         given: dict[str, Any] = {}
         for layer in (self.settings, *(self.settings.seats[key] for key in keys if key in self.settings.seats)):
             given = merge(given, layer.model_dump(include=layer.model_fields_set & SeatSettings.model_fields.keys()))
+        if "inventory" in given and "persona" not in given:
+            raise Problems.at("inventory", cause="a fork keeps its personas. To draw new ones, set `persona` too.")
         return given
+
+
+def _keys(party: str, proposer: str) -> tuple[str, ...]:
+    """The names of a seat, of which the later wins."""
+    return ("proposer", party) if party == proposer else (party,)
 
 
 def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:

@@ -50,15 +50,17 @@ class _ForkPlanner:
         if not complete:
             raise InputError(f"{self.source.folder} has no complete negotiation to fork")
         cells: dict[int, Cell] = {}
+        setups: list[NegotiationSetup] = []
         for trial_id, texts in self.source.all_texts():
             if trial := complete.get(trial_id):
+                setups.append(self._setup(trial, texts))
                 cell = cells.setdefault(trial.cell, Cell(trial.kind, trial.factors, []))
-                cell.setups.append(PlannedSetup(trial.kind, self._setup(trial, texts), self.study.design.seed))
-        planned = [planned for cell in cells.values() for planned in cell.setups]
+                cell.setups.append(PlannedSetup(trial.kind, setups[-1], self.study.design.seed))
+        self.reseating.check_used(setups)
         connections = Connections(self.study)
-        for agents in dict.fromkeys(each.agents for each in planned):
+        for agents in dict.fromkeys(each.agents for cell in cells.values() for each in cell.setups):
             connections.add(sorted(agents), self.addresses)
-        notes = self._notes([each.setup for each in planned], len(trials) - len(planned))
+        notes = self._notes(setups, len(trials) - len(setups))
         return Plan(self._described(notes), list(cells.values()), connections.resolved())
 
     def _setup(self, trial: StoredTrial, texts: Mapping[str, Any]) -> NegotiationSetup:
@@ -90,7 +92,7 @@ class _ForkPlanner:
             self._originals[key] = NegotiationSetup.model_validate(parts)
         return self._originals[key]
 
-    def _notes(self, setups: list[Any], left_out: int) -> list[str]:
+    def _notes(self, setups: list[NegotiationSetup], left_out: int) -> list[str]:
         at = "the final turn" if self.turn is None else f"turn {self.turn}"
         notes = [f"This is a fork of {self.source.folder}. The turns before {at} were made by the original's agents."]
         if left_out:

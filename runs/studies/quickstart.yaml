@@ -8,4 +8,4 @@ grids:
     factors:
       scratchpad: [prefer_others, consider_both]
   - factors:
-      agent: [rule:hardliner, rule:random, rule:conceder]
+      agent: [rule:hardliner, rule:random, rule:conceder, rule:consensus, rule:bayesian]

@@ -1,9 +1,9 @@
 """What the public proposals say about the other parties' scores and thresholds.
 
 A speaker is taken to pick each option in proportion to how much it was proposed lately, times e to its own score for
-it. So repeating the table says little, and departing from it says much. That likelihood factorises, and each issue
-gets its own posterior however many issues there are. Whole score sheets are drawn from those, given thresholds, and
-weighted by whether the speaker would accept its own proposals.
+it, and to hold back most deals that it would reject. So repeating the table says little, and departing from it says
+much. The first part factorises: each issue gets its own posterior, however many issues there are. Whole score sheets
+are drawn from those, given thresholds, and weighted by the second part.
 
 Sheets have no unit: a threshold is placed by the mean and spread of its own sheet. All draws are fixed, so beliefs
 are a function of the view alone.
@@ -11,137 +11,141 @@ are a function of the view alone.
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from harborco.negotiation.negotiators.priors import HYPOTHESES, Floats, Indices, issue_prior
 from harborco.negotiation.view import View
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-
-HYPOTHESES = 512
-"""For each issue."""
 DRAWN, KEPT = 1024, 256
 """Score sheets for each party, before and after weighting."""
 RESOLUTION = 10_000
 """Whole points in a kept sheet's best deal. Sums of 16-bit integers are quick, and exact."""
-INDIFFERENT, UNORDERED, INNER_PEAK = 0.1, 0.2, 0.3
-"""The prior chances that a party ignores an issue, ranks its options in no order, or may favour a middle one."""
+MAX_PROPOSALS = 600
+"""Only the latest are used, which bounds the time of a move. Six parties make this many in 100 rounds."""
+_LOGISTIC_VARIANCE = 2.9
+"""Of the normal curve that is closest to the logistic one."""
 
 
 @dataclass(frozen=True)
 class Assumptions:
     """How speakers are taken to behave. docs/negotiators.md says how the values were chosen."""
 
-    pull: float = 2.0
+    pull: float = 1.0
     """The mean log odds by which a speaker favours its best option of an issue over its worst."""
-    novelty: float = 0.3
+    novelty: float = 0.1
     """The share of a speaker's attention that goes to all options alike, and not to those proposed lately."""
-    memory: float = 0.7
+    memory: float = 0.6
     """How much a proposal still counts after the next one."""
-    slip: float = 0.1
+    slip: float = 0.3
     """The odds of proposing a deal that one would reject, against one that one would accept."""
-    demand: float = 0.0
+    demand: float = -0.4
     """The mean threshold, in standard deviations above the score of a random deal."""
-    spread: float = 0.6
+    spread: float = 0.5
     """The standard deviation of thresholds, in the same unit."""
+    blur: float = 0.15
+    """How far a speaker misjudges its own score, in the same unit."""
 
 
 class Beliefs:
-    def __init__(self, view: View, assumptions: Assumptions) -> None:
+    def __init__(self, view: View, assumed: Assumptions) -> None:
         self.others = [party for party in view.game.parties if party != view.party]
-        self._assumed, sizes = assumptions, view.game.agenda.sizes
-        proposals = [turn for turn in view.turns if turn.deal is not None]
-        deals = np.array([turn.deal for turn in proposals], dtype=np.intp).reshape(-1, len(sizes))
-        spoke = np.array([[turn.speaker == party for turn in proposals] for party in self.others], dtype=float)
-        chances, deviates = _fixed_draws(len(sizes))
-        drawn = [
-            self._draw_issue(size, options, spoke, chance)
-            for size, options, chance in zip(sizes, deals.T, chances, strict=True)
-        ]
-        thresholds = self._thresholds(drawn, deviates)
-        kept = self._weigh(drawn, thresholds, deals, spoke)
-        rows = np.arange(len(self.others))[:, None]
-        scale = RESOLUTION / np.maximum(sum(prior.best[picks[rows, kept]] for prior, picks in drawn), 1e-9)
-        self._scores = [(prior.scores[:, picks[rows, kept]] * scale).astype(np.int16) for prior, picks in drawn]
-        self._needs = np.clip(thresholds[rows, kept] * scale, 0, RESOLUTION - len(sizes)).astype(np.int16)
+        evidence = _Evidence(view, self.others)
+        shuffles, deviates = _fixed_draws(len(view.game.issues))
+        issues = [_Issue(evidence, number, assumed, shuffle) for number, shuffle in enumerate(shuffles)]
+        mean, variance, best = sum(issue.prior.summary.take(issue.picks, axis=1) for issue in issues)  # type: ignore[misc]
+        deviation = np.sqrt(variance) + 1e-3  # a party may care about nothing
+        thresholds = mean + deviation * (assumed.demand + assumed.spread * deviates)
+        fit = _fit_of_thresholds(issues, thresholds[evidence.speakers], deviation[evidence.speakers], assumed)
+        kept = np.arange(len(self.others))[:, None], _resample(evidence.by_party(fit), KEPT)
+        scale = RESOLUTION / np.maximum(best[kept], 1e-9)
+        self._scores = [(each.prior.scores.take(each.picks[kept], axis=1) * scale).astype(np.int16) for each in issues]
+        # Rounding loses under a point an issue, and every party must be able to accept its own best deal.
+        self._needs = np.clip(thresholds[kept] * scale, 0, RESOLUTION - len(issues)).astype(np.int16)
 
     def acceptance(self, deals: Indices) -> Floats:
         """The chance that each other party (row) accepts each deal (column). It is never quite 0 or 1."""
-        totals = self._scores[0][deals[:, 0]]
+        totals = self._scores[0].take(deals[:, 0], axis=0)
         for scores, options in zip(self._scores[1:], deals.T[1:], strict=True):
-            totals += scores[options]
+            totals += scores.take(options, axis=0)
         accepting: Floats = np.bitwise_count(np.packbits(totals >= self._needs, axis=2).view(np.uint64)).sum(axis=2).T
         return (accepting + 0.5) / (KEPT + 1)
 
-    def _draw_issue(self, size: int, options: Indices, spoke: Floats, chance: Floats) -> tuple["_Prior", Indices]:
-        """For each party, hypotheses about one issue, drawn from its posterior."""
-        prior = _prior(size, self._assumed.pull)
-        attention = _attention(size, options, self._assumed)
-        log_likelihood = spoke @ (prior.scores[options] - np.log(attention @ prior.odds))
-        return prior, _resample(log_likelihood, DRAWN)[:, chance]
 
-    def _thresholds(self, drawn: list[tuple["_Prior", Indices]], deviates: Floats) -> Floats:
-        mean = sum(prior.mean[picks] for prior, picks in drawn)
-        variance = sum(prior.variance[picks] for prior, picks in drawn)
-        thresholds: Floats = mean + np.sqrt(variance) * (self._assumed.demand + self._assumed.spread * deviates)
-        return thresholds
+class _Evidence:
+    """The public proposals. One's own are part of what the others reacted to."""
 
-    def _weigh(
-        self, drawn: list[tuple["_Prior", Indices]], thresholds: Floats, deals: Indices, spoke: Floats
-    ) -> Indices:
-        """For each party, the sheets that are kept: mostly those under which it accepts what it proposed."""
-        slips = np.zeros_like(thresholds)
-        for party, turns in enumerate(spoke):
-            own = np.unique(deals[turns > 0], axis=0)
-            totals = sum(
-                prior.scores[options].take(picks[party], axis=1)
-                for (prior, picks), options in zip(drawn, own.T, strict=True)
-            )
-            slips[party] = np.sum(totals < thresholds[party], axis=0)
-        return _resample(slips * np.log(self._assumed.slip), KEPT)
+    def __init__(self, view: View, others: list[str]) -> None:
+        self.sizes = view.game.agenda.sizes
+        proposals = [turn for turn in view.turns if turn.deal is not None][-MAX_PROPOSALS:]
+        self.deals = np.array([turn.deal for turn in proposals], dtype=np.intp).reshape(-1, len(self.sizes))
+        self.theirs = np.flatnonzero([turn.speaker != view.party for turn in proposals])
+        self.speakers = np.array([others.index(proposals[turn].speaker) for turn in self.theirs], dtype=np.intp)
+        self._spoke = (np.arange(len(others))[:, None] == self.speakers).astype(float)
+
+    def by_party(self, by_proposal: Floats) -> Floats:
+        return self._spoke @ by_proposal
 
 
-class _Prior:
-    """Hypotheses about one party's scores for the options of one issue, a column each."""
+class _Issue:
+    """The posterior of one issue, as `picks`: for each party (row) and sheet, one of the prior's hypotheses."""
 
-    def __init__(self, size: int, pull: float) -> None:
-        rng = np.random.RandomState(size)  # the one numpy generator whose stream never changes
-        half = np.array([_shape(size, rng) for _ in range(HYPOTHESES // 2)])
-        weights = rng.gamma(2, pull / 2, (len(half), 1)) * (rng.random_sample((len(half), 1)) >= INDIFFERENT)
-        # Mirrored, so that neither end of an issue is favoured by the luck of the draw.
-        self.scores: Floats = np.hstack([(half * weights).T, (half * weights).T[::-1]])
-        self.odds = np.exp(self.scores)
-        self.best, self.mean, self.variance = self.scores.max(axis=0), self.scores.mean(axis=0), self.scores.var(axis=0)
+    def __init__(self, evidence: _Evidence, issue: int, assumed: Assumptions, shuffle: Indices) -> None:
+        size, options = evidence.sizes[issue], evidence.deals[:, issue]
+        self.prior = issue_prior(size, assumed.pull)
+        chosen = self.prior.scores[options[evidence.theirs]]
+        total, first, second = _attention(size, options, assumed)[evidence.theirs] @ self.prior.odds_moments
+        self.picks = _resample(evidence.by_party(chosen - np.log(total)), DRAWN)[:, shuffle]
+        expected = first / total
+        moments = np.array([chosen, expected, second / total - expected**2], dtype=np.float32)
+        self._moments = moments.reshape(3, len(chosen) * HYPOTHESES)
+        self._speakers = evidence.speakers
+
+    def moments(self) -> NDArray[np.float32]:
+        """By proposal and sheet: the speaker's score for its option, and the mean and variance of those it might pick."""
+        rows = HYPOTHESES * np.arange(len(self._speakers))[:, None]
+        return self._moments.take(rows + self.picks[self._speakers], axis=1)
 
 
-_prior = lru_cache(maxsize=64)(_Prior)
+def _fit_of_thresholds(issues: list[_Issue], thresholds: Floats, deviation: Floats, assumed: Assumptions) -> Floats:
+    """By proposal and sheet, the log likelihood ratio of holding back deals that one would reject.
 
+    It compares the deal with those that the speaker might have proposed instead. Otherwise a deal that everyone merely
+    repeats would count, again and again, as proof that they accept it.
+    """
 
-def _shape(size: int, rng: np.random.RandomState) -> Floats:
-    """Scores from 0 to 1, which mostly fall in uneven steps on both sides of a favourite option."""
-    peak = rng.randint(size) if rng.random_sample() < INNER_PEAK else 0
-    positions = np.cumsum(rng.gamma(3, size=size))
-    losses = np.abs(positions - positions[peak])
-    shape: Floats = 1 - losses / losses.max()
-    return rng.permutation(shape) if rng.random_sample() < UNORDERED else shape
+    def willingness(margin: NDArray[Any]) -> NDArray[Any]:
+        return assumed.slip + (1 - assumed.slip) * (1 + np.tanh(margin / 2)) / 2
+
+    score, mean, variance = sum(issue.moments() for issue in issues)  # type: ignore[misc]
+    needs, blur = thresholds.astype(np.float32), (assumed.blur * deviation).astype(np.float32)
+    usual = willingness((mean - needs) / np.sqrt(blur**2 + variance / _LOGISTIC_VARIANCE))
+    fit: Floats = np.log(willingness((score - needs) / blur) / usual)
+    return fit
 
 
 def _attention(size: int, options: Indices, assumed: Assumptions) -> Floats:
-    """Before each proposal (row), how likely a speaker without preferences would be to pick each option."""
-    lately = np.zeros((len(options), size))
-    for turn, option in enumerate(options[:-1].tolist(), start=1):
-        lately[turn] = lately[turn - 1] * assumed.memory
-        lately[turn, option] += 1 - assumed.memory
-    return assumed.novelty / size + (1 - assumed.novelty) * lately
+    """Before each proposal (row), the odds that a speaker without preferences would pick each option."""
+    lately = _fading(len(options), assumed.memory) @ (options[:, None] == np.arange(size))
+    attention: Floats = assumed.novelty / size + (1 - assumed.novelty) * lately
+    return attention
+
+
+@lru_cache(maxsize=32)
+def _fading(proposals: int, memory: float) -> Floats:
+    """How much each proposal (column) still counts when a later one (row) is made."""
+    between = np.subtract.outer(np.arange(proposals), np.arange(proposals)) - 1
+    return np.tril((1 - memory) * memory ** np.abs(between), -1)
 
 
 def _resample(log_weights: Floats, count: int) -> Indices:
     """For each row, `count` of its columns, each as often as its weight asks (systematic resampling)."""
     running = np.exp(log_weights - log_weights.max(axis=1, keepdims=True)).cumsum(axis=1)
-    copies = np.diff(np.rint(running / running[:, -1:] * count).astype(np.intp), prepend=0)
-    return np.tile(np.arange(running.shape[1]), len(running)).repeat(copies.ravel()).reshape(-1, count)
+    copies = np.rint(running / running[:, -1:] * count).astype(np.intp)
+    copies[:, 1:] -= copies[:, :-1].copy()
+    return np.arange(copies.size).repeat(copies.ravel()).reshape(-1, count) % copies.shape[1]
 
 
 @lru_cache(maxsize=64)

@@ -8,8 +8,9 @@ import numpy as np
 from harborco.games.agenda import Deal
 from harborco.games.scoring import ScoreTable
 from harborco.games.voting import meets_threshold
-from harborco.negotiation.negotiators.beliefs import Assumptions, Beliefs, Floats, Indices
+from harborco.negotiation.negotiators.beliefs import Assumptions, Beliefs
 from harborco.negotiation.negotiators.own_deals import own_deals
+from harborco.negotiation.negotiators.priors import Floats, Indices
 from harborco.negotiation.view import View
 
 STARTS = 400
@@ -44,7 +45,7 @@ class Outlook:
             chance_of_passing(acceptance, self._vetoes, self.view.game.quorum - 1),
             unanimous * meets_threshold(surplus + self.table.bonus),
         )
-        gain = surplus + self.table.bonus * unanimous / np.maximum(passing, np.finfo(float).tiny)
+        gain = surplus + self.table.bonus * np.divide(unanimous, passing, out=np.zeros(len(deals)), where=passing > 0)
         return Prospects(acceptance, passing, gain / self._range)
 
     def best(self, greed: float, count: int = 1) -> list[Deal]:

@@ -1,0 +1,93 @@
+"""A user's own agent, named as `module:Class`."""
+
+import sys
+
+import pytest
+
+import harborco
+
+AGENTS = """
+from harborco import Move
+
+class Fixed:
+    def __init__(self, deal="a2, b2, c2, d3, e3"):
+        self.deal = deal
+    def move(self, view):
+        return Move(f"I am {view.party}", self.deal, {"plan": f"after {view.plan or 'nothing'}"})
+
+class Dice:
+    def __init__(self, rng):
+        self.rng = rng
+    async def move(self, view):
+        return Move(deal=[self.rng.randrange(size) for size in view.game.agenda.sizes])
+
+class Bare:
+    def move(self, view):
+        return "A1,B1,C1,D1,E1"
+
+class Mute:
+    pass
+"""
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    (tmp_path / "mine.py").write_text(AGENTS)
+
+    def run(study, out="out", **options):
+        sys.modules.pop("mine", None)
+        (tmp_path / "study.yaml").write_text(study)
+        return harborco.run(tmp_path / "study.yaml", tmp_path / out, progress=False, **options)
+
+    yield run
+    sys.modules.pop("mine", None)
+
+
+def test_a_class_beside_the_study_speaks_proposes_and_keeps_notes(run):
+    result = run("agent: mine:Fixed")
+    assert result.trials.final_deal.tolist() == ["A2,B2,C2,D3,E3"]
+    assert result.turns.public[0] == "I am sportco"
+    assert result.turns[result.turns.speaker == "union"].plan.tolist()[1] == "after after nothing"
+
+
+def test_options_reach_the_class(run):
+    assert run("agent: mine:Fixed\noptions: {deal: [0, 0, 0, 0, 1]}").trials.final_deal[0] == "A1,B1,C1,D1,E2"
+
+
+def test_its_chance_is_seeded_by_the_trial(run):
+    first, again = (run("agent: mine:Dice\nrepeats: 4", out).trials.final_deal.tolist() for out in "ab")
+    assert first == again
+    assert len(set(first)) > 1
+
+
+@pytest.mark.slow
+def test_other_processes_find_the_class_and_agree(run):
+    one, two = (run("agent: mine:Dice\nrepeats: 4", str(jobs), jobs=jobs).turns.deal.tolist() for jobs in (1, 2))
+    assert one == two
+
+
+def test_changed_code_starts_new_trials(run, tmp_path):
+    run("agent: mine:Fixed")
+    (tmp_path / "mine.py").write_text(AGENTS.replace("a2, b2", "a1, b2"))
+    result = run("agent: mine:Fixed")
+    assert result.trials.final_deal.tolist() == ["A1,B2,C2,D3,E3"]
+    assert result.stored.superseded == 1
+
+
+@pytest.mark.parametrize(
+    ("study", "message"),
+    [
+        ("agent: nowhere:Fixed", r"study.yaml:1: .*neither a service nor a module"),
+        ("agent: mine:Mute", "no class .* with a `move` method"),
+        ("agent: mine:Fixed\noptions: {dael: 1}", "does not fit its `options`"),
+        ("agent: mine:Bare", "not a harborco.Move"),
+        ("agent: mine:Fixed\noptions: {deal: A1}", "no option for issue B"),
+        ("agent: mine:Fixed\noptions: {deal: [0, 0, 0, 0, 5]}", '"E6" is not an option'),
+        ("agent: mine:Fixed\noptions: {deal: [0, 0, 0, 0, -1]}", "which is no deal"),
+    ],
+)
+def test_a_faulty_class_gets_a_message(run, study, message):
+    with pytest.raises(harborco.InputError, match=message):
+        run(study)
