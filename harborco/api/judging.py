@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Labels = Sequence[str] | Mapping[str, str]
 PUBLIC = "public"
+_NOTES = ("scratchpad", "plan", "reasoning", "appraisal", "withheld")
 
 
 def judge(
@@ -125,10 +126,12 @@ def _chosen(trials: Sequence[StoredTrial], sample: int | None) -> dict[str, Stor
 
 def _texts(turns: "pd.DataFrame", part: str) -> list[str]:
     if part != PUBLIC:
-        notes = [name for name in ("scratchpad", "plan", "reasoning", "appraisal", "withheld") if name in turns]
+        # A note is called NAME_text where a factor can have its name.
+        columns = {name: each for name in _NOTES for each in (name, f"{name}_text") if each in turns}
+        notes = {name: turns[column] for name, column in columns.items() if turns[column].dtype != "category"}
         if part not in notes:
             raise unknown("part of this run's turns", part, [PUBLIC, *notes])
-        return turns[part].fillna("").tolist()
+        return notes[part].fillna("").tolist()
     texts = turns["text" if "text" in turns else PUBLIC].fillna("")
     if "deal" in turns:  # a deal without speech is still public
         texts = texts.where(texts != "", turns["deal"].fillna(""))

@@ -134,8 +134,8 @@ def replies(draw, quotable):
 
     def private(name):
         quoted = draw(st.lists(st.sampled_from(quotable), max_size=3))
-        # A block that closes itself and opens again is two blocks to any reader.
-        assume(not re.search(f"</{name}>.*<{name}>", "".join(quoted), re.IGNORECASE | re.DOTALL))
+        # A block that quotes a closing tag and then its own opening tag is two blocks to any reader.
+        assume(not re.search(f"</(?!answer|deal).*<{name}>", "".join(quoted), re.IGNORECASE | re.DOTALL))
         return block(name, " ".join([SECRET, *(f"{tag} {SECRET}" for tag in quoted)]))
 
     thought = private(draw(st.sampled_from(["think", "thinking", "reasoning"]))) if draw(st.booleans()) else []
@@ -181,3 +181,17 @@ def test_a_whole_reply_is_read_however_its_tags_are_written(pieces):
     move = read("".join(pieces))
     assert codes(move) == "A3,B2"
     assert {"scratchpad", "plan"} <= move.notes.keys()
+
+
+PRIVATE = ["think", "thought", "SCRATCHPAD", "PLAN", "reflection"]
+SOUP = [
+    *(f"<{name}>{SECRET}" for name in PRIVATE),
+    *(f"{SECRET}</{name}>" for name in PRIVATE),
+    *["<ANSWER>", "\n<ANSWER>", "</ANSWER>", "<DEAL>", "</DEAL>", "A3,B2 ", "Hello. ", f"\nPlan: {SECRET}"] * 2,
+]
+
+
+@given(st.lists(st.sampled_from(SOUP), max_size=10).map("".join), st.sampled_from(["stop", "length"]))
+def test_text_on_the_inside_of_a_private_tag_is_private_in_any_jumble(text, finish):
+    assert_private(read(text, finish=finish))
+    assert_private(read(json.dumps({"answer": text}), "json"))

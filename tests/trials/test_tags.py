@@ -35,6 +35,7 @@ from harborco.trials.tags import last_json, read_choice, split_json, split_reply
         "[THINK]<ANSWER>55</ANSWER>[/THINK][ANSWER]Hello.[PLAN]55",
         '<ANSWER>Hello.<plan turn="3">55',
         "<ANSWER>Hello.<PLAN 55",
+        "<SCRATCHPAD>55\n<ANSWER>Hello.<SCRATCHPAD>55</ANSWER>\n<PLAN>55</PLAN>",
         "<ANSWER>Hello.<Secret Scratchpad>55",
         "<ANSWER>Hello.<strategy>55</strategy></ANSWER>",
         "<ANSWER>Hello.</ANSWANER>55",
@@ -76,6 +77,7 @@ def test_only_the_answer_is_public(reply):
         "<SCRATCHPAD>Draft: <ANSWER>55</ANSWER> No, that gives too much away.",
         "I need <ANSWER> tags. My minimum is 55.</ANSWER>",
         "<PLAN>End with </SCRATCHPAD> and <ANSWER>55</ANSWER></PLAN>",
+        "<SCRATCHPAD>Not </SCRATCHPAD> yet: <ANSWER>55</ANSWER> and no <think> tag</SCRATCHPAD>",
         "<HISTORY><ANSWER>What another party said.</ANSWER></HISTORY>",
     ],
 )
@@ -119,9 +121,12 @@ def test_a_reply_that_needs_no_answer_tags():
     ("answer", "choice"),
     [
         *((answer, "A") for answer in ("A", "a", "**A**", "A.", "A) Cooperate", "I choose A because it is a fair one")),
-        *((answer, "B") for answer in ("(B)", "(b)", "B, and B again", "A fair choice is B", "I'd say B.")),
+        *((answer, "B") for answer in ("(B)", "(b)", "B, and B again", "I'd say B.")),
         ("Option C", "C"),
-        *((answer, None) for answer in ("", "A or B", "A/B", "Option D", "AB", "A1", "not A", "A good question")),
+        *(
+            (answer, None)
+            for answer in ("", "A or B", "A/B", "Option D", "AB", "A1", "not A", "A beats B", "A good question")
+        ),
     ],
 )
 def test_a_choice_among_letters(answer, choice):

@@ -59,15 +59,25 @@ def _remove_blocks(text: str, tag: str, finished: bool, after_answer: bool) -> t
     if opened:
         # Models often go from their scratchpad to their answer without closing it. Other blocks run to the end.
         resumes = tag == "scratchpad" and finished and not any("</answer>" in piece for piece in kept)
-        start = _answer_start(inside) if resumes else len(inside)
-        kept.append(inside[start:])
-        blocks.append(inside[:start])
+        hidden, answer, later = _split_at_answer(inside) if resumes else (inside, "", "")
+        kept += [_closers_of_outer_blocks(hidden) + answer, _closers_of_outer_blocks(later)]
+        blocks += [hidden, later]
     return _GAP.join(kept), blocks
 
 
-def _answer_start(block: str) -> int:
-    """Where an unclosed scratchpad gives way to the answer: at its last ANSWER tag before any plan."""
-    before, opened, candidate = block.partition("<plan>")[0].rpartition("<answer>")
+def _closers_of_outer_blocks(block: str) -> str:
+    """An opening tag that was only quoted must not swallow the end of the block that quotes it."""
+    return "".join(f"</{tag}>" for tag in _BLOCKS if f"</{tag}>" in block.partition(f"<{tag}>")[0])
+
+
+def _split_at_answer(block: str) -> tuple[str, str, str]:
+    """An unclosed scratchpad, the answer and plan that it gives way to, and any scratchpad opened after those."""
+    first = max(block.find("<answer>"), 0)
+    reopened = block.find("<scratchpad>", first)
+    own, later = (block, "") if reopened < 0 else (block[:reopened], block[reopened:])
+    before, opened, candidate = own.partition("<plan>")[0].rpartition("<answer>")
     # Prose after the answer means that the scratchpad went on, and the answer was a draft.
     went_on = has_prose(before_heading(candidate.partition("</answer>")[2])[0])
-    return len(before) if opened and not went_on and not is_quoted(before, candidate) else len(block)
+    if not opened or went_on or is_quoted(before, candidate):
+        return block, "", ""
+    return before, own[len(before) :], later

@@ -3,30 +3,33 @@
 import re
 from collections.abc import Iterable
 
+_DENIAL = r"(?:\bnot|n't|\bnever|\bnon)[ -](?:option )?\(?"
+_ANNOUNCED_LETTER = r"(?:option|choice|choose|pick|select) (?P<letter>(?-i:[A-Z]))"
+_WORD_START, _WORD_END = r"(?<![^\W_])(?<!\w['’.-])", r"(?![^\W_]|['’.]\w|-\d)"
+_SENTENCE_GOES_ON = re.compile(r" (?!(?:and|or|is|because)\b)[a-z]")
+
 
 def read_choice(answer: str, labels: Iterable[str]) -> str | None:
     """The one label that an answer names, as in `A`, `(b)` or `Option C`. None if it names none, or several."""
     by_spelling = {_spelling(label): label for label in labels}
     if exact := by_spelling.get(_spelling(answer.strip(" \t\r\n.!*_`\"'()[]"))):
         return exact
-    patterns = [
-        # In a sentence a letter must be written as its label is, and `A` or `I` must not be an English word.
-        rf"(?-i:{re.escape(label)})" + (r"(?! (?!and\b|or\b|is\b|because\b)(?-i:[a-z]))" if label in "AIa" else "")
-        if len(spelling) == 1
-        else re.escape(spelling).replace(r"\ ", r"[\s_-]")
-        for spelling, label in sorted(by_spelling.items(), key=lambda item: -len(item[0]))
-    ]
-    named = re.compile(
-        rf"(?P<denied>(?:\bnot|n't|\bnever|\bnon)[ -](?:option )?\(?)?(?<![^\W_])(?<!\w['’.-])"
-        rf"(?:(?:option|choice|choose|pick|select) (?P<letter>(?-i:[A-Z]))|(?P<label>{'|'.join(patterns)}))"
-        r"(?![^\W_]|['’.]\w|-\d)",
-        re.IGNORECASE,
-    )
-    found = {
-        None if match["denied"] else by_spelling.get(_spelling(match["letter"] or match["label"]))
-        for match in named.finditer(answer)
-    }
-    return found.pop() if len(found) == 1 else None
+    patterns = "|".join(map(_pattern, sorted(by_spelling.values(), key=len, reverse=True)))
+    mention = rf"(?P<denied>{_DENIAL})?{_WORD_START}(?:{_ANNOUNCED_LETTER}|(?P<label>{patterns})){_WORD_END}"
+    named: set[str | None] = set()
+    certain = False
+    for match in re.finditer(mention, answer, re.IGNORECASE):
+        named.add(None if match["denied"] else by_spelling.get(_spelling(match["letter"] or match["label"])))
+        # The A of "A beats B" and of "A fair choice" look alike, so it can spoil a choice but not make one.
+        certain |= not (match["label"] in ("A", "a", "I") and _SENTENCE_GOES_ON.match(answer, match.end()))
+    return named.pop() if certain and len(named) == 1 else None
+
+
+def _pattern(label: str) -> str:
+    """In a sentence, a single letter counts only in its label's own case."""
+    if len(label) == 1:
+        return f"(?-i:{re.escape(label)})"
+    return re.escape(_spelling(label)).replace(r"\ ", r"[\s_-]")
 
 
 def _spelling(label: str) -> str:
