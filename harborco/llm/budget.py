@@ -11,6 +11,8 @@ from harborco.llm.brake import Brake
 
 _MARGIN = 1.1
 """On the expected cost of the trials under way."""
+_SLACK = 0.03
+"""The note on disk runs this far ahead of the calls in flight, so that few of them need a write of their own."""
 
 
 class Ledger(Protocol):
@@ -63,7 +65,9 @@ class Budget:
         if self.cap is not None and worst and not submitted and (self._call_queue.locked() or not self._fits(worst)):
             await self._brake.wait(self._room_for_call(worst))
         if worst and not batch:
-            self._note(self.unconfirmed + self._held_direct + worst)
+            needed, slack = self.unconfirmed + self._held_direct + worst, _SLACK * self._held_direct
+            if not needed <= self._noted <= needed + 2 * slack:
+                self._note(needed + slack)
             self._held_direct += worst
         self._held += worst
         self._calls += worst > 0

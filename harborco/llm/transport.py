@@ -10,6 +10,7 @@ import aiohttp
 import httpx2
 import openai
 import orjson
+from openai._models import FinalRequestOptions
 
 from harborco.llm.diagnosis import Cause, Response, Trouble, plain
 from harborco.llm.routes import Route
@@ -54,14 +55,15 @@ class Server:
             if is_openai and route.key and os.environ.get(variable):
                 self._api.our_headers[header] = os.environ[variable]
         self._headers: dict[str, Any] = {} if route.key else {"Authorization": openai.omit}
+        self._post_options = FinalRequestOptions.construct(method="post", url="", headers=self._headers)
 
     async def close(self) -> None:
         await self._api.close()
 
     async def post(self, path: str, body: Any) -> Response:
-        options: openai.RequestOptions = {"headers": self._headers}
-        url, content = f"{self.route.address}/{path}", orjson.dumps(body)  # the package is slow to join addresses
-        return await self._send(self._api.post(url, cast_to=httpx2.Response, content=content, options=options))
+        # The package's `post` takes a quarter longer, to join the address and to build these options anew.
+        call = {"url": f"{self.route.address}/{path}", "content": orjson.dumps(body)}
+        return await self._send(self._api.request(httpx2.Response, self._post_options.model_copy(update=call)))
 
     async def get(self, path: str, *, lines: bool = False, **query: Any) -> Response:
         """With `lines`, a good response is read as JSON Lines."""

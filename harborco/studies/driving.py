@@ -1,6 +1,7 @@
 """Runs a runner from ordinary code. Its event loop has a thread of its own, so a notebook's loop is no obstacle."""
 
 import asyncio
+import gc
 import signal
 import sys
 import threading
@@ -61,10 +62,21 @@ def _terminate_as_interrupt() -> Iterator[None]:
 
 def _run_loop(loop: asyncio.AbstractEventLoop, task: asyncio.Task[None], ended: Future[None]) -> None:
     try:
-        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+        with _rarer_collections(), asyncio.Runner(loop_factory=lambda: loop) as runner:
             runner.run(asyncio.wait([task]))
     finally:
         ended.set_result(None)
+
+
+@contextmanager
+def _rarer_collections() -> Iterator[None]:
+    """By default, scanning the objects of calls in flight for garbage takes a tenth of our CPU time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], 20_000), *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _watch(runner: Runner, ended: Future[None], show_progress: bool) -> None:

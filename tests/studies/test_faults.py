@@ -50,7 +50,7 @@ def test_reasoning_that_uses_up_the_cap_is_costed_and_never_said(server, run):
     server.respond = in_turn(cut_off, completion(" ", usage={"completion_tokens": 1}), cut_off, cut_off)
     played = run(agent="openai:fake", max_tokens=4000, price={"input": 0, "output": 1e6})
     assert len(server.requests) == 5
-    assert "SECRET" not in prompt_of(server.requests[-1]) + "".join(played.turns.text)
+    assert "SECRET" not in prompt_of(server.requests[-1]) + "".join(played.turns.public)
     assert played.trials.cut_off_turns[0] == 1
     assert 12_001 < played.stored.spend()[0].cost < 12_100
     assert "4,000 tokens (sent as max_completion_tokens)" in played.notes[0]
@@ -89,10 +89,10 @@ def test_filtered_games_are_final_and_are_counted_in_their_cell(server, run):
 def test_repeats_are_never_served_one_answer(server, run):
     numbers = itertools.count()
     server.respond = lambda body: f"<ANSWER>Reply {next(numbers)} <DEAL>A1, B1, C1, D1, E1</DEAL></ANSWER>"
-    first = run(repeats=30).turns.text
+    first = run(repeats=30).turns.public
     assert first.nunique() == 60
-    assert run(repeats=30).turns.text.equals(first)
-    assert set(run(repeats=30, temperature=0.5).turns.text).isdisjoint(first)
+    assert run(repeats=30).turns.public.equals(first)
+    assert set(run(repeats=30, temperature=0.5).turns.public).isdisjoint(first)
     assert len(server.requests) == 120
 
 

@@ -65,7 +65,7 @@ def test_faults_and_three_kills_change_no_result(server, start, tmp_path):
         process.wait()
     assert finish(start("chaos", "--repeats", 200))[0] == 0
     assert_same(tmp_path / "clean", tmp_path / "chaos")
-    assert (harborco.load(tmp_path / "chaos").turns.text.str.strip() != "").all()
+    assert (harborco.load(tmp_path / "chaos").turns.public.str.strip() != "").all()
     assert clean.total() == 200 * 26 <= len(answered) <= 200 * 26 + 3 * 64  # only calls in flight are repeated
 
 
