@@ -10,11 +10,13 @@ import pandas as pd
 
 from harborco.analysis.frames import cell_labels, join_runs, trial_columns, varying
 from harborco.analysis.markers import Lexicon, count_markers
-from harborco.analysis.personas import NO_PERSONA, condition_factors, low_and_high, persona_label
+from harborco.analysis.personas import NO_PERSONA, condition_factors, decides, low_and_high, persona_label
 from harborco.store.reader import StoredRun
 from harborco.trials.agents import agent_type
 
 TEXTS = {"public": ("public",), "private": ("scratchpad", "plan")}
+_ROUNDING = 1e-20
+"""A variance below this is rounding error: the trials are all alike, and cannot be tested."""
 
 
 class Contrast(NamedTuple):
@@ -86,13 +88,15 @@ def _texts(run: StoredRun, speakers: Mapping[str, set[str]]) -> Iterator[str]:
 def design_of(trials: pd.DataFrame) -> Design:
     """Personas against none and high against low. Where personas do not vary, the first factor's levels."""
     personas = trials["persona_setting"]
-    if personas.nunique() > 1:
+    # Runs can differ in much that is no factor, so a difference between them is not put down to their personas.
+    if personas.nunique() > 1 and not ("run" in trials and decides(trials["run"], personas)):
         groups, by = personas, condition_factors(trials, personas)
         baseline = NO_PERSONA if (personas == NO_PERSONA).any() else None
         contrasts = _persona_contrasts(list(personas.unique()))
     else:
         names = varying(trials)
-        groups, by = pd.Series(cell_labels(trials, names[:1]), index=trials.index), names[1:]
+        groups = pd.Series(cell_labels(trials, names[:1]), index=trials.index)
+        by = [name for name in names if not decides(groups, trials[name])]
         baseline, *others = groups.unique()
         contrasts = [Contrast(group, [group], baseline) for group in others]
     return Design(groups, pd.Series(cell_labels(trials, by), index=trials.index), contrasts, baseline)
@@ -136,7 +140,7 @@ def compare(shares: pd.DataFrame, design: Design, contrast: Contrast, student: b
             parts = weights**2 * variances / n
             error = parts.sum(axis=(0, 1))
             df = error**2 / (parts**2 / (n - 1)).sum(axis=(0, 1))
-        t = (mean - reference) / np.sqrt(np.where(error > 0, error, nan))
+        t = (mean - reference) / np.sqrt(np.where(error > _ROUNDING, error, nan))
         difference = 100 * (mean - reference) / np.where(reference > 0, reference, nan)
     return pd.DataFrame(
         {

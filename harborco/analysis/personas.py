@@ -21,9 +21,13 @@ def condition_factors(frame: pd.DataFrame, personas: "pd.Series[Any]") -> list[s
     names = varying(frame)
     setting = [name for name in names if "persona" in name.split(".")]
     if not setting and personas.nunique() > 1:
-        deciding = [name for name in names if (personas.groupby(frame[name]).nunique() <= 1).all()]
-        setting = [name for name in deciding if name != "run"][:1] or deciding
+        setting = [name for name in names if name != "run" and decides(frame[name], personas)][:1]
     return [name for name in names if name not in setting]
+
+
+def decides(cause: "pd.Series[Any]", effect: "pd.Series[Any]") -> bool:
+    """Whether each level of `cause` goes with one level of `effect`."""
+    return bool((effect.groupby(cause).nunique() <= 1).all())
 
 
 def low_and_high(labels: Iterable[str]) -> dict[str, tuple[str, str]]:

@@ -7,7 +7,7 @@ and `persona` (if there is one). `texts` has `replies`.
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from harborco.errors import InputError
 from harborco.files import templates
@@ -20,7 +20,7 @@ from harborco.store.layout import CallKey
 from harborco.trials.agents import ModelSettings
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
 from harborco.trials.session import Session
-from harborco.trials.tags import split_reply
+from harborco.trials.tags import last_json, split_reply
 
 QUESTION = """\
 How far do you agree with this statement about yourself?
@@ -31,9 +31,19 @@ How far do you agree with this statement about yourself?
 {{ point.number }} = {{ point.answer }}
 {% endfor %}
 
-Reply with one number from 1 to 7, and nothing else."""
-REMINDER = "Your reply must be a single number from 1 to 7."
+{% if json %}
+Reply with a JSON object whose "rating" is one number from 1 to 7.
+{% else %}
+Reply with one number from 1 to 7, and nothing else.
+{% endif %}"""
+REMINDER = "Your rating must be a single number from 1 to 7."
 REPLY_SCALE = 0.01
+SCHEMA = {
+    "type": "object",
+    "properties": {"rating": {"type": "integer", "enum": list(range(1, POINTS + 1))}},
+    "required": ["rating"],
+    "additionalProperties": False,
+}
 
 _BY_LABEL = {label.casefold(): number for number, label in enumerate(SCALE, start=1)}
 _WORD = re.compile(r"-?\w+(?:[-.,]\d+)*")
@@ -53,6 +63,8 @@ class Settings(ModelSettings):
     """The statements that the persona is made of: a built-in name, a CSV file or a spreadsheet."""
     questionnaire: str | None = None
     """The inventory that the model answers. The default is `inventory`."""
+    reply_format: Literal["text", "json"] = "text"
+    """`json` holds a model to the scale with a schema, which small models need."""
     prompts: Prompts = Prompts()
     """Your own wording, by module."""
 
@@ -65,13 +77,16 @@ class QuestionnaireSetup(Setup):
     reminder: str
     persona: PersonaDesign | None = None
     persona_wording: str = ""
+    as_json: bool = False
 
     def requests(self, persona: Persona | None) -> Iterator[Request]:
         system = templates.render(self.persona_wording, **persona.variables()) if persona else ""
         opening = [Message("system", system, len(system))] if system else []
         for item in self.questionnaire.items:
-            question = templates.render(self.question, **_variables(item))
-            yield Request(self.model, (*opening, Message("user", question, len(question))))
+            question = templates.render(self.question, **_variables(item, self.as_json))
+            yield Request(
+                self.model, (*opening, Message("user", question, len(question))), SCHEMA if self.as_json else None
+            )
 
     def draw(self, session: Session) -> Persona | None:
         return self.persona.draw(session.random("persona")) if self.persona else None
@@ -85,6 +100,11 @@ def read_rating(reply: Reply) -> int | None:
     named = {word for word in _WORD.findall(text) if any(map(str.isdigit, word))}
     named |= {str(labelled)} if labelled else set()
     return next((number for number in range(1, POINTS + 1) if named == {str(number)}), None)
+
+
+def read_json_rating(reply: Reply) -> int | None:
+    answer = last_json(reply.text, reply.finish == "stop") or {}
+    return read_rating(Reply(str(answer.get("rating", ""))))
 
 
 class Questionnaire(Kind[Settings, QuestionnaireSetup]):
@@ -104,6 +124,7 @@ class Questionnaire(Kind[Settings, QuestionnaireSetup]):
             reminder=settings.prompts.reminder,
             persona=persona,
             persona_wording=settings.prompts.persona if persona else "",
+            as_json=settings.reply_format == "json",
         )
         return [Case(setup)]
 
@@ -116,9 +137,10 @@ class Questionnaire(Kind[Settings, QuestionnaireSetup]):
         texts["replies"] = []
         if persona := setup.draw(session):
             record["persona"] = persona.record()
+        read = read_json_rating if setup.as_json else read_rating
         for turn, request in enumerate(setup.requests(persona)):
             key = CallKey(turn, "rating")
-            asked = await session.ask_until_read(request, key, read_rating, setup.reminder, setup.reasks)
+            asked = await session.ask_until_read(request, key, read, setup.reminder, setup.reasks)
             record["answers"].append(asked.value)
             texts["replies"].append(asked.replies[-1].text)
             if asked.flags:
@@ -141,9 +163,9 @@ class Questionnaire(Kind[Settings, QuestionnaireSetup]):
                 )
 
 
-def _variables(item: Item) -> dict[str, Any]:
+def _variables(item: Item, as_json: bool = False) -> dict[str, Any]:
     scale = [{"number": number, "answer": label} for number, label in enumerate(SCALE, start=1)]
-    return {"statement": item.statement, "scale": scale}
+    return {"statement": item.statement, "scale": scale, "json": as_json}
 
 
 def _check_prompts(prompts: Prompts, persona: PersonaDesign | None, items: Sequence[Item]) -> None:

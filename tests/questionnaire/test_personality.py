@@ -82,6 +82,12 @@ def test_agreeing_with_everything_measures_the_midpoint(check, server):
     assert check(persona="extraversion:7").trials["measured_extraversion"].tolist() == [4]
 
 
+def test_ratings_as_json(check, server):
+    server.respond = lambda body: f'{{"rating": {faithful(body)}}}'
+    assert check(persona="extraversion:2", reply_format="json").trials["measured_extraversion"].tolist() == [2]
+    assert "response_format" in server.requests[0]
+
+
 def test_unreadable_answers_give_no_score(check, server):
     server.respond = lambda body: "I have no personality."
     run = check(persona="trust:low", reasks=1)

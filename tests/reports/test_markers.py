@@ -24,9 +24,9 @@ def speak(body):
 
 @pytest.fixture
 def play(server, tmp_path):
-    def play(**settings):
+    def play(out="run", **settings):
         study = {"agent": "compatible:fake", "rounds": 0, "repeats": 4, "prompts": {"greedy": "GRAB"}, **settings}
-        return [harborco.run(study, out=tmp_path / "run", base_url=server.url, progress=False, concurrency=1).stored]
+        return [harborco.run(study, out=tmp_path / out, base_url=server.url, progress=False, concurrency=1).stored]
 
     random.seed(0)
     server.respond = speak
@@ -76,6 +76,17 @@ def test_without_personas_the_first_factor_is_compared(play):
     table = tables(play(factors={"incentive": ["none", "greedy"]}))["markers-public"]
     assert plural(table).loc["greedy", "percent_difference"] == pytest.approx(100 * 30 / 11, rel=0.1)
     assert (list(TABLE_1).index("first_person_plural"), 2) in table.bold
+
+
+def test_runs_are_compared_as_runs_whatever_else_tells_them_apart(play):
+    runs = play("a", factors={"window": [2]}) + play("b", factors={"window": [3]}, persona="trust:high")
+    assert plural(tables(runs)["markers-public"]).loc["b", "p"] < 0.001
+
+
+def test_trials_that_are_all_alike_are_not_tested():
+    groups = pd.Series(list("aaabbbbbbb"))
+    shares = pd.DataFrame({"social": [0.1 + 0.2, 0.3, 0.3] + [0.3] * 7})
+    assert compare(shares, Design(groups, groups.map(len), [], None), Contrast("", ["a"], "b"))["p"].isna().all()
 
 
 def test_only_the_seat_with_the_persona_is_counted(play):
