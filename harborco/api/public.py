@@ -1,5 +1,20 @@
 """The names of `import harborco`."""
 
+from harborco.api.forking import dry_fork, fork
+from harborco.api.games import (
+    check_game,
+    generate_games,
+    json_schema,
+    list_games,
+    new_game,
+    reframe_game,
+    reframe_games,
+    save_game,
+    tune_game,
+)
+from harborco.api.importing import import_logs
+from harborco.api.judging import judge, labels
+from harborco.api.predicting import predict
 from harborco.api.results import Run, load, power, report, summary
 from harborco.api.running import dry_run, prompts, run
 from harborco.errors import HarborcoError, InputError
@@ -14,12 +29,27 @@ __all__ = [
     "Move",
     "Run",
     "View",
+    "check_game",
+    "dry_fork",
     "dry_run",
+    "fork",
+    "generate_games",
+    "import_logs",
+    "json_schema",
+    "judge",
+    "labels",
+    "list_games",
     "load",
     "load_game",
+    "new_game",
     "power",
+    "predict",
     "prompts",
+    "reframe_game",
+    "reframe_games",
     "report",
     "run",
+    "save_game",
     "summary",
+    "tune_game",
 ]

@@ -1,5 +1,6 @@
 """The `harborco` command."""
 
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -32,6 +33,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    gc.set_threshold(100_000)  # importing and loading make many lasting objects, and next to no garbage cycles
     try:
         build_app(arguments)(arguments, prog_name="harborco")
     except (HarborcoError, OSError) as error:

@@ -15,6 +15,8 @@ from harborco.studies.study import Design, Grid, Study, is_later_stage, is_overr
 from harborco.trials.kind import kind_named
 
 MAX_CELLS = 20_000
+AGENT_KEYS = {"writer", "checker"}
+"""Settings that, like a seat, take an agent or a mapping with one."""
 RESERVED = {"trial", "repeat", "repeats", "seed", "kind", "status", "fault", "error", "outcome", "run", "turn", "n"}
 
 
@@ -141,10 +143,15 @@ def _nested(settings: Document) -> Document:
     for key in settings.data or ():
         part = reduce(Document.under, reversed(key.split(".")), settings.at(key))
         if isinstance(seats := part.data.get("seats"), dict):
-            spelt = {seat: {"agent": value} if isinstance(value, str) else value for seat, value in seats.items()}
-            part = Document({"seats": spelt}, part.places)
+            part = Document({"seats": {seat: _as_agent(value) for seat, value in seats.items()}}, part.places)
+        elif key in AGENT_KEYS:
+            part = Document({key: _as_agent(part.data[key])}, part.places)
         result = result.overlaid(part)
     return result
+
+
+def _as_agent(value: Any) -> Any:
+    return {"agent": value} if isinstance(value, str) else value
 
 
 def _check_exclusions(part: Document, grids: Sequence[ExpandedGrid], top: Document) -> None:
