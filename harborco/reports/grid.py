@@ -30,6 +30,11 @@ class Grid:
         return cls([" ".join(each[:-1]) for each in parts], [each[-1] for each in parts], rows, numeric)
 
     @property
+    def lengths(self) -> list[int]:
+        """Of each column's longest cell."""
+        return [max((len(row[column]) for row in self.rows), default=0) for column in range(len(self.headers))]
+
+    @property
     def spans(self) -> list[tuple[str, int]]:
         """The spanning headers with their widths. Empty if there are none."""
         return [(group, len(list(run))) for group, run in groupby(self.groups)] if any(self.groups) else []

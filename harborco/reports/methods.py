@@ -21,7 +21,7 @@ def shared_methods(runs: Sequence[StoredRun]) -> list[str]:
 
 
 def _agent(agent: str, groups: list[CallGroup]) -> str:
-    """Such as `openai:M (served as M-1) answered 52 calls on 2027-01-02, with temperature 0.`"""
+    """Such as `The model openai:M (served as M-1) answered 52 calls on 2027-01-02, with temperature 0.`"""
     calls = sum(group.calls for group in groups)
     days = _span(datetime.fromtimestamp(t, UTC).date().isoformat() for g in groups for t in (g.first, g.last))
     if agent == "human":
@@ -34,7 +34,7 @@ def _agent(agent: str, groups: list[CallGroup]) -> str:
     for group in groups:
         ways[_parameters(group)] += group.calls
     how = "; ".join(f"{way} ({count(n, 'call')})" if len(ways) > 1 else way for way, n in ways.most_common())
-    return f"{name} answered {count(calls, 'call')} {days}, with {how}."
+    return f"The model {name} answered {count(calls, 'call')} {days}, with {how}."
 
 
 def _parameters(group: CallGroup) -> str:

@@ -2,6 +2,7 @@
 
 import html
 import re
+import textwrap
 import unicodedata
 from collections.abc import Callable
 
@@ -42,12 +43,17 @@ def latex_text(text: str) -> str:
 def to_latex(table: Table) -> str:
     """A float that shrinks to the line if it is wider. Rows that would not fit on a page go on in further floats."""
     grid = Grid.of(table)
-    widest = [max((len(row[column]) for row in grid.rows), default=0) for column in range(len(grid.headers))]
+    widest = grid.lengths
     columns = "".join(
         "r" if numeric else r"p{30em}" if width > _LINE else "l"
         for numeric, width in zip(grid.numeric, widest, strict=True)
     )
-    head = [r"\toprule", *_latex_spans(grid), _latex_row(list(map(latex_text, grid.headers))), r"\midrule"]
+    head = [
+        r"\toprule",
+        *_latex_spans(grid),
+        _latex_row(list(map(_latex_header, grid.headers, widest, grid.numeric))),
+        r"\midrule",
+    ]
     rows = list(map(_latex_row, _cells(table, grid, latex_text, r"\textbf{%s}")))
     per_page = max(1, _LINES_ON_A_PAGE // (1 + max(widest, default=0) // _LINE))
     lines = [r"% Needs \usepackage{booktabs,graphicx}"]
@@ -64,6 +70,15 @@ def to_latex(table: Table) -> str:
             lines.append(rf"\par\smallskip{{\footnotesize\raggedright {latex_text(' '.join(table.notes))}\par}}")
         lines.append(r"\end{table}")
     return "\n".join(lines) + "\n"
+
+
+def _latex_header(header: str, cell_length: int, numeric: bool) -> str:
+    """Broken into lines where it would widen its column."""
+    lines = textwrap.wrap(header, max(cell_length, 12), break_long_words=False)
+    if len(lines) < 2:
+        return latex_text(header)
+    stacked = r"\\{}".join(map(latex_text, lines))
+    return rf"\begin{{tabular}}[b]{{@{{}}{'r' if numeric else 'l'}@{{}}}}{stacked}\end{{tabular}}"
 
 
 def _latex_spans(grid: Grid) -> list[str]:
@@ -104,7 +119,10 @@ def to_html(table: Table) -> str:
 
 def html_grid(table: Table) -> str:
     grid = Grid.of(table)
-    classes = [' class="number"' if numeric else "" for numeric in grid.numeric]
+    classes = [
+        ' class="number"' if numeric else ' class="prose"' if length > _LINE // 2 else ""
+        for numeric, length in zip(grid.numeric, grid.lengths, strict=True)
+    ]
 
     def row(tag: str, cells: list[str], scope: str = "") -> str:
         tagged = (f"<{tag}{scope}{style}>{cell}</{tag}>" for style, cell in zip(classes, cells, strict=True))

@@ -8,7 +8,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import count
+from itertools import chain, count, repeat
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from harborco.reports.kinds import all_transcripts
 from harborco.reports.parts import Options, Transcript
 from harborco.store.reader import StoredCall, StoredRun, run_names
 
-_CHUNK_CHARACTERS = 3_000_000
+_CHUNK_CHARACTERS = 2_000_000
 _CHUNK_TRIALS = 200
 
 
@@ -38,12 +38,19 @@ class _Chunk:
             (e.turn, e.speaker, text(e.text), [(n, text(t)) for n, t in e.notes.items()], e.headline, e.marks, e.flags)
             for e in transcript.entries
         ]
-        asked = [(*call.key, call.agent, [(role, text(said)) for role, said in call.exchange]) for call in calls]
+        asked = [(*call.key, call.agent, self._exchange(call)) for call in calls]
         self.trials[str(number)] = {"facts": list(transcript.facts.items()), "entries": entries, "calls": asked}
 
-    def _text(self, text: str) -> list[int]:
-        self.characters += len(text)
-        return list(map(self.lines.__getitem__, text.split("\n"))) if text else []
+    def _exchange(self, call: StoredCall) -> list[tuple[str, list[int]]]:
+        parts = zip(call.exchange, chain(call.shared, repeat(0)), strict=False)
+        return [(role, self._text(text, shared)) for (role, text), shared in parts]
+
+    def _text(self, text: str, shared: int = 0) -> list[int]:
+        """A start that recurs is kept as one long line, since splitting it each time would double the work."""
+        self.characters += len(text) - shared
+        cut = text.rfind("\n", 0, shared)
+        lines = [text[:cut], *text[cut + 1 :].split("\n")] if cut > 0 else text.split("\n")
+        return list(map(self.lines.__getitem__, lines)) if text else []
 
     @property
     def full(self) -> bool:

@@ -54,6 +54,8 @@ class StoredCall(NamedTuple):
     request: dict[str, Any]
     """Its `messages` are (role, content)."""
     answer: dict[str, Any]
+    shared: list[int]
+    """For each message, how many leading characters recur in many calls."""
 
     @property
     def exchange(self) -> list[tuple[str, str]]:
@@ -140,7 +142,7 @@ class StoredRun:
 
     def trial(self, prefix: str) -> StoredTrial:
         """A trial by the start of its id."""
-        found = [trial for trial in self.trials if trial.id.startswith(prefix)]
+        found = [trial for trial in self.trials if trial.id.startswith(prefix.strip().lower())]
         if len(found) != 1:
             raise InputError(f'{len(found) or "no"} trials in {self.folder} have an id that starts with "{prefix}"')
         return found[0]
@@ -162,17 +164,16 @@ class StoredRun:
     def calls(self, trial: str) -> list[StoredCall]:
         sql = "SELECT turn, purpose, attempt, agent, request, answer FROM calls WHERE trial = ? ORDER BY rowid"
         calls = [
-            StoredCall(CallKey(*key), agent, orjson.loads(request), orjson.loads(answer))
+            StoredCall(CallKey(*key), agent, orjson.loads(request), orjson.loads(answer), [])
             for *key, agent, request, answer in self.query(sql, trial)
         ]
         # Not through `document`: each trial can have starts of its own, such as personas, which would pile up there.
         wanted = list({start for call in calls for _, start, _ in call.request["messages"]})
         starts = {start: orjson.loads(content) for start, content in self.query(_DOCUMENTS, to_json(wanted))}
         for call in calls:
-            messages = call.request["messages"]
-            call.request["messages"] = [
-                (role, starts[start] + rest if start else rest) for role, start, rest in messages
-            ]
+            messages = [(role, starts.get(start, ""), rest) for role, start, rest in call.request["messages"]]
+            call.request["messages"] = [(role, start + rest) for role, start, rest in messages]
+            call.shared.extend(len(start) for _, start, _ in messages)
         return calls
 
     @cached_property
