@@ -98,7 +98,14 @@ class StoredRun:
         self.folder = folder
         self._path = (folder / DATABASE).resolve()
         if not self._path.is_file():
-            raise InputError(f"{folder} is not a run folder: it has no {DATABASE}")
+            why = (
+                "it is a file"
+                if folder.is_file()
+                else f"it has no {DATABASE}"
+                if folder.exists()
+                else "it does not exist"
+            )
+            raise InputError(f"{folder} is not a run folder: {why}. Name the folder that a run was saved in.")
         self._documents: dict[str, Any] = {}
         self._parsed: dict[tuple[str, type], Any] = {}
         with storage_errors(folder), closing(self._connect()) as db:
@@ -144,7 +151,10 @@ class StoredRun:
         """A trial by the start of its id."""
         found = [trial for trial in self.trials if trial.id.startswith(prefix.strip().lower())]
         if len(found) != 1:
-            raise InputError(f'{len(found) or "no"} trials in {self.folder} have an id that starts with "{prefix}"')
+            raise InputError(
+                f'{len(found) or "no"} trials in {self.folder} have an id that starts with "{prefix}". '
+                f"For the ids, run: harborco show {self.folder} --list"
+            )
         return found[0]
 
     @cached_property

@@ -58,12 +58,17 @@ def test_a_loaded_run_gives_frames_and_describes_itself(rules):
     assert summary[summary.tables[0].name] is summary.tables[0].data and "rule:conceder" in repr(summary)
 
 
-def test_opening_a_run_loads_no_pandas_and_a_summary_no_scipy(rules):
+def test_opening_a_run_loads_no_pandas_and_a_summary_no_scipy(tmp_path):
+    study = RULES | {
+        "agent": "rule:random",
+        "factors": {"rounds": [1, 2]},
+    }  # a ranking of agents would need a t quantile
+    run = harborco.run(study, tmp_path, progress=False)
     code = (
         "import sys, harborco; run = harborco.load(sys.argv[1]); repr(run); assert 'pandas' not in sys.modules; "
         "run.summary(); assert not {'scipy', 'matplotlib', 'openai'} & set(sys.modules)"
     )
-    subprocess.run([sys.executable, "-c", code, rules.folder], check=True)
+    subprocess.run([sys.executable, "-c", code, run.folder], check=True)
 
 
 @pytest.mark.parametrize(
