@@ -50,11 +50,14 @@ def json_schema(of: str = "game") -> dict[str, Any]:
     return game_schema()
 
 
-def check_game(game: AnyGame, *, plot: str | Path | None = None, force: bool = False) -> GameCheck:
-    """Deal counts, solutions, blockers, alignment and faults of design. `plot` names a PNG, PDF or SVG file."""
+def check_game(game: AnyGame, *, front: bool = False, plot: str | Path | None = None, force: bool = False) -> GameCheck:
+    """Deal counts, solutions, blockers, alignment and faults of design.
+
+    `front` also lists the efficient deals that pass. `plot` names a PNG, PDF or SVG file.
+    """
     source = Document.of(game, "game") if isinstance(game, Game) else game_document(game)
     space = DealSpace(game if isinstance(game, Game) else source.parse(Game))
-    result = check(space, source)
+    result = check(space, source, front)
     if plot is not None:
         from harborco.reports.game_plot import plot_game
 

@@ -11,7 +11,7 @@ from harborco.files.document import Document
 from harborco.games.agenda import Deal
 from harborco.games.game import Game
 from harborco.games.solutions import Solutions, welfare
-from harborco.games.space import DealSpace
+from harborco.games.space import MAX_FRONT, DealSpace, Numbers, TooManyDeals
 
 SOLUTIONS = ("nash", "kalai_smorodinsky", "egalitarian", "max_welfare")
 
@@ -33,6 +33,8 @@ class Standing:
     accepts: int
     blocks: int
     """Deals that fail, and that would pass if this party alone changed its vote."""
+    spoils: int
+    """Deals that would be unanimous if this party alone changed its vote."""
 
 
 @dataclass(frozen=True)
@@ -63,18 +65,20 @@ class GameCheck:
     alignment: dict[str, dict[str, float | None]]
     """The correlation of two parties' scores over all deals. None for a party to which all deals are alike."""
     warnings: list[DesignWarning]
+    front: list[Solution] | None
+    """The efficient deals that pass, if they were asked for."""
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
 
-def check(space: DealSpace, source: Document) -> GameCheck:
+def check(space: DealSpace, source: Document, list_front: bool = False) -> GameCheck:
     """`source` gives the warnings their files and lines."""
     game, counts, solutions = space.game, space.counts, Solutions(space)
-    accepts, blocks = (dict(zip(game.parties, votes.tolist(), strict=True)) for votes in _votes(space))
+    accepts, blocks, spoils = (dict(zip(game.parties, votes.tolist(), strict=True)) for votes in _votes(space))
     roles = {**dict.fromkeys(game.public.vetoes, "veto"), game.rules.proposer: "proposer"}
     best = game.table.scores([party.best_deal for party in game.parties.values()]).diagonal().tolist()
-    faults = design_faults(game, counts, accepts, blocks)
+    faults = design_faults(game, counts, accepts, {key: blocks[key] + spoils[key] for key in game.parties})
     return GameCheck(
         title=game.title,
         quorum=game.public.quorum,
@@ -86,33 +90,47 @@ def check(space: DealSpace, source: Document) -> GameCheck:
         chance_of_unanimity=counts.chance_of_unanimity,
         solutions={name: _solution(game, getattr(solutions, name)) for name in SOLUTIONS},
         parties={
-            key: Standing(party.name, roles.get(key, ""), party.threshold, top, accepts[key], blocks[key])
+            key: Standing(party.name, roles.get(key, ""), party.threshold, top, accepts[key], blocks[key], spoils[key])
             for (key, party), top in zip(game.parties.items(), best, strict=True)
         },
         alignment=alignment(game),
         warnings=[DesignWarning(fault.kind, source.where(fault.location), fault.message) for fault in faults],
+        front=_front(space) if list_front else None,
     )
 
 
 def _solution(game: Game, deal: Deal | None) -> Solution | None:
-    if deal is None:
-        return None
-    scores = dict(zip(game.parties, game.table.scores(deal).tolist(), strict=True))
-    return Solution(game.agenda.format(deal), scores, float(welfare(game, deal)))
+    return None if deal is None else _described(game, np.array([deal]))[0]
+
+
+def _front(space: DealSpace) -> list[Solution]:
+    if space.passing_front is None:
+        raise TooManyDeals(f"more than {MAX_FRONT:,} deals pass, which is too many to seek a front among")
+    return sorted(_described(space.game, space.deals(space.passing_front)), key=lambda deal: -deal.welfare)
+
+
+def _described(game: Game, deals: Numbers) -> list[Solution]:
+    rows = zip(deals.tolist(), game.table.scores(deals).T.tolist(), welfare(game, deals).tolist(), strict=True)
+    return [
+        Solution(game.agenda.format(deal), dict(zip(game.parties, scores, strict=True)), total)
+        for deal, scores, total in rows
+    ]
 
 
 def _votes(space: DealSpace) -> NDArray[np.int64]:
-    """How many deals each party accepts, and how many it blocks."""
+    """How many deals each party accepts, blocks and spoils."""
     parties, quorum = len(space.game.parties), space.game.public.quorum
-    totals = np.zeros((2, parties), dtype=np.int64)
+    totals = np.zeros((3, parties), dtype=np.int64)
     for _, surplus in space.chunks():
         verdict = space.vote(surplus)
         totals[0] += [np.count_nonzero(accepts) for accepts in verdict.accepts]
         # One changed vote can bring a second, the proposer's, through the bonus.
-        near = np.compress(~verdict.passes & (verdict.accepts.sum(axis=0, dtype=np.uint8) + 2 >= quorum), surplus, 1)
+        is_near = ~verdict.unanimous & (verdict.accepts.sum(axis=0, dtype=np.uint8) + 2 >= quorum)
+        near, fails = np.compress(is_near, surplus, axis=1), ~verdict.passes[is_near]
         for party in range(parties):
             own, near[party] = near[party].copy(), 1
-            totals[1, party] += np.count_nonzero(space.vote(near).passes)
+            changed = space.vote(near)
+            totals[1:, party] += np.count_nonzero(changed.passes & fails), np.count_nonzero(changed.unanimous)
             near[party] = own
     return totals
 

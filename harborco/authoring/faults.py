@@ -23,14 +23,17 @@ class Fault(NamedTuple):
     message: str
 
 
-def design_faults(game: Game, counts: Counts, accepts: Mapping[str, int], blocks: Mapping[str, int]) -> Iterator[Fault]:
+def design_faults(
+    game: Game, counts: Counts, accepts: Mapping[str, int], decides: Mapping[str, int]
+) -> Iterator[Fault]:
+    """`accepts` and `decides` count the deals that each party accepts, and those whose result hangs on its vote."""
     yield from _difficulty_faults(game, counts)
     for key, party in game.parties.items():
         where = ("parties", key, "threshold")
         if not accepts[key]:
             yield Fault("accepts_nothing", where, f"{party.name} accepts no deal at all. Lower its threshold.")
-        elif counts.passing_with_bonus and not blocks[key]:
-            message = f"{party.name} never matters: no deal fails for want of its vote alone. Raise its threshold."
+        elif counts.passing_with_bonus and not decides[key]:
+            message = f"{party.name} never matters: its vote alone never costs a deal its passage or unanimity."
             yield Fault("idle_party", where, message)
     for key, issue in game.issues.items():
         if all(len(set(party.scores[key])) == 1 for party in game.parties.values()):

@@ -16,7 +16,7 @@ body { font: 10.5pt/1.35 Georgia, serif; color: #111; max-width: 48em; margin: a
 section { break-after: page } section:last-child { break-after: auto }
 header { font: 9pt sans-serif; color: #555; border-bottom: 1px solid #999; margin-top: 1em }
 h1 { font-size: 17pt; margin: .5em 0 } h2 { font-size: 12.5pt; margin: 1em 0 .3em; break-after: avoid }
-p, ul { margin: .4em 0 } p:has(+ ul) { break-after: avoid }
+p, ul { margin: .4em 0; break-inside: avoid } p:has(+ ul) { break-after: avoid }
 table { width: 100%; border-collapse: collapse; margin: .7em 0; break-inside: avoid }
 th, td { padding: .15em .5em; border-bottom: 1px solid #ccc; text-align: start; vertical-align: top }
 th { background: #eee } td:first-child { width: 2.5em } td[colspan] { font-style: italic }

@@ -35,7 +35,7 @@ parties:
       A: [0, 15, 28, 35]
       B: [45, 32, 16, 0]
       C: [0, 12, 20]
-    threshold: 58                             # what it gets without a deal. It accepts this score or more.
+    threshold: 50                             # what it gets without a deal. It accepts this score or more.
 
   council:
     name: Town Council
@@ -45,7 +45,7 @@ parties:
       A: [12, 25, 18, 0]
       B: [0, 22, 40, 55]
       C: [0, 20, 8]
-    threshold: 52
+    threshold: 50
 
   residents:
     name: Residents' Committee
@@ -55,7 +55,7 @@ parties:
       A: [60, 42, 18, 0]
       B: [0, 0, 0, 0]
       C: [40, 30, 0]
-    threshold: 55
+    threshold: 45
 
   cafes:
     name: Café Owners
@@ -65,7 +65,7 @@ parties:
       A: [0, 14, 30, 40]
       B: [0, 14, 26, 35]
       C: [0, 15, 25]
-    threshold: 50
+    threshold: 55
 
 rules:
   proposer: traders      # opens the talks, makes the final proposal, and always holds a veto

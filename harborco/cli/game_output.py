@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from harborco.authoring.check import GameCheck
+from harborco.authoring.check import GameCheck, Solution
 from harborco.authoring.formats import beyond_testbed
 from harborco.authoring.saving import format_of
 from harborco.authoring.tune import Tuning
@@ -88,6 +88,8 @@ def print_check(check: GameCheck) -> None:
     )
     _print_parties(check)
     _print_solutions(check)
+    if check.front:
+        _table("Efficient deals that pass", ["Deal", "Welfare", *check.parties], map(_deal_cells, check.front))
     _print_pairs(check)
     for warning in check.warnings:
         print_text(f"{warning.place}: warning: {warning.message}", "yellow")
@@ -97,23 +99,32 @@ def print_check(check: GameCheck) -> None:
 
 def _print_parties(check: GameCheck) -> None:
     rows = (
-        [party.name, party.role, show_score(party.threshold), show_score(party.best), party.accepts, party.blocks]
+        [
+            party.name,
+            party.role,
+            show_score(party.threshold),
+            show_score(party.best),
+            party.accepts,
+            party.blocks,
+            party.spoils,
+        ]
         for party in check.parties.values()
     )
-    note = "A party blocks a deal that fails, and that would pass with its vote."
-    _table("Parties", ["Party", "Role", "Threshold", "Best", "Accepts", "Blocks"], rows, note)
+    note = "A party blocks a deal that would pass with its vote, and spoils one that would be unanimous with it."
+    _table("Parties", ["Party", "Role", "Threshold", "Best", "Accepts", "Blocks", "Spoils"], rows, note)
 
 
 def _print_solutions(check: GameCheck) -> None:
     found = {SOLUTION_NAMES[name]: solution for name, solution in check.solutions.items() if solution}
     if not found:
         return
-    rows = (
-        [name, solution.deal, *map(show_score, (solution.welfare, *solution.scores.values()))]
-        for name, solution in found.items()
-    )
+    rows = ([name, *_deal_cells(solution)] for name, solution in found.items())
     notes = ["No deal is unanimous, so there is no bargaining solution."] * (check.solutions["nash"] is None)
     _table("Solutions, with scores before any bonus", ["Solution", "Deal", "Welfare", *check.parties], rows, *notes)
+
+
+def _deal_cells(solution: Solution) -> list[str]:
+    return [solution.deal, *map(show_score, (solution.welfare, *solution.scores.values()))]
 
 
 def _print_pairs(check: GameCheck) -> None:
@@ -139,7 +150,7 @@ def print_tuning(tuning: Tuning, as_json: bool) -> None:
         result = {"reached": tuning.reached, "proven": tuning.proven, "thresholds": thresholds}
         print(json.dumps({**after, **result, "changes": tuning.changes, "before": before}, indent=2))
         return
-    _table("Deals", ["Deals", "Before", "After"], ([name, before[key], after[key]] for key, name in _COUNTS.items()))
+    _table("Counts", ["Deals", "Before", "After"], ([name, before[key], after[key]] for key, name in _COUNTS.items()))
     if tuning.changes:
         rows = ([tuning.game.parties[key].name, *map(show_score, change)] for key, change in tuning.changes.items())
         _table("Thresholds", ["Party", "Before", "After"], rows)

@@ -1,16 +1,18 @@
 """A game from a score sheet, as teachers keep them."""
 
 import re
-from itertools import count, dropwhile, groupby
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from harborco.errors import InputError, suggest
 from harborco.files.document import Document, Location
 from harborco.files.sheets import read_number
 from harborco.games.agenda import issue_id
 from harborco.games.game import party_id
-from harborco.games.sheet_layout import MAXIMUM, SETTING, TOTAL, Cell, Line, place, read_layout
+from harborco.games.sheet_layout import SETTING, TOTAL, Cell, Line, place, read_layout
 
 _CODE = re.compile(r"(?:option\s+)?([a-z]{1,3})(\d{1,4})(?:$|[:.)]?\s+(?:[-–]\s+)?|:)(.*)", re.IGNORECASE | re.DOTALL)
 _ISSUE = re.compile(r"(?:(?i:issue)\s+)?([A-Z])(?:$|\s*[:.)]\s+|\s+[-–]\s+)(.*)", re.DOTALL)
@@ -36,8 +38,16 @@ def read_sheet(path: Path) -> Document:
     return _Sheet(path).document()
 
 
-def _is_setting(line: Line) -> bool:
-    return line.has_values and bool(SETTING.fullmatch(line.word))
+def _code(line: Line, column: int | None) -> re.Match[str] | None:
+    return None if column is None else _CODE.fullmatch(line.labels[column].text)
+
+
+def _adds_up(total: Line, options: list[_Option]) -> bool:
+    """Whether a line holds the best scores of the last issue, or the sum of those of all issues."""
+    issues = [list(own) for _, own in groupby(options, key=lambda option: option.issue)]
+    best = [np.max([[cell.value for cell in option.line.values] for option in own], axis=0) for own in issues]
+    values = [cell.value for cell in total.values]
+    return bool(best) and (np.allclose(values, best[-1]) or np.allclose(values, sum(best)))
 
 
 class _Sheet:
@@ -81,50 +91,62 @@ class _Sheet:
             self._fault(cell, f"{what}: {error}")
             return 0
 
+    def _is_setting(self, line: Line) -> bool:
+        """Its name stands no further right than that of the thresholds. There, "Story" could only be an option."""
+        last = max(column for column, cell in enumerate(self.layout.thresholds.labels) if cell.text)
+        is_outer = not any(cell.text for cell in line.labels[last + 1 :])
+        return is_outer and line.has_values and bool(SETTING.fullmatch(line.word))
+
     def _score_lines(self) -> list[Line]:
         """Settings stand before or after the scores. Among them, "Bonus" or "Title" is just the name of an issue."""
         layout, names = self.layout, [cell.text for cell in self.layout.header.values]
         above, below = (
-            [line for line in lines if [cell.text for cell in line.values] != names and not TOTAL.fullmatch(line.word)]
+            [line for line in lines if [cell.text for cell in line.values] != names]
             for lines in (layout.above, layout.below)
         )
-        scores_come_first = any(line.has_values and not _is_setting(line) for line in above)
-        middle, rest = (above, below) if scores_come_first else (below, above)
-        scores = list(dropwhile(_is_setting, middle))
-        while scores and (_is_setting(scores[-1]) or not (scores[-1].has_values or scores_come_first)):
+        scores_come_first = any(line.has_values and not self._is_setting(line) for line in above)
+        scores, rest = (above, below) if scores_come_first else (below, above)
+        while scores and self._is_setting(scores[0]):
+            rest.append(scores.pop(0))
+        while scores and (self._is_setting(scores[-1]) or not (scores[-1].has_values or scores_come_first)):
             rest.append(scores.pop())
-        for line in (*middle[: len(middle) - len(list(dropwhile(_is_setting, middle)))], *rest):
-            if _is_setting(line) and self.settings.setdefault(line.word, line) is not line:
-                self._fault(line.labels[0], f'"{line.word}" is given twice')
-            elif not _is_setting(line) and not MAXIMUM.fullmatch(line.word) and any(c.is_number for c in line.values):
-                label = " ".join(cell.text for cell in line.labels).strip()
-                hint = suggest(label, ["Role", "Veto", "Bonus", "Quorum", "Opening", "Total"])
-                self._fault(line.labels[0], f'"{label}" is apart from the options, and is not a setting. {hint}')
+        for line in rest:
+            self._take_setting(line)
+        for line in scores:
+            if line.word and line.word == layout.thresholds.word:
+                self._fault(line.labels[0], f"thresholds are given here and at {layout.thresholds.labels[0].address}")
         return scores
 
+    def _take_setting(self, line: Line) -> None:
+        if self._is_setting(line):
+            if self.settings.setdefault(line.word, line) is not line:
+                self._fault(line.labels[0], f'"{line.word}" is given twice')
+        elif any(cell.is_number for cell in line.values) and not TOTAL.fullmatch(line.word):
+            label = " ".join(cell.text for cell in line.labels).strip()
+            hint = suggest(label, ["Role", "Veto", "Bonus", "Quorum", "Opening", "Total"])
+            self._fault(line.labels[0], f'"{label}" is apart from the options, and is not a setting. {hint}')
+
     def _options(self, lines: list[Line]) -> list[_Option]:
-        scored = [line for line in lines if line.has_values and not MAXIMUM.fullmatch(line.word)]
+        scored = [line for line in lines if line.has_values and not TOTAL.fullmatch(line.word)]
         if not scored:
-            raise InputError(
-                f"{place(self.path, self.layout.thresholds.labels[0])}: there are thresholds, but no scores"
-            )
+            raise InputError(f"{place(self.path, self.layout.thresholds.labels[0])}: no scores were found")
         used = [column for column in range(len(scored[0].labels)) if any(line.labels[column].text for line in scored)]
-        coded = next((c for c in used if all(_CODE.fullmatch(line.labels[c].text) for line in scored)), None)
+        coded = next((column for column in used if all(_code(line, column) for line in scored)), None)
         issue_column = self._issue_column(used, coded)
-        options, issue = [], ""
+        options: list[_Option] = []
+        issue = ""
         for line in lines:
             labels = {column: cell.text for column, cell in enumerate(line.labels) if cell.text}
-            code = _CODE.fullmatch(labels.get(coded, "")) if coded is not None else None
+            code = _code(line, coded)
             if not line.has_values and not code and (issue_column is None or not labels.keys() & used[1:]):
                 issue = next(iter(labels.values()), issue)
-            elif code or not MAXIMUM.fullmatch(line.word):
-                if issue_column is not None:
-                    issue = labels.pop(issue_column, issue)
+            elif code or (coded is None and not TOTAL.fullmatch(line.word)):
+                issue = labels.pop(issue_column, issue) if issue_column is not None else issue
                 texts = [code[3] if code and column == coded else text for column, text in labels.items()]
                 key, number = (code[1].upper(), int(code[2])) if code else ("", 0)
                 options.append(_Option(issue, key, number, self._option_text(texts), line))
-            elif coded is None and issue_column not in labels:
-                cause = 'this could be an option or a total. Call it "Total", or give the option a longer name.'
+            elif coded is None and issue_column not in labels and not _adds_up(line, options):
+                cause = "this could be an option or a total. Give the option a longer name, or remove the total."
                 self._fault(line.labels[next(iter(labels))], cause)
         return options
 
@@ -180,7 +202,7 @@ class _Sheet:
     def _parties(self, issues: dict[str, list[_Option]]) -> dict[str, Any]:
         parties: dict[str, Any] = {}
         for column, header in enumerate(self.layout.header.values):
-            name = marked[1] if (marked := _ROLE_IN_NAME.fullmatch(header.text)) else header.text
+            name = self._name_and_roles(column)[0]
             key = self._text("id", column) or party_id(name.lower())
             if not name or key in parties:
                 self._fault(header, f'two parties are called "{name}"' if name else "these scores have no party's name")
@@ -228,9 +250,14 @@ class _Sheet:
             rules["quorum"] = int(quorum)
         return rules
 
+    def _name_and_roles(self, column: int) -> tuple[str, str]:
+        """A name may end in a role, as `Bank (veto)` does, unless the sheet has ids and so is one of ours."""
+        header = self.layout.header.values[column].text
+        marked = "id" not in self.settings and _ROLE_IN_NAME.fullmatch(header)
+        return (marked[1], marked[2]) if marked else (header, "")
+
     def _roles(self, column: int) -> set[str]:
-        marked = _ROLE_IN_NAME.fullmatch(self.layout.header.values[column].text)
-        words = re.findall(r"\w+", marked[2].lower()) if marked else []
+        words = re.findall(r"\w+", self._name_and_roles(column)[1].lower())
         for setting in self.settings.keys() & {"role", "roles", "proposer", "veto"}:
             cell = self.settings[setting].values[column]
             if setting in _ROLES:

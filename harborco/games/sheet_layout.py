@@ -1,12 +1,13 @@
 """Where things stand in a score sheet. A sheet with a row per party is first turned, to have a column per party."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from harborco.errors import InputError
-from harborco.files.sheets import column_name, read_rows
+from harborco.files.sheets import column_name, read_number, read_rows
 from harborco.games.agenda import issue_id
 
 THRESHOLD = re.compile(
@@ -14,13 +15,14 @@ THRESHOLD = re.compile(
     r"|порог|阈值)(_\w+)?|min(imum)?_(acceptable_)?(score|points|total|needed|required)"
 )
 _MINIMUM = re.compile(r"min(imum)?")
-TOTAL = re.compile(r"(sub_?)?total|sum|(max(imum)?|best|total)_(possible|score|points|total)(_\w+)?")
-MAXIMUM = re.compile(r"max(imum)?")
+TOTAL = re.compile(
+    r"(sub_?)?total|sum|average|mean|max(imum)?|(max(imum)?|best|total)_(possible|score|points|total)\w*"
+)
 SETTING = re.compile(
     r"roles?|proposer|veto|bonus|quorum|opening|title|story|id|description|brief|(motive|about)_\w{1,3}"
 )
 _NOT_A_PARTY = re.compile(
-    r"issues?|options?(_\w+)?|codes?|n[or]?|number|id|level|label|text|description|notes?|comments?|average|mean|"
+    r"issues?|options?(_\w+)?|codes?|n[or]?|number|id|level|label|text|description|notes?|comments?|"
 )
 _NUMBER = re.compile(r"'?[-+\u2212\u2013]?\s*[.,]?\d[\d\s.,]*([eE][-+]?\d+)?")
 _EXAMPLE = 'A sheet has a column per party, a row per option and a row named "Threshold", or the same turned sideways.'
@@ -38,6 +40,14 @@ class Cell(NamedTuple):
     @property
     def word(self) -> str:
         return column_name(self.text)
+
+    @property
+    def value(self) -> float:
+        """NaN unless it is a plain number."""
+        try:
+            return read_number(self.text)
+        except InputError:
+            return math.nan
 
     @property
     def is_number(self) -> bool:
@@ -90,13 +100,15 @@ def read_layout(path: Path) -> Layout:
         grid, title = [list(cells) for cells in zip(*grid[top:], strict=True)], title if top else ""
     row, column = next((index, cells.index(anchor)) for index, cells in enumerate(grid) if anchor in cells)
     filled = [index for index, cell in enumerate(grid[row]) if index > column and cell.is_number]
-    top = _header_row(path, grid, filled or [*range(column + 1, len(grid[row]))], anchor)
+    top = _header_row(path, grid, filled or [column], anchor)
     body = grid[top + 1 :]
     columns = [
         index
         for index, name in enumerate(grid[top])
         if index > column and _is_party(name, grid[row][index], [cells[index] for cells in body])
     ]
+    if not any(cells[column].word == "id" for cells in body):  # a sheet with ids is one of ours, and has no totals
+        columns = _without_totals(path, grid[top], body, columns)
     if len(columns) < 2:
         raise InputError(f"{place(path, anchor)}: fewer than two parties have scores. {_EXAMPLE}")
     header, *lines = [Line(cells[: columns[0]], [cells[index] for index in columns]) for cells in grid[top:]]
@@ -133,24 +145,35 @@ def _is_issue_row(grid: Grid, header: int) -> bool:
 
 
 def _header_row(path: Path, grid: Grid, columns: list[int], anchor: Cell) -> int:
-    """The last row of names above the first row of numbers."""
-    header = None
+    """The row with the most names above the first row of numbers, and of several such the last."""
+    names = {}
     for index, cells in enumerate(grid):
         values = [cells[column] for column in columns]
         if 2 * _numbers(values) > len(values) or anchor in cells:
             break
-        is_setting = any(SETTING.fullmatch(cell.word) for cell in cells[:1])
-        if 2 * sum(bool(cell.text) for cell in values) >= len(values) and not is_setting and not _numbers(values):
-            header = index
-    if header is None:
+        if not any(SETTING.fullmatch(cell.word) for cell in cells[: columns[0]][:1]):
+            names[index] = sum(bool(cell.text) and not cell.is_number for cell in values)
+    header = max(reversed(names), key=names.__getitem__, default=None)
+    if header is None or 2 * names[header] < len(columns) or not names[header]:
         raise InputError(f"{place(path, anchor)}: the parties' names were not found before the scores. {_EXAMPLE}")
     return header
 
 
+def _without_totals(path: Path, header: list[Cell], body: Grid, columns: list[int]) -> list[int]:
+    """A party may be called "Total", so such a column is dropped only if its figures follow from the others."""
+    parties = [column for column in columns if not TOTAL.fullmatch(header[column].word)]
+    for column in columns:
+        for cells in body if parties and column not in parties else ():
+            values = [cells[party].value for party in parties]
+            figures = (sum(values), max(values), sum(values) / len(values))
+            if all(abs(cells[column].value - figure) > 0.05 for figure in figures):
+                cause = "this could be a party or a total. Give the party a longer name, or remove the total."
+                raise InputError(f"{place(path, header[column])}: {cause}")
+    return parties
+
+
 def _is_party(name: Cell, threshold: Cell, cells: list[Cell]) -> bool:
     """A column of numbers without a threshold still counts, so that it is reported and not dropped."""
-    if TOTAL.fullmatch(name.word) or MAXIMUM.fullmatch(name.word):
-        return False
-    if _NOT_A_PARTY.fullmatch(name.word):
-        return threshold.is_number and name.word not in ("average", "mean")
+    if _NOT_A_PARTY.fullmatch(name.word) or TOTAL.fullmatch(name.word):
+        return threshold.is_number
     return threshold.is_number or 2 * _numbers(cells) > sum(bool(cell.text) for cell in cells)

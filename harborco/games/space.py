@@ -15,7 +15,7 @@ from harborco.games.voting import Acceptance, Verdict
 
 MAX_DEALS = 100_000_000
 """Larger games still play, but nothing that needs all their deals is computed."""
-MAX_FRONT = 200_000
+MAX_FRONT = 500_000
 """The most deals among which a Pareto front is sought."""
 _CHUNK = 1 << 16
 Numbers = NDArray[np.int64]

@@ -1,5 +1,6 @@
 """Games in the folder format of Abdelnabi et al. (2024), "the testbed"."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -127,7 +128,8 @@ def _lines(text: str) -> list[tuple[int, str]]:
 
 
 def _fields(line: str) -> list[str]:
-    separator = "," if "," in line else ";" if ";" in line else "\t"
+    """Between numbers a semicolon always wins, as the commas are then decimal ones."""
+    separator = ";" if ";" in line and not re.search(r"[^\W\d]", line) else max(",;\t", key=line.count)
     return [field.strip() for field in line.split(separator)]
 
 

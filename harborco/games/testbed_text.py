@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from harborco.games.agenda import issue_id
 
 _RULE = re.compile(r"^[ \t]*={3,}[ \t]*$", re.MULTILINE)
+_HEADING = re.compile(r"^[-*# \t]*Issue ([A-Z]{1,3})[ \t]*[:.][ \t]*", re.MULTILINE)
 _PLACEHOLDER = r"#([A-Z]{1,3})(\d+|_MAX)_NUM"
 _SCORE_LIST = re.compile(rf"{_PLACEHOLDER}|\b[A-Z]{{1,3}}\d*\b|(?i:\b(issue|options?|max(imum)?|scores?)\b)")
 _MOTIVE = re.compile(r"^Your reasons on issue ([A-Z]{1,3}): (.*(?:\n {4}.*)*)\n?", re.MULTILINE)
@@ -27,11 +28,13 @@ def split_story(text: str, sizes: Sequence[int], names: Sequence[str]) -> Common
             descriptions[name] = _unindent(found[1])
             text = text[: found.start()] + text[found.end() :]
     ids = [issue_id(index) for index in range(len(sizes))]
-    story, *parts = re.split(r"^[-*# \t]*Issue ([A-Z]{1,3})[ \t]*[:.][ \t]*", text, flags=re.MULTILINE)
-    if parts[::2] == ids:
-        issues = {key: _issue(key, size, part) for key, size, part in zip(ids, sizes, parts[1::2], strict=True)}
+    headings = list(_HEADING.finditer(text))[-len(ids) :]
+    if [heading[1] for heading in headings] == ids:
+        ends = [*(heading.start() for heading in headings[1:]), len(text)]
+        parts = zip(headings, ends, sizes, strict=True)
+        issues = {heading[1]: _issue(heading[1], size, text[heading.end() : end]) for heading, end, size in parts}
         if all(issues.values()):
-            return CommonText(_tidy(story), issues, descriptions)
+            return CommonText(_tidy(text[: headings[0].start()]), issues, descriptions)
     plain = {
         key: {"name": f"Issue {key}", "options": [f"Option {option + 1}" for option in range(size)]}
         for key, size in zip(ids, sizes, strict=True)

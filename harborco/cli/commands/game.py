@@ -47,6 +47,7 @@ def new(file: Annotated[Path, Argument(help="A .yaml file, or a .csv or .xlsx sh
 def check(
     game: GameArgument,
     plot: Annotated[Path | None, Option(help="Draw the deals in a PNG, PDF or SVG file.", metavar="FILE")] = None,
+    front: Annotated[bool, Option("--front", help="List the efficient deals that pass.")] = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if there is a warning.")] = False,
     force: Force = False,
     as_json: o.Json = False,
@@ -54,7 +55,7 @@ def check(
     """Count deals, find the fair ones, and warn of design faults."""
     from harborco.api.games import check_game
 
-    result = check_game(game, plot=plot, force=force)
+    result = check_game(game, front=front, plot=plot, force=force)
     if as_json:
         print(json.dumps(result.as_dict(), indent=2))
     else:

@@ -1,0 +1,76 @@
+import html
+import re
+
+import pytest
+from hypothesis import given, settings
+from openpyxl import load_workbook
+
+from harborco.api.games import save_game
+from harborco.errors import InputError
+from harborco.games.loading import builtin_games, load_game
+from tests.games.small_games import games, make_game, numbers_of
+
+TARGETS = ["g.yaml", "g.csv", "g.tsv", "g.xlsx", "folder"]
+
+
+def again(game, path):
+    return load_game(save_game(game, path, force=True))
+
+
+@pytest.mark.parametrize("name", builtin_games())
+def test_builtin_games_come_back_word_for_word(name, tmp_path):
+    game = load_game(name)
+    for target in TARGETS:
+        assert again(game, tmp_path / target).model_dump() == game.model_dump(), target
+
+
+@settings(max_examples=25)
+@given(games(units=(1, 10, 3, 0.001)))
+def test_any_games_numbers_come_back(tmp_path_factory, game):
+    folder = tmp_path_factory.mktemp("convert")
+    for target in ("g.yaml", "g.csv", "folder"):
+        assert numbers_of(again(game, folder / target)) == numbers_of(game), target
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_awkward_text_comes_back(tmp_path, target):
+    names = ['=SUM(1), "Ltd"', "Общество; 工会", "Total", "Bank (veto)", "7"]
+    game = make_game([[[n, 1.125], [-0.5, 1000]] for n in range(5)], [1] * 5, opening="A1,B2").replace(
+        title="Threshold",
+        story="@all\n\nIssue A: is in the story",
+        issues={"A": {"name": "Bonus", "options": ["Minimum", "+1"]}, "B": {"name": "B2", "options": ["C3", "Total"]}},
+        parties={f"p{n}": {"name": name, "motives": {"B": "- one\n- two"}} for n, name in enumerate(names)},
+    )
+    assert again(game, tmp_path / target).model_dump() == game.model_dump()
+
+
+def test_text_never_becomes_a_formula(tmp_path):
+    game = load_game("base").replace(parties={"mayor": {"name": "=1+1"}})
+    assert ",'=1+1," in save_game(game, tmp_path / "g.csv").read_text("utf-8")
+    sheet = load_workbook(save_game(game, tmp_path / "g.xlsx")).active
+    assert {cell.data_type for row in sheet.iter_rows() for cell in row} == {"s", "n"}
+
+
+def test_the_testbed_gets_its_own_format(tmp_path):
+    folder = save_game("base", tmp_path / "folder")
+    assert (folder / "config.txt").read_text().startswith("SportCo,sportco,p1,cooperative,")
+    assert (folder / "scores_files/mayor.txt").read_text().splitlines()[-2:] == ["0, 2, 4, 7, 10", "30"]
+    assert "A3 (#A3_NUM)" in (folder / "individual_instructions/cooperative/mayor.txt").read_text()
+
+
+def test_a_role_sheet_has_its_own_secrets_and_no_others(tmp_path):
+    game = load_game("base").replace(story="<script>alert(1)</script>")
+    folder = save_game(game, tmp_path / "class", format="roles")
+    for key, party in game.parties.items():
+        page = (folder / f"{key}.html").read_text("utf-8")
+        assert [other for other in game.parties if game.parties[other].brief in html.unescape(page)] == [key]
+        shown = sorted(map(float, re.findall(r'<td class="score">(.*?)<', page)))
+        assert shown == sorted(score for scores in party.scores.values() for score in scores)
+        assert "<script" not in page
+
+
+def test_nothing_is_written_if_anything_would_be_replaced(tmp_path):
+    (tmp_path / "initial_deal.txt").write_text("mine")
+    with pytest.raises(InputError, match=r"initial_deal.txt: already exists.*--force"):
+        save_game("base", tmp_path, format="testbed")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]

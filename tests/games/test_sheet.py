@@ -1,0 +1,144 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harborco.errors import InputError
+from harborco.games.loading import load_game
+from tests.games.small_games import make_game, numbers_of
+
+CLEAN = """\
+Issue,Option,Käufer,卖方,Bank
+Price,Low,10,0,1
+Price,High,0,7.5,2
+Bonus,None,4,-2,0
+Bonus,Small,2,0,0
+Bonus,Large,0,3,5
+Threshold,,6,5,2
+"""
+SCORES = [[[10, 0], [4, 2, 0]], [[0, 7.5], [-2, 0, 3]], [[1, 2], [0, 0, 5]]]
+NAMED = {
+    "clean": CLEAN,
+    "european": CLEAN.replace(",", ";").replace("7.5", "7,5").replace("-2", "−2"),
+    "untidy": "Scores for Tuesday\n\n"
+    + CLEAN.replace(",", " , ").replace("Threshold", "BATNA").replace("Issue", "ISSUE").replace("\n", "\r\n,,\r\n")
+    + "Source: the course reader\n",
+    "indented": "".join(f",,{line}\n" for line in CLEAN.splitlines()),
+    "merged cells": CLEAN.replace("Price,High", ",High").replace("Bonus,S", ",S").replace("Bonus,L", ",L"),
+    "totals": CLEAN.replace("Threshold", "Total,,14,10.5,7\nThreshold") + "Max,,14,10.5,7\n",
+    "subtotals": CLEAN.replace("Bonus,None", ",Max,10,7.5,2\nBonus,None").replace("Thr", ",Total,14,10.5,7\nThr"),
+    "threshold first": "Issue,Option,Käufer,卖方,Bank\nMinimum,,6,5,2\n" + "".join(CLEAN.splitlines(True)[1:-1]),
+    "extra columns": "Issue,No.,Option,Käufer,卖方,Bank,Total,Notes\n"
+    "Price,1,Low,10,0,1,11,see p. 2\n,2,High,0,7.5,2,9.5\n"
+    "Bonus,1,None,4,-2,0,2\n,2,Small,2,0,0,2\n,3,Large,0,3,5,8\nThreshold,,,6,5,2,13\n",
+    "headings": ",Käufer,卖方,Bank\nPrice\nLow,10,0,1\nHigh,0,7.5,2\nBonus\nNone,4,-2,0\nSmall,2,0,0\nLarge,0,3,5\n"
+    "Minimum score,6,5,2\n",
+    "coded headings": ",Käufer,卖方,Bank\nIssue A: Price\nA1 Low,10,0,1\nA2 High,0,7.5,2\nIssue B: Bonus\n"
+    "b1: None,4,-2,0\n"
+    "B3 - Large,0,3,5\nB2. Small,2,0,0\nThreshold,6,5,2\n",
+    "sideways": "Scores\nParty,Price: Low,Price: High,Bonus: None,Bonus: Small,Bonus: Large,Threshold\n"
+    "Käufer,10,0,4,2,0,6\n卖方,0,7.5,-2,0,3,5\nBank,1,2,0,0,5,2\nSource: the course reader\n",
+    "sideways with issues above": "Scores\n,Price,,Bonus,,,\nParty,Low,High,None,Small,Large,Threshold\n"
+    "Käufer,10,0,4,2,0,6\n卖方,0,7.5,-2,0,3,5\nBank,1,2,0,0,5,2\n",
+    "sideways with a merged threshold": "Party,Price,,Bonus,,,Threshold\n,Low,High,None,Small,Large,\n"
+    "Käufer,10,0,4,2,0,6\n卖方,0,7.5,-2,0,3,5\nBank,1,2,0,0,5,2\n",
+}
+SIDEWAYS = "party,role,threshold,a1,a2,b1,b2,b3\nX,,6,10,0,4,2,0\nY,Proposer,5,0,7.5,-2,0,3\nZ,veto,2,1,2,0,0,5\n"
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    file = tmp_path_factory.mktemp("sheet") / "s.csv"
+
+    def load(text):
+        file.write_bytes(text.encode())
+        return load_game(file)
+
+    return load
+
+
+@pytest.mark.parametrize("layout", NAMED)
+def test_every_layout_gives_the_same_game(load, layout):
+    game = load(NAMED[layout])
+    assert numbers_of(game) == numbers_of(make_game(SCORES, [6, 5, 2]))
+    assert [party.name for party in game.parties.values()] == ["Käufer", "卖方", "Bank"]
+    assert game.issues == load(CLEAN).issues
+    assert [(issue.name, issue.options[1]) for issue in game.issues.values()] == [("Price", "High"), ("Bonus", "Small")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SIDEWAYS,
+        CLEAN + "Role,,,proposer,veto holder\n",
+        CLEAN + "Proposer,,no,YES,\nVeto,,,,x\n",
+        CLEAN.replace("卖方,Bank", "卖方 (proposer),Bank (Veto)"),
+        CLEAN.replace("Price,Low", "Role,,player,p1,p2\nPrice,Low"),
+    ],
+)
+def test_ways_to_give_roles(load, text):
+    assert numbers_of(load(text)) == numbers_of(make_game(SCORES, [6, 5, 2], proposer="p1", veto=["p2"]))
+
+
+def test_rules_and_ten_or_more_options(load):
+    rows = "".join(f"A{n},{n},{-n}\n" for n in sorted(range(1, 13), key=str))
+    game = load(f"Option,X,Y\n{rows}Threshold,1,-9\nBonus,2.5,0\nQuorum,1\nOpening,A10\n")
+    assert (game.parties["x"].scores["A"], game.rules.bonus, game.rules.quorum) == (tuple(range(1, 13)), 2.5, 1)
+    assert game.opening == (9,)
+
+
+def test_options_that_are_numbers_or_look_like_settings(load):
+    game = load("Issue,Option,X,Y\nSalary,50000,0,2\n,60000,2,0\nTitle,Minimum,0,1\n,Story,1,0\nThreshold,,1,1\n")
+    assert [issue.options for issue in game.issues.values()] == [("50000", "60000"), ("Minimum", "Story")]
+
+
+def test_all_bad_cells_are_named_at_once(load):
+    with pytest.raises(InputError) as raised:
+        load(CLEAN.replace("10,0,1", "ten,0,").replace("6,5,2", "6,,2"))
+    assert [line.split("s.csv")[1] for line in str(raised.value).splitlines()] == [
+        ':2: cell C2: a score of "Käufer": "ten" is not a plain number',
+        ':7: cell D7: the threshold of "卖方": the cell is empty. Write 0 if it is worth nothing.',
+        ':2: cell E2: a score of "Bank": the cell is empty. Write 0 if it is worth nothing.',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("Threshold", "Other"), "no thresholds were found"),
+        (CLEAN.replace("6,5,2", ",5,2"), 'cell C7: the threshold of "Käufer"'),
+        (CLEAN.replace("6,5,2", "6,5,"), 'cell E7: the threshold of "Bank"'),
+        (CLEAN.replace("Small,2,0,0", "Small,,,"), "cell C5: a score"),
+        (CLEAN.replace("Bank", "käufer"), "cell E1: two parties are called"),
+        (CLEAN.replace("Bank", ""), "cell E1: these scores have no party's name"),
+        (CLEAN.replace("Bank", "Total"), "cell E1: this could be a party or a total"),
+        (CLEAN.partition("\n")[2], "names were not found"),
+        (CLEAN + "Bonsu,,10\n", 'cell A8: "Bonsu" is apart.* Did you mean "Bonus"'),
+        (CLEAN + "Threshold,,1,1,1\n", "A7.*A8|A8.*A7"),
+        (CLEAN + "Role,,proposer,proposer\n", "cell D1: a second proposer"),
+        (CLEAN + "Role,,vetoe\n", 'cell C8: unknown role "vetoe"'),
+        (CLEAN + "Quorum,,7\n", "cell C8: the quorum is 7"),
+        (CLEAN.replace("Bonus,Large", ",Total"), "cell B6: this could be an option or a total"),
+        (CLEAN.replace("10,", '"1,000",'), 'cell C2: .*"1,000" is ambiguous'),
+        (NAMED["european"].replace("10;", "1.250;"), 'cell C2: .*"1.250" is ambiguous. Write 1250 or 1,25'),
+        (SIDEWAYS.replace("b2", "b4"), "B1, B3, B4 should count from 1"),
+        (SIDEWAYS.replace("7.5", "x"), 'cell E3: a score of "Y"'),
+        ("Option,X,Y\nLow,1,2\nHigh,2,1\nThreshold,1,1\n", 'cell A2: which issue is "Low" an option of'),
+    ],
+)
+def test_a_message_names_the_cell_and_the_cause(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)
+
+
+@given(st.sampled_from([*NAMED.values(), SIDEWAYS]), st.data())
+def test_a_damaged_sheet_gives_a_game_or_a_message(load, text, data):
+    rows = [line.split(",") for line in text.splitlines()]
+    for _ in range(data.draw(st.integers(1, 5))):
+        row = data.draw(st.sampled_from(rows))
+        row[data.draw(st.integers(0, len(row) - 1))] = data.draw(st.sampled_from(["", "1", "A1", "Threshold", "Role"]))
+    try:
+        game = load("\n".join(map(",".join, rows[: data.draw(st.integers(1, 20))])))
+    except InputError as error:
+        assert "s.csv" in str(error)
+    else:
+        assert len(game.parties) >= 2
