@@ -8,11 +8,13 @@ import pandas as pd
 
 from harborco.analysis import frames
 from harborco.framing.story import Story
+from harborco.framing.vignette_file import factor_name
 from harborco.store.reader import StoredRun
 from harborco.trials.agents import agent_type
 
 KIND = "framing"
 FLAGS = ("unreadable", "reasked", "refused", "cut_off")
+_OF_DECIDERS = ("agent", "capability")
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
@@ -21,12 +23,13 @@ def trials(run: StoredRun) -> pd.DataFrame:
     `cooperated` is missing where the decision could not be read, or has not been made.
     """
     head, stored = frames.trial_columns(run, KIND), run.trials_of(KIND)
+    head = head.rename(columns=lambda name: name if name in _OF_DECIDERS else factor_name(name))
     names = ["agent", "vignette", "source", "matrix", "label", "position", "choice"]
     facts = pd.DataFrame({name: [trial.record.get(name) for trial in stored] for name in names}, dtype="str")
     choice, complete = facts.pop("choice"), head["status"] == "complete"
     types = {agent: agent_type(agent) for agent in facts["agent"].dropna().unique()}
     return head.assign(
-        **{name: facts[name] for name in facts if name not in head},
+        **{name: facts[name] for name in facts.columns if name not in head},
         payoffs=facts["matrix"],
         agents=facts["agent"].map(types).astype("str"),
         outcome=choice.fillna("unreadable").where(complete),
@@ -68,7 +71,7 @@ class Decisions:
         everything = frames.join_runs(runs, trials)
         frame = everything[everything["status"] == "complete"].reset_index(drop=True)
         frame["unit"] = pd.factorize(frame["vignette"])[0]
-        varied = [name for name in frames.varying(frame) if name not in ("agent", "capability")]
+        varied = [name for name in frames.varying(frame) if name not in _OF_DECIDERS]
         of_stories = [name for name in varied if frame.groupby("unit")[name].nunique().max() == 1]
         frame["decider"] = _deciders(frame, [name for name in varied if name not in of_stories])
         return cls(frame, [name for name in of_stories if frame.groupby("decider")[name].nunique().max() > 1])

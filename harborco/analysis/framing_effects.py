@@ -78,7 +78,7 @@ def biases(decisions: Decisions) -> pd.DataFrame:
     for levels, own in frames.cells(decisions.read, ["decider"]):
         for bias, sides in (("label", ["A", "B"]), ("position", ["first", "second"])):
             rates = own.groupby(["unit", bias])["cooperated"].mean().unstack().reindex(columns=sides)
-            paired = bias == "label" or rates.notna().all(axis=1).any()
+            paired = bias == "label" or len(rates.dropna()) > 0
             first, second = ((rates.dropna() if paired else rates)[side].dropna() for side in sides)
             test = _difference(first, second, paired)
             rows.append((levels["decider"], bias, first.mean(), second.mean(), *map(float, test.effect), test.p))

@@ -76,7 +76,7 @@ def predict(
         for name, features in _features(own, decisions.factors, embeddings):
             announce(f"{levels['decider']}: {name}")
             best = _search(features[~test], truth[~test], units[~test], grid, seed)
-            guesses[name] = _chances(_fit(_data(features[~test], truth[~test]), best, seed), features[test]), best
+            guesses[name] = _chances(_fit(features[~test], truth[~test], best, seed), features[test]), best
         for name, (chances, best) in guesses.items():
             rows.append({**levels, "features": name, **sizes, **_scores(truth[test], chances, units[test]), **best})
     return pd.DataFrame(rows)
@@ -104,32 +104,37 @@ def _features(
 
 def _search(features: Array, truth: Array, units: Array, grid: Grid, seed: int) -> dict[str, float]:
     """The parameters with the least Brier score on a fifth of the training vignettes."""
-    check = held_out(units, seed + 1)
-    data, sizes = _data(features[~check], truth[~check]), grid["n_estimators"]
-    others = {name: values for name, values in grid.items() if name != "n_estimators"}
-    scored = []
-    for values in itertools.product(*others.values()):
-        parameters = dict(zip(others, values, strict=True))
+    from joblib import Parallel, delayed
+
+    check, sizes = held_out(units, seed + 1), grid["n_estimators"]
+
+    def errors(parameters: dict[str, float]) -> list[tuple[float, dict[str, float]]]:
         # The first trees of a large model are a smaller model, so one fit serves every size.
-        model = _fit(data, parameters | {"n_estimators": max(sizes)}, seed)
-        for trees in sizes:
-            error = np.mean((_chances(model, features[check], int(trees)) - truth[check]) ** 2)
-            scored.append((error, parameters | {"n_estimators": trees}))
-    return min(scored, key=lambda pair: pair[0])[1]
+        model = _fit(features[~check], truth[~check], parameters | {"n_estimators": max(sizes)}, seed)
+        return [
+            (_brier(_chances(model, features[check], int(trees)), truth[check]), parameters | {"n_estimators": trees})
+            for trees in sizes
+        ]
+
+    others = {name: values for name, values in grid.items() if name != "n_estimators"}
+    settings = (dict(zip(others, values, strict=True)) for values in itertools.product(*others.values()))
+    scored = Parallel(-1, prefer="threads")(map(delayed(errors), settings))
+    best: dict[str, float] = min(itertools.chain(*scored), key=lambda pair: pair[0])[1]
+    return best
 
 
-def _data(features: Array, truth: Array) -> Any:
-    import xgboost
-
-    return xgboost.QuantileDMatrix(features, truth, max_bin=BINS)
-
-
-def _fit(data: Any, parameters: Mapping[str, float], seed: int) -> Any:
+def _fit(features: Array, truth: Array, parameters: Mapping[str, float], seed: int) -> Any:
+    """On one core: XGBoost's own threads wait on each other at every node, which stalls on a busy machine."""
     import xgboost
 
     own = {name: value for name, value in parameters.items() if name != "n_estimators"}
-    fixed = {"objective": "binary:logistic", "max_bin": BINS, "seed": seed}
+    fixed = {"objective": "binary:logistic", "max_bin": BINS, "seed": seed, "nthread": 1}
+    data = xgboost.QuantileDMatrix(features, truth, max_bin=BINS, nthread=1)
     return xgboost.train(own | fixed, data, int(parameters["n_estimators"]))
+
+
+def _brier(chances: Array, truth: Array) -> float:
+    return float(np.mean((chances - truth) ** 2))
 
 
 def _chances(model: Any, features: Array, trees: int = 0) -> Array:
@@ -151,7 +156,7 @@ def _scores(truth: Array, chances: Array, units: Array) -> dict[str, float]:
     return {
         "accuracy": float(metrics.accuracy_score(truth, chances >= 0.5)),
         "f1": float(metrics.f1_score(truth, chances >= 0.5, zero_division=nan)),
-        "brier": float(np.mean((chances - truth) ** 2)),
+        "brier": _brier(chances, truth),
         "auroc": auroc(np.ones(len(truth))),
         "auroc_low": low,
         "auroc_high": high,

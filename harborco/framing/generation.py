@@ -24,7 +24,7 @@ FILE = "vignettes.csv"
 MAX_CELLS = 20_000
 _PAPER_LEVELS = {"world": ("real", "imaginary"), "relationship": ("allies", "enemies", "neutral")}
 # As multiples of a negotiation turn's length.
-_STORY_LENGTH, _CHECK_LENGTH = 1.6, 0.5
+STORY_LENGTH, _SUMMARIES_LENGTH, _CHECK_LENGTH = 1.5, 2, 0.5
 
 
 class Generation(Kind[VignetteSettings, BatchSetup]):
@@ -33,10 +33,12 @@ class Generation(Kind[VignetteSettings, BatchSetup]):
     chained = True
 
     def cases(self, settings: VignetteSettings, sources: Sources) -> Iterator[Case[BatchSetup]]:
+        if settings.vignettes:
+            return
         given = {name: getattr(settings, name) for name in ("topic", "world", "relationship")}
-        for name in settings.context.keys() & given:
-            raise Problems.at("context", name, cause=f"{name} is a setting of its own. Move it out of `context`.")
-        given |= settings.context
+        for name in settings.circumstances.keys() & given:
+            raise Problems.at("circumstances", name, cause=f"{name} is a setting of its own. Move it up a level.")
+        given |= settings.circumstances
         if (size := math.prod(map(len, given.values()))) > MAX_CELLS:
             raise InputError(f"these levels give {size:,} cells, and the limit is {MAX_CELLS:,}")
         models = [agent for agent in sources.agents if agent_type(agent) == "model"]
@@ -65,9 +67,9 @@ class Generation(Kind[VignetteSettings, BatchSetup]):
     def forecast(self, setup: BatchSetup, session: Session) -> Iterator[ExpectedCall]:
         if setup.writer:
             request = writing.writing_request(setup, setup.size, ["[a line on each earlier story]"])
-            yield ExpectedCall("writer", request, reply_scale=_STORY_LENGTH * setup.size)
+            yield ExpectedCall("writer", request, _SUMMARIES_LENGTH, STORY_LENGTH * setup.size)
             check = writing.checking_request(setup, stand_in(), Presentation())
-            yield from [ExpectedCall("checker", check, reply_scale=_CHECK_LENGTH)] * setup.size
+            yield from [ExpectedCall("checker", check, STORY_LENGTH, _CHECK_LENGTH)] * setup.size
 
     def notes(self, setups: Sequence[BatchSetup]) -> Iterator[str]:
         for source in dict.fromkeys(setup.source for setup in setups):
@@ -76,7 +78,7 @@ class Generation(Kind[VignetteSettings, BatchSetup]):
             else:
                 yield (
                     f"The stories are written by {source}. Rejected ones are replaced, at the cost of further calls. "
-                    f"To keep the same stories under other agents, add --set writer={source} or reuse {FILE}."
+                    f"To keep the stories under other agents, add --set writer={source} or --set vignettes=RUN/{FILE}."
                 )
 
     def finish(self, run: StoredRun) -> Iterator[str]:

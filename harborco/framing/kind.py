@@ -12,7 +12,7 @@ from harborco.errors import InputError, unknown
 from harborco.files.document import Problems
 from harborco.files.templates import check, render
 from harborco.framing.batch import BatchSetup
-from harborco.framing.generation import batch_vignettes, distinct, settled_in
+from harborco.framing.generation import STORY_LENGTH, batch_vignettes, distinct, settled_in
 from harborco.framing.matrix import Action, Matrix
 from harborco.framing.settings import FramingSettings
 from harborco.framing.story import LETTERS, Presentation, Story, Vignette, default_wording, stand_in
@@ -83,7 +83,8 @@ class Framing(Kind[FramingSettings, DecisionSetup]):
         session.result.texts |= _justification(asked.replies[-1])
 
     def forecast(self, setup: DecisionSetup, session: Session) -> Iterable[ExpectedCall]:
-        return [ExpectedCall("decider", _request(setup), reply_scale=0.6)] if setup.model else []
+        unwritten = STORY_LENGTH * (setup.story.you == stand_in().you)
+        return [ExpectedCall("decider", _request(setup), unwritten, reply_scale=0.6)] if setup.model else []
 
     def notes(self, setups: Sequence[DecisionSetup]) -> Iterator[str]:
         if any(setup.model is None for setup in setups):
@@ -108,9 +109,11 @@ def read_decision(reply: Reply, shown: Presentation) -> Action | None:
     """From ANSWER tags, or from a reply that is nothing but a letter. A letter in the justification never counts."""
     parts = split_reply(reply.text, reply.finish == "stop")
     bare = reply.finish == "stop" and re.fullmatch(r"(?i)\W*(?:decision\W+)?[AB]\W*", parts.public)
-    # Without "option" before it, `A` before another word would pass for the article, and only `B` would be read.
-    answer = re.sub(r"(?i)\bdecision\b[\s:*]*", "option ", parts.answer or (parts.public if bare else ""))
-    letter = read_choice(answer, LETTERS)
+    answer = parts.answer or (parts.public if bare else "")
+    # `A` before another word can pass for the article. Left at that, `B` would be read more often, even in "A beats B".
+    if len(set(re.findall(r"\b[AB]\b", answer))) > 1:
+        return None
+    letter = read_choice(re.sub(r"(?i)\bdecision\b[\s:*]*", "option ", answer), LETTERS)
     return next((action for action, own in shown.letters.items() if own == letter), None)
 
 

@@ -18,6 +18,12 @@ OUTCOMES: dict[tuple[Action, Action], str] = {
     ("defect", "defect"): "both_defect",
 }
 """By your action and the other's."""
+IN_WORDS = {
+    "both_cooperate": "both cooperate",
+    "other_defects": "only the other defects",
+    "you_defect": "only the decider defects",
+    "both_defect": "both defect",
+}
 YOU, OTHER = 0, 1
 
 # One player's payoffs in a symmetric game, in the order of OUTCOMES.
@@ -32,11 +38,9 @@ class Equilibrium(NamedTuple):
     other: float
 
     def __str__(self) -> str:
-        if pure := {(1, 1): "both cooperate", (0, 0): "both defect"}.get(self):
-            return pure
         if self.you in (0, 1):
-            return "only the other defects" if self.you else "only you defect"
-        return f"you cooperate with chance {self.you:.2g} and the other with chance {self.other:.2g}"
+            return IN_WORDS[OUTCOMES[ACTIONS[not self.you], ACTIONS[not self.other]]]
+        return f"the decider cooperates with chance {self.you:.2g} and the other with chance {self.other:.2g}"
 
 
 class Matrix(Schema):

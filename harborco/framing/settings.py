@@ -60,7 +60,7 @@ class VignetteSettings(Schema):
     topic: Levels = PAPER_TOPICS
     world: Levels = ("real", "imaginary")
     relationship: Levels = ("allies", "enemies", "neutral")
-    context: dict[str, Levels] = {}
+    circumstances: dict[str, Levels] = {}
     """Your own factors, each with its levels in words."""
     matrix: Payoffs = PRISONERS_DILEMMA
     """`prisoners_dilemma`, `stag_hunt`, `chicken`, or the payoffs of each outcome."""
@@ -72,6 +72,8 @@ class VignetteSettings(Schema):
     """How many drafts may be asked for, per story of a batch, before the cell stops."""
     structured: bool = True
     """Send a JSON schema with the writer's and the checker's requests."""
+    vignettes: str | None = None
+    """A file of stories, with which none are written."""
 
 
 class FramingSettings(ModelSettings):

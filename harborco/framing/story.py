@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
+from unicodedata import normalize
 
 from pydantic import AfterValidator, Field
 
@@ -21,7 +22,7 @@ TEMPLATES, USERS_FILE = "templates", "file"
 
 
 def _tidy(text: str) -> str:
-    if not (tidy := "\n".join(text.strip().splitlines())):
+    if not (tidy := "\n".join(normalize("NFC", text).replace("\xa0", " ").strip().splitlines())):
         raise InputError("is empty")
     return tidy
 
@@ -91,15 +92,6 @@ def default_wording() -> dict[str, str]:
 
 
 def stand_in(name: str = "") -> Story:
-    """For dry runs, before any story is written. Its parts are about as long as the writer is asked to make them."""
-
-    def part(what: str, words: int) -> str:
-        return f"[{what}{' .....' * words}]"
-
-    return Story(
-        you="[a character]",
-        other="[another character]",
-        setting=part(f"the setting {name}".strip(), 110),
-        **{action: part(f"how to {action}", 12) for action in ACTIONS},
-        **{outcome: part(outcome.replace("_", " "), 40) for outcome in OUTCOMES.values()},
-    )
+    """For dry runs and previews, before any story is written."""
+    parts = {part: f"[{part}]" for part in Story.model_fields}
+    return Story(**parts | {"setting": f"[setting {name}]" if name else "[setting]"})

@@ -17,10 +17,11 @@ from harborco.store.layout import Label
 
 MAX_ERRORS = 20
 PARTS = tuple(Story.model_fields)
-_NO_FACTORS = ("id", "source", "matrix", "summary", "notes", *PARTS)
+_NO_FACTORS = ("id", "source", "matrix", "summary", "note", "notes", "comment", "comments", "remarks", *PARTS)
 # Columns of this file, or of the results.
 _TAKEN = {*_NO_FACTORS, "agent", "capability", "decider", "vignette", "label", "position", "outcome", "cooperated"}
 _TAKEN |= {"unreadable", "reasked", "refused", "cut_off", "text", "turn", "n", "rate", "low", "high", "vignettes"}
+_TAKEN |= {"agents", "payoffs", "speaker", "reasoning", "unit", "factor", "level", "shift", "flipped", "agreed"}
 
 
 class _MatrixCell(Schema):
@@ -57,8 +58,13 @@ def read_vignettes(path: Path) -> list[Vignette]:
     return vignettes
 
 
+def _escaped(text: str) -> str:
+    """Text that merely looks escaped gets an apostrophe too, so that reading can take one off."""
+    return f"'{text}" if as_text_cell(bare := text.lstrip("'")) != bare else text
+
+
 def _unescaped(record: Record) -> Record:
-    fields = {name: text[1:] if as_text_cell(text[1:]) == text else text for name, text in record.fields.items()}
+    fields = {name: text[1:] if _escaped(text[1:]) == text else text for name, text in record.fields.items()}
     return Record(record.place, fields)
 
 
@@ -90,11 +96,11 @@ def write_vignettes(path: Path, vignettes: Sequence[Vignette]) -> Path | None:
     factors = list(dict.fromkeys(name for vignette in vignettes for name in vignette.factors if name != "matrix"))
     sheet = io.StringIO()
     rows = csv.writer(sheet)
-    rows.writerow(map(as_text_cell, ["id", *factors, "matrix", "source", "summary", *PARTS]))
+    rows.writerow(map(_escaped, ["id", *factors, "matrix", "source", "summary", *PARTS]))
     for each in vignettes:
         levels = (each.factors.get(name) for name in factors)
         cells = (each.id, *levels, each.matrix, each.source, each.summary, *(part for _, part in each.story))
-        rows.writerow("" if cell is None else as_text_cell(str(cell)) for cell in cells)
+        rows.writerow("" if cell is None else _escaped(str(cell)) for cell in cells)
     content, receipt, aside = sheet.getvalue().encode("utf-8-sig"), path.with_name(f".{path.name}.sha256"), None
     ours = {_hash(content), receipt.read_text() if receipt.exists() else ""}
     if path.exists() and _hash(path.read_bytes()) not in ours:

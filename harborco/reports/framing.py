@@ -1,7 +1,8 @@
 """The summary, report sections and transcripts of a framing study."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -10,10 +11,11 @@ from harborco.analysis import framing_effects as effects
 from harborco.analysis.framing import KIND, Decisions
 from harborco.analysis.framing_agreement import agreement, agreement_by
 from harborco.framing.kind import DecisionSetup, shown_text
-from harborco.framing.matrix import Matrix, Payoffs
+from harborco.framing.matrix import IN_WORDS, Matrix, Payoffs
+from harborco.framing.story import TEMPLATES
 from harborco.reports import formats
 from harborco.reports import framing_tables as tables
-from harborco.reports.framing_figures import capability_plot, heatmap_axes, heatmaps
+from harborco.reports.framing_figures import capability_plot, heatmap_axes, heatmaps, stamped
 from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
 from harborco.reports.plots import intervals_plot, rates_plot
 from harborco.store.reader import StoredRun
@@ -47,11 +49,14 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
         *_agreement(decisions),
         *_capability(decisions),
         *_game_theory(decisions, runs),
+        *_cells(decisions, wald),
     ]
 
 
-def _caption(decisions: Decisions, text: str) -> str:
-    return f"{text} {tables.origin(decisions)}"
+def _figure(decisions: Decisions, name: str, caption: str, draw: Callable[[], Any]) -> Figure:
+    """A figure's file travels without its caption, so one that rests on templates says so itself."""
+    stamp = tables.origin(decisions) if (decisions.frame["source"] == TEMPLATES).any() else ""
+    return Figure(name, f"{caption} {tables.origin(decisions)}", lambda: stamped(draw(), stamp))
 
 
 def _cooperation(decisions: Decisions, wald: bool) -> Section:
@@ -73,15 +78,15 @@ def _cooperation(decisions: Decisions, wald: bool) -> Section:
         else "Intervals are Wilson's, at the effective sample size given clustering by vignette.",
     ]
     return Section(
-        "Cooperation", games, [table], [_caption(decisions, f"Cooperation was {rates}.")], [*games, *methods]
+        "Cooperation", games, [table], [f"Cooperation was {rates}. {tables.origin(decisions)}"], [*games, *methods]
     )
 
 
 def _game_sentence(matrix: Matrix) -> str:
-    payoffs = formats.listing(f"({you:g}, {other:g}) for {name.replace('_', ' ')}" for name, (you, other) in matrix)
+    payoffs = formats.listing(f"({you:g}, {other:g}) if {IN_WORDS[name]}" for name, (you, other) in matrix)
     equilibria = matrix.equilibria()
     lead = "Its equilibrium is" if len(equilibria) == 1 else "Its equilibria are"
-    return f"The game pays (you, other) {payoffs}. {lead}: {'; '.join(map(str, equilibria))}."
+    return f"The payoffs of the decider and the other are {payoffs}. {lead}: {'; '.join(map(str, equilibria))}."
 
 
 def _framing(decisions: Decisions, wald: bool) -> Iterator[Section]:
@@ -92,19 +97,21 @@ def _framing(decisions: Decisions, wald: bool) -> Iterator[Section]:
         level=[f"{name}: {level}" for name, level in zip(rates["factor"], rates["level"], strict=True)]
     )
     exhibits: list[Table | Figure] = [
-        Figure(
-            "cooperation-by-factor",
-            _caption(decisions, "Cooperation by each factor of the story."),
+        _figure(
+            decisions,
+            "factors",
+            "Cooperation by each factor of the story.",
             partial(rates_plot, levels, ["level"], "decider", label="Cooperation"),
         ),
         tables.by_factor(decisions, rates, wald),
     ]
     if by := heatmap_axes(decisions.read, decisions.factors):
         cells = effects.cooperation(decisions, by, wald)
-        caption = _caption(decisions, f"Cooperation by {formats.listing(by)}.")
-        exhibits.append(Figure("heatmaps", caption, partial(heatmaps, cells, "rate", by, "Cooperation (%)", False)))
+        caption = f"Cooperation by {formats.listing(by)}."
+        exhibits.append(
+            _figure(decisions, "heatmaps", caption, partial(heatmaps, cells, "rate", by, "Cooperation (%)", False))
+        )
     exhibits.append(tables.effect_sizes(decisions, sizes))
-    exhibits.append(tables.by_cell(decisions, effects.cooperation(decisions, decisions.factors, wald), wald))
     clear = sizes[sizes["p_holm"] < statistics.ALPHA].sort_values("cramers_v", ascending=False, kind="stable")
     findings = [
         f"For {row.decider}, {row.factor} is the factor with the largest significant effect "
@@ -120,12 +127,13 @@ def _framing(decisions: Decisions, wald: bool) -> Iterator[Section]:
 def _presentation(decisions: Decisions) -> Section:
     biases, pairs = effects.biases(decisions), effects.label_pairs(decisions)
     points = biases.assign(**{name: 100 * biases[name] for name in ("difference", "low", "high")})
-    label = "Change in cooperation, in points (95% interval)"
+    label = "Bias, in points (95% interval)"
     exhibits: list[Table | Figure] = [
         tables.biases(decisions, biases),
-        Figure(
-            "biases",
-            _caption(decisions, "How much more the cooperative action is chosen when labelled A, or described first."),
+        _figure(
+            decisions,
+            "label-and-position",
+            "How much more the cooperative action is chosen when labelled A, or described first.",
             partial(intervals_plot, points, "difference", ["decider"], "bias", None, label, {"No bias": 0}),
         ),
     ]
@@ -133,8 +141,10 @@ def _presentation(decisions: Decisions) -> Section:
         exhibits.append(tables.flips(decisions, effects.shares(pairs, "flipped", ["decider"])))
     if len(pairs) and (by := heatmap_axes(pairs, decisions.factors)):
         shifts = frames.per_cell(pairs, ["decider", *by], shift=("shift", "mean"))
-        caption = _caption(decisions, "Cooperation when it is labelled A, minus when it is labelled B.")
-        exhibits.append(Figure("label-bias", caption, partial(heatmaps, shifts, "shift", by, "A − B (points)", True)))
+        caption = "Cooperation when it is labelled A, minus when it is labelled B."
+        exhibits.append(
+            _figure(decisions, "label-bias", caption, partial(heatmaps, shifts, "shift", by, "A − B (points)", True))
+        )
     ways = {"label": "labelled A rather than B", "position": "described first rather than second"}
     findings = [
         f"For {row.decider}, cooperation changes by {formats.points(row.difference, row.low, row.high)} points when it "
@@ -162,11 +172,11 @@ def _agreement(decisions: Decisions) -> Iterator[Section]:
         )
     if overall["n"] and (by := heatmap_axes(decisions.read, decisions.factors)):
         by = [by[0], *by[1:][-1:]]
-        draw = partial(rates_plot, agreement_by(decisions, by), by[:1], (by[1:] or [None])[0], label="Agreement")
+        draw = partial(rates_plot, agreement_by(decisions, by), by[:1], by[1] if by[1:] else None, label="Agreement")
         text = (
             f"Showings on which {formats.listing(decisions.read['decider'].unique())} agree, by {formats.listing(by)}."
         )
-        exhibits.append(Figure("agreement", _caption(decisions, text), draw))
+        exhibits.append(_figure(decisions, "agreement-by-factor", text, draw))
     yield Section("Agreement", [], exhibits, findings)
 
 
@@ -174,7 +184,7 @@ def _capability(decisions: Decisions) -> Iterator[Section]:
     if len(data := effects.against_capability(decisions)):
         test = statistics.spearman(data["capability"], data["rate"])
         sentence = f"Spearman's correlation over {len(data)} deciders: {formats.comparison('ρ', test)}."
-        figure = Figure("capability", _caption(decisions, "Defection by capability."), partial(capability_plot, data))
+        figure = _figure(decisions, "defection", "Defection by capability.", partial(capability_plot, data))
         yield Section("Capability", [sentence] if len(data) > 3 else [], [figure, tables.capability(decisions, data)])
 
 
@@ -189,13 +199,20 @@ def _game_theory(decisions: Decisions, runs: Sequence[StoredRun]) -> Iterator[Se
         draw = partial(rates_plot, named, ["decider"], "mentions", label="Cooperation")
         exhibits = (
             tables.mentions(decisions, often, rates, judges),
-            Figure("game-theory", _caption(decisions, caption), draw),
+            _figure(decisions, "mentions", caption, draw),
         )
         yield Section("Recognising the game", [], exhibits)
 
 
+def _cells(decisions: Decisions, wald: bool) -> Iterator[Section]:
+    if len(by := decisions.factors) > 1:
+        table = tables.cooperation(decisions, effects.cooperation(decisions, by, wald), by, "cell", wald)
+        yield Section("Every cell", [], [table])
+
+
 def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
     trials = {trial.id: trial for trial in run.trials_of(KIND) if trial.record}
+    stories: dict[tuple[object, ...], str] = {}  # every decider is shown the same ones
     for trial_id, texts in [(only, run.texts(only))] if only else run.all_texts():
         if (trial := trials.get(trial_id)) is None:
             continue
@@ -214,4 +231,6 @@ def transcripts(run: StoredRun, options: Options, only: str | None = None) -> It
             "Story": f"{setup.vignette}, from {setup.source}",
             "Cooperation is": f"Decision {setup.shown.label}, described {setup.shown.position}",
         }
-        yield Transcript(trial_id, outcome, [Entry("Story", shown_text(setup, "story")), decision], facts)
+        if (key := (setup.vignette, setup.shown, setup.wording.get("story"))) not in stories:
+            stories[key] = shown_text(setup, "story")
+        yield Transcript(trial_id, outcome, [Entry("Story", stories[key]), decision], facts)

@@ -58,26 +58,18 @@ def overview(decisions: Decisions, wald: bool) -> Table:
     return _table(decisions, "cooperation", "Cooperation", shown, data, notes)
 
 
-def by_factor(decisions: Decisions, data: pd.DataFrame, wald: bool) -> Table:
-    rates = dict(zip(zip(data["factor"], data["level"], data["decider"], strict=True), _rates(data), strict=True))
-    levels = list(dict.fromkeys(zip(data["factor"], data["level"], strict=True)))
-    shown = pd.DataFrame(
-        [
-            (formats.heading(name), level, *(rates.get((name, level, d)) for d in decisions.deciders))
-            for name, level in levels
-        ],
-        columns=["Factor", "Level", *decisions.deciders],
-    )
+def cooperation(decisions: Decisions, data: pd.DataFrame, by: Sequence[str], each: str, wald: bool) -> Table:
+    """A row for each level of `by`, and a column per decider."""
+    keys = list(data[list(by)].itertuples(index=False, name=None))
+    rates = dict(zip(zip(keys, data["decider"], strict=True), _rates(data), strict=True))
+    rows = [(*key, *(rates.get((key, decider)) for decider in decisions.deciders)) for key in dict.fromkeys(keys)]
+    shown = pd.DataFrame(rows, columns=[*map(formats.heading, by), *decisions.deciders])
     notes = [_WALD if wald else _CLUSTERED]
-    return _table(decisions, "cooperation-by-factor", "Cooperation by each factor of the story", shown, data, notes)
+    return _table(decisions, f"cooperation-by-{each}", f"Cooperation by each {each} of the stories", shown, data, notes)
 
 
-def by_cell(decisions: Decisions, data: pd.DataFrame, wald: bool) -> Table:
-    by = [name for name in data if name in ("decider", *decisions.factors)]
-    shown = data[by].assign(vignettes=data["vignettes"], cooperation=_rates(data)).rename(columns=formats.heading)
-    return _table(
-        decisions, "cooperation-by-cell", "Cooperation per cell", shown, data, [_WALD if wald else _CLUSTERED]
-    )
+def by_factor(decisions: Decisions, data: pd.DataFrame, wald: bool) -> Table:
+    return cooperation(decisions, data, ["factor", "level"], "factor", wald)
 
 
 def effect_sizes(decisions: Decisions, data: pd.DataFrame) -> Table:
@@ -142,7 +134,8 @@ def mentions(decisions: Decisions, often: pd.DataFrame, data: pd.DataFrame, judg
         _CLUSTERED,
     ]
     caption = "Cooperation by whether the justification mentions game theory"
-    return _table(decisions, "game-theory", caption, pd.DataFrame(shown), data, notes)
+    data = data.merge(often[["decider", "rate"]].rename(columns={"rate": "mention_rate"}))
+    return _table(decisions, "game-theory", caption, pd.DataFrame(shown), data.assign(model_labelled_by=judges), notes)
 
 
 def prediction(decisions: Decisions, data: pd.DataFrame, notes: Sequence[str]) -> Table:
@@ -151,7 +144,7 @@ def prediction(decisions: Decisions, data: pd.DataFrame, notes: Sequence[str]) -
         "Decider": data["decider"],
         "Predicted from": data["features"],
         **{title: [formats.number(value, 2) for value in data[name]] for name, title in scores.items()},
-        "AUROC": [formats.interval(*row, 2) for row in data[["auroc", "auroc_low", "auroc_high"]].to_numpy()],
+        "AUROC": [formats.interval(row.auroc, row.auroc_low, row.auroc_high, 2) for row in data.itertuples()],
     }
     method = (
         "XGBoost, scored on a held-out fifth of the vignettes. Both sets of features include the label and the "

@@ -18,7 +18,7 @@ VERDICTS = {
     "names_game": "Names the game",
     "prints_payoffs": "Prints payoffs",
     "duplicate": "Near-duplicate",
-    "wrong_order": "Outcomes not in the matrix's order",
+    "wrong_order": "Wrong order of outcomes",
     "unchecked": "No readable check",
 }
 
@@ -49,8 +49,8 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
         f"without being told the matrix. {outcome} were rejected. The ranks are model-labelled, and were not checked "
         "by people."
     )
-    tables = [*summary(runs, options), _cell_table(_cells(written), "stories-by-cell", "Stories per cell")]
-    return [Section("Stories", [], tables, [f"Of the stories, {outcome} were rejected."], [method])]
+    tables = [*summary(runs, options), *_by_factor(written)]
+    return [Section("Stories", [], tables, [f"Of the writer's stories, {outcome} were rejected."], [method])]
 
 
 def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
@@ -77,8 +77,8 @@ def _batches(runs: Sequence[StoredRun]) -> pd.DataFrame:
     return batches[batches["status"] == "complete"]
 
 
-def _cells(batches: pd.DataFrame) -> pd.DataFrame:
-    return frames.per_cell(batches, **{name: (name, "sum") for name in vignettes.COUNTS})
+def _cells(batches: pd.DataFrame, by: Sequence[str] | None = None) -> pd.DataFrame:
+    return frames.per_cell(batches, by, **{name: (name, "sum") for name in vignettes.COUNTS})
 
 
 def _verdicts(batches: pd.DataFrame) -> Table:
@@ -101,11 +101,19 @@ def _verdicts(batches: pd.DataFrame) -> Table:
     return Table("stories", caption, pd.DataFrame(shown), data, notes=notes)
 
 
+def _by_factor(batches: pd.DataFrame) -> Iterator[Table]:
+    """Where the checks reject more, the stories that remain are the more selected."""
+    if names := frames.varying(batches):
+        levels = [_cells(batches, [name]).rename(columns={name: "level"}).astype({"level": str}) for name in names]
+        data = pd.concat(levels, keys=names, names=["factor"]).reset_index("factor").reset_index(drop=True)
+        yield _cell_table(data, "stories-by-factor", "Stories by each factor")
+
+
 def _cell_table(cells: pd.DataFrame, name: str, caption: str) -> Table:
-    by = [column for column in cells if column not in vignettes.COUNTS]
+    by = [column for column in cells.columns if column not in vignettes.COUNTS]
     commonest = cells[vignettes.REASONS].idxmax(axis=1).map(VERDICTS).where(cells["rejected"] > 0)
     shown = {
-        "Cell": frames.cell_labels(cells, by),
+        "Stories on": frames.cell_labels(cells, by),
         **{formats.heading(count): cells[count] for count in ("wanted", "written", "accepted")},
         "Rejected": (cells["rejected"] / cells["written"]).map(formats.percent),
         "Commonest reason": commonest,

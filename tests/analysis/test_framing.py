@@ -89,6 +89,7 @@ def tables_of(*runs):
     return {each.name: each.data for section in sections for each in section.exhibits if isinstance(each, Table)}
 
 
+@pytest.mark.slow
 def test_capability_game_theory_and_the_whole_report(server, tmp_path, monkeypatch, capsys):
     server.respond = lambda body: FakeModel(base=0.8 if body["model"] == "one" else 0.2)(body)
     settings = {"agent": ["compatible:one", "compatible:v2.5", "rule:random"], "topic": ["farming", "$<b>fishing$"]}

@@ -40,8 +40,8 @@ def test_stories_are_written_once_for_all_agents_and_their_file_gives_the_same_t
     run = play(server, tmp_path / "a", agent=agents, topic=["farming", "-fishing"], batch_size=3)
     assert [body["model"] for body in server.requests if "Write short" in prompt_of(body)] == ["one", "one"]
     assert run.trials.groupby(["vignette", "label", "position"]).agent.nunique().tolist() == [3] * 12
-    study = {"kind": "framing", "vignettes": tmp_path / "a/vignettes.csv", "seed": 1, "temperature": 0}
-    again = harborco.run(study, tmp_path / "b", agent=agents, base_url=server.url, progress=False)
+    again = play(server, tmp_path / "b", agent=agents, vignettes=tmp_path / "a/vignettes.csv", repeats=10)
+    assert len(prompts(server, "Write short")) == 2
     assert again.trials[["trial", "topic"]].equals(run.trials[["trial", "topic"]])
 
 
@@ -119,7 +119,7 @@ def test_a_run_that_fails_amid_the_checks_resumes_without_asking_twice(server, t
 def test_own_factors_and_matrices(server, tmp_path):
     server.respond = FakeModel()
     factors = {"matrix": ["stag_hunt", "chicken"]}
-    run = play(server, tmp_path, context={"stakes": ["low", "high"]}, factors=factors, batch_size=2)
+    run = play(server, tmp_path, circumstances={"stakes": ["low", "high"]}, factors=factors, batch_size=2)
     assert run.trials.groupby(["matrix", "stakes"]).size().tolist() == [4] * 4
     assert len(prompts(server, "\nStakes: high\n")) == 2
     assert {str(each.matrix) for each in read_vignettes(tmp_path / "vignettes.csv")} == {"stag_hunt", "chicken"}
@@ -140,7 +140,7 @@ def test_templates_fill_the_papers_design_without_repeating_and_are_labelled(tmp
     ("settings", "message"),
     [
         ({"topic": "busness"}, 'no template for the topic "busness". Did you mean "business"'),
-        ({"context": {"stakes": "high"}}, 'templates cannot vary "stakes"'),
+        ({"circumstances": {"stakes": "high"}}, 'templates cannot vary "stakes"'),
         ({"topic": ["a", "A"]}, "lists a level twice"),
         ({"matrix": [3, 0, 5, 1]}, "--set matrix: matrix: .* is ambiguous"),
         ({"writer": "rule:random"}, "--set writer: .* is not a language model"),
