@@ -1,6 +1,7 @@
 """Counting categories in tens of millions of words. Python sees each distinct word once, and arrays do the rest."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ class WordCounter:
         self._types: dict[tuple[str, ...], int] = {(BREAK,): _BREAK}
         self._type_rows, self._type_opens = [_BREAK], [False]
         self._chunks: dict[str, list[int]] = {}
+        self._grow = lru_cache(maxsize=2**18)(self._grown)
 
     def count(self, texts: Sequence[str]) -> Integers:
         """A row for each text: its number of words, and then that of each category."""
@@ -69,32 +71,34 @@ class WordCounter:
 
     def _mark_phrases(self, types: Integers, rows: Integers) -> None:
         """From left to right, give each word of the longest phrase that phrase's row."""
-        end = 0
-        for start, (length, row) in sorted(self._phrases(types).items()):
+        lengths, phrases = self._phrases(types)
+        starts, end = np.flatnonzero(lengths), 0
+        for start, length, row in zip(starts.tolist(), lengths[starts].tolist(), phrases[starts].tolist(), strict=True):
             if start >= end:
                 rows[start : (end := start + length)] = row
 
-    def _phrases(self, types: Integers) -> dict[int, tuple[int, int]]:
-        """By position, the length and row of the longest phrase that starts there. All grow a word at a time."""
+    def _phrases(self, types: Integers) -> tuple[Integers, Integers]:
+        """At each position, the length and row of the longest phrase that starts there. All grow a word at a time."""
+        lengths, phrases = np.zeros((2, len(types)), dtype=np.int32)
         patterns = list(self._types)
         starts = np.flatnonzero(np.array(self._type_opens).take(types))
         states = types[starts].astype(np.int64)
-        beginnings: list[list[Entry]] = [[(pattern,) for pattern in each] for each in patterns]
-        found: dict[int, tuple[int, int]] = {}
+        beginnings: list[tuple[Entry, ...]] = [tuple((pattern,) for pattern in each) for each in patterns]
         length = 1
         while len(starts):
             states, steps = pd.factorize(states * len(patterns) + types[starts + length])
             length += 1
-            grown = [
-                [(*words, pattern) for words in beginnings[state] for pattern in patterns[following]]
-                for state, following in (divmod(step, len(patterns)) for step in steps.tolist())
-            ]
-            rows = np.array([self._row(candidates) for candidates in grown])[states]
+            pairs = zip(*(part.tolist() for part in np.divmod(steps, len(patterns))), strict=True)
+            grown = [self._grow(beginnings[state], patterns[following]) for state, following in pairs]
+            rows = np.array([row for row, _ in grown])[states]
             hits = np.flatnonzero(rows)
-            found |= {
-                start: (length, row) for start, row in zip(starts[hits].tolist(), rows[hits].tolist(), strict=True)
-            }
-            beginnings = [[words for words in each if words in self.lexicon.openings] for each in grown]
+            lengths[starts[hits]], phrases[starts[hits]] = length, rows[hits]
+            beginnings = [openings for _, openings in grown]
             alive = np.array([bool(each) for each in beginnings])[states]
             starts, states = starts[alive], states[alive]
-        return found
+        return lengths, phrases
+
+    def _grown(self, beginnings: tuple[Entry, ...], patterns: tuple[str, ...]) -> tuple[int, tuple[Entry, ...]]:
+        """With one more word: the row of the phrase that ends there, and the phrases that may go on."""
+        longer = [(*words, pattern) for words in beginnings for pattern in patterns]
+        return self._row(longer), tuple(words for words in longer if words in self.lexicon.openings)
