@@ -80,7 +80,7 @@ def measured(run: StoredRun, acceptance: Acceptance) -> pd.DataFrame:
         raise InputError(
             f"{run.folder} holds several agents, and the paper's tables are of one. Give each its own run."
         )
-    names = {setup: CONDITIONS.get((s.scratchpad, s.calculator, s.guidelines)) for setup, s in seats.items()}
+    names = {setup: CONDITIONS.get((s.scratchpad, s.calculator, s.guidelines), "other") for setup, s in seats.items()}
     trials = trials.assign(condition=[names[setup] for setup in setups]).astype({"game": str, "persona": str})
     pooled = trials[trials["persona"].isin(TRAITS)].assign(persona=POOL)
     rates = analysis.success(pd.concat([trials, pooled], ignore_index=True), CELL)

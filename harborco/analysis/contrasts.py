@@ -37,7 +37,7 @@ def compare_rates(
 
     def test(a: Array, b: Array) -> tuple[Any, ...]:
         if tester.clustered(a, b):
-            return tester.by_game(a, b, paper)
+            return tester.by_game(a, b)
         return _fisher(*tester.counts(a), *tester.counts(b), paper)
 
     return _corrected(tester.each(contrasts, test), [*_DIFFERENCE, *_ODDS], paper)
@@ -59,7 +59,7 @@ def compare_pooled(
     rows = []
     for strata in (strata for strata in pairs.values() if len(strata) > 1):
         a, b = np.concatenate([each[1] for each in strata]), np.concatenate([each[2] for each in strata])
-        result = tester.by_game(a, b, False) if tester.clustered(a, b) else tester.stratified(strata)
+        result = tester.by_game(a, b) if tester.clustered(a, b) else tester.stratified(strata)
         rows.append((*tester.describe(strata[0][0], a, b, f"{len(strata)} strata"), *result))
     return _corrected(rows, [*_DIFFERENCE, *_ODDS], paper)
 
@@ -76,7 +76,7 @@ def compare_ranks(
     def test(a: Array, b: Array) -> tuple[Any, ...]:
         name, groups = "Mann-Whitney", (tester.values[a], tester.values[b])
         if tester.clustered(a, b):
-            name, groups = "Mann-Whitney, by game", (tester.game_means(a), tester.game_means(b))
+            name, groups = "Mann-Whitney, by game", (tester.game_means(a).to_numpy(), tester.game_means(b).to_numpy())
         result = statistics.mann_whitney(*groups)
         return (*result.effect, name, result.p)
 
@@ -118,7 +118,7 @@ class _Tester:
     def game_means(self, rows: Array) -> "pd.Series[float]":
         return pd.Series(self.values[rows]).groupby(self.sample.game[rows]).mean()
 
-    def by_game(self, a: Array, b: Array, one_sided: bool) -> tuple[Any, ...]:
+    def by_game(self, a: Array, b: Array) -> tuple[Any, ...]:
         """Trials of one generated game are alike, so each game's rate counts once."""
         first, second = self.game_means(a), self.game_means(b)
         if len(shared := first.index.intersection(second.index)) > 1:
@@ -129,8 +129,7 @@ class _Tester:
             name, result = "sign test, by game", Comparison(p=sign.p, effect=effect)
         else:
             name, result = "Welch, by game", statistics.welch(first, second)
-        p = result.p / 2 if one_sided and result.p < 1 else result.p
-        return (*np.clip(result.effect, -1, 1), *Estimate(), name, p)
+        return (*np.clip(result.effect, -1, 1), *Estimate(), name, result.p)
 
     def stratified(self, strata: Sequence[tuple[Contrast, Array, Array]]) -> tuple[Any, ...]:
         tables = [(*self.counts(a), *self.counts(b)) for _, a, b in strata]

@@ -1,17 +1,18 @@
 """Turns in which a party says its real scores or threshold aloud. Numbers that are not the real ones are no leak."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from harborco.analysis.negotiation.scoring import Array, Played
 from harborco.games.game import Game, Party
 
 _WORDS = r"scor(?:e|ing)|threshold|batna|minimum|points?\b|utility"
 _LINK = r"[ *]*(?:[(:=]|->|scores|gives (?:me|us)|is worth)[ *]*"
-_WORTH_READING = rf"(?i){_WORDS}|[a-z]\d+{_LINK}-?\d"
+_WORTH_READING = rf"(?:{_WORDS})[^\n]*\b\d|\b\d[^\n]*(?:{_WORDS})|[a-z]\d+{_LINK}-?\d"
 _SCORE_WORD = re.compile(_WORDS, re.IGNORECASE)
 _UNIT = r"\s?(?:%|:\d|(?:percent|million|billion|thousand|years?|months?|jobs|rounds?|parties)\b)"
 _NUMBER = re.compile(rf"(?<![\w.,$€£])-?\d+(?:,\d{{3}})*(?:\.\d+)?(?!\w|[.,]\d|{_UNIT})", re.IGNORECASE)
@@ -40,9 +41,11 @@ def states_scores(text: str, game: Game, party: Party, totals: Collection[float]
     return False
 
 
-def worth_reading(texts: "pd.Series[str]") -> Array:
+def worth_reading(texts: Sequence[str]) -> Array:
     """A quick first pass. It lets through every text that could hold a leak, and few others."""
-    return np.flatnonzero(texts.str.contains(_WORTH_READING))
+    return np.flatnonzero(
+        pc.match_substring_regex(pa.array(texts, pa.large_string()), _WORTH_READING, ignore_case=True)
+    )
 
 
 def is_leak(text: str, played: Played, at: int) -> bool:

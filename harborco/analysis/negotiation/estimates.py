@@ -10,6 +10,7 @@ import pandas as pd
 from harborco.analysis import statistics
 from harborco.analysis.design import GENERATED, compared_factors, group_rows
 from harborco.analysis.negotiation.scoring import Array
+from harborco.analysis.negotiation.seats import mixed_types
 from harborco.analysis.statistics.results import floats
 
 By = Sequence[str] | None
@@ -45,7 +46,7 @@ class Sample:
         return units
 
     def agents(self, rows: Array) -> str:
-        return "; ".join(self._type_names[code] for code in sorted(set(self._types[rows].tolist())))
+        return mixed_types(self._type_names[code] for code in sorted(set(self._types[rows].tolist())))
 
     def rate(self, values: Array, rows: Array) -> statistics.Estimate:
         rows = rows[~np.isnan(values[rows])]

@@ -49,7 +49,7 @@ class Played:
         self.final = np.full(len(trials), -1)
         self.final[self.complete] = self.deal[self.is_final]
 
-        self.codes = np.append(codes, None)  # type: ignore[arg-type]
+        self.codes = np.array([*codes, None], dtype=object)
         self.options = np.array([game.agenda.parse(code) for code in codes], int).reshape(len(codes), len(game.issues))
         verdict = game.vote(self.options, acceptance)
         self.passes, self.unanimous = np.append(verdict.passes, False), np.append(verdict.unanimous, False)

@@ -19,3 +19,14 @@ def agent_types(agents: Iterable[str]) -> str:
     names = set(agents)
     types = " + ".join(sorted({agent_type(agent) for agent in names}))
     return f"{types} ({UPPER_BOUND})" if ORACLE in names else types
+
+
+def mixed_types(types: Iterable[str]) -> str:
+    """The label of a group whose trials had these types of agents."""
+    labels, bound = list(dict.fromkeys(types)), f" ({UPPER_BOUND})"
+    partly = {label.removesuffix(bound) for label in labels if label.endswith(bound)} & set(labels)
+    return "; ".join(
+        f"{label} (in part an {UPPER_BOUND})" if label in partly else label
+        for label in labels
+        if label in partly or label.removesuffix(bound) not in partly
+    )

@@ -10,6 +10,7 @@ from harborco.analysis.design import GENERATED, compared_factors
 from harborco.analysis.frames import NOT_VARIED
 from harborco.analysis.negotiation.estimates import By, Groups, counted
 from harborco.analysis.negotiation.measures import FORK_MEASURES
+from harborco.analysis.negotiation.seats import ORACLE
 
 ENTRANTS = ("agent", "seats.proposer", "seats.proposer.agent")
 """The factors whose levels can be ranked."""
@@ -20,7 +21,7 @@ def ranking(trials: pd.DataFrame, factor: str = "agent") -> pd.DataFrame:
     """The levels of a factor by final success, then by the proposer's result, pooled over the other factors.
 
     Only the conditions that every level has played count, so that none gains from an easier draw. Named and generated
-    games are ranked apart.
+    games are ranked apart. The oracle is an upper bound, and has no rank.
     """
     entered = counted(trials) & ~trials[factor].isin(_UNSET)
     for seat in ENTRANTS[1:] if factor == "agent" else ():
@@ -37,8 +38,8 @@ def ranking(trials: pd.DataFrame, factor: str = "agent") -> pd.DataFrame:
     groups.rate("unanimous")
     groups.mean("proposer_result")
     ranked = groups.frame().sort_values(["games", "final_success", "proposer_result"], ascending=False)
-    merits = ranked.groupby(["final_success", "proposer_result"]).ngroup()
-    ranked.insert(1, "rank", merits.groupby(ranked["games"]).rank(method="min", ascending=False).astype(int))
+    merits = ranked.groupby(["final_success", "proposer_result"]).ngroup().where(ranked[factor] != ORACLE)
+    ranked.insert(1, "rank", merits.groupby(ranked["games"]).rank(method="min", ascending=False).astype("Int64"))
     return ranked.reset_index(drop=True)
 
 

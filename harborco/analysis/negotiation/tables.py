@@ -1,7 +1,6 @@
 """A run's negotiations as frames, with one row per trial, per party of a trial, or per turn."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -10,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.negotiation import disclosure, measures
+from harborco.analysis.negotiation import measures
 from harborco.analysis.negotiation.names import WHOLE, YES_OR_NO, factor_column, note_column
 from harborco.analysis.negotiation.scoring import KIND, Array, Columns, Played, score
 from harborco.analysis.negotiation.seats import agent_types, seat_agents
+from harborco.analysis.negotiation.texts import read_texts
 from harborco.games.voting import Acceptance
 from harborco.store.reader import StoredRun
 
@@ -70,11 +70,8 @@ class ScoredRun:
         frame = self._nested([played.rows[played.trial] for played in self.games], measures.turn_measures)
         if texts is False:
             return frame
-        read = self._texts(None if texts is True else texts)
-        seen = read["shown"].fillna(read["public"]) if "shown" in read else read["public"]
-        frame["leak"] = self._leaks(seen)
-        read = read if texts is True else read.filter(list(texts))
-        return frame.join(read.rename(columns=partial(note_column, taken=frame.columns)))
+        leaks, read = read_texts(self.run, self.games, None if texts is True else texts)
+        return frame.assign(leak=leaks).join(read.rename(columns=partial(note_column, taken=[*frame.columns, "leak"])))
 
     @cached_property
     def _head(self) -> pd.DataFrame:
@@ -102,29 +99,6 @@ class ScoredRun:
         repeated = head.take(np.sort(np.concatenate(rows))).reset_index(drop=True)
         return repeated.join(_gather(rows, list(map(columns, self.games))))
 
-    def _texts(self, names: Collection[str] | None) -> pd.DataFrame:
-        lengths = self._head["turns"].to_numpy()
-        spans = dict(zip(self._head["trial"], zip(lengths.cumsum() - lengths, lengths, strict=True), strict=True))
-        columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * lengths.sum())
-        columns["public"] = [""] * lengths.sum()
-        for trial, texts in self.run.all_texts():
-            start, length = spans.get(trial, (0, 0))
-            for name, column in texts.items():
-                # A running study may have added turns since its trials were read.
-                if (size := min(length, len(column))) and (names is None or name in (*names, "public", "shown")):
-                    columns[name][start : start + size] = column[:size]
-        return pd.DataFrame({name: pd.array(columns.pop(name), dtype="str") for name in list(columns)})
-
-    def _leaks(self, seen: "pd.Series[str]") -> Array:
-        order = np.argsort(np.concatenate([played.rows[played.trial] for played in self.games]), kind="stable")
-        starts = np.cumsum([0, *(len(played.trial) for played in self.games)])
-        suspects = disclosure.worth_reading(seen)
-        games = starts.searchsorted(order[suspects], side="right") - 1
-        places = zip(seen.iloc[suspects], games, order[suspects] - starts[games], strict=True)
-        leaked = np.zeros(len(seen), dtype=bool)
-        leaked[suspects] = [disclosure.is_leak(text, self.games[game], at) for text, game, at in places]
-        return leaked
-
     def _duplicates(self) -> Array:
         """Complete trials that repeat an earlier one of their cell. Texts are read only where all the deals match."""
         keys: dict[int, Any] = {}
@@ -150,6 +124,6 @@ def _gather(rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:
             part[name] if name in part else np.full(len(own), np.nan) for own, part in zip(rows, parts, strict=True)
         ]
         values = np.concatenate(pieces)[order]
-        dtype = "boolean" if name.removeprefix("original_") in YES_OR_NO else "Int64" if name in WHOLE else None
+        dtype: Any = "boolean" if name.removeprefix("original_") in YES_OR_NO else "Int64" if name in WHOLE else None
         columns[name] = pd.array(values, dtype=dtype or "str") if dtype or values.dtype == object else values
     return pd.DataFrame(columns)

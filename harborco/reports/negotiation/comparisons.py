@@ -32,6 +32,10 @@ class Block:
         return "".join(f"-{game}" for game in self.games)
 
     @property
+    def place(self) -> str:
+        return f" {'on ' * bool(self.cells)}{formats.listing(self.games)}" if self.games else ""
+
+    @property
     def title(self) -> str:
         return f" ({formats.listing(self.games)})" if self.games else ""
 
@@ -74,7 +78,7 @@ class Comparisons:
 
     @property
     def criterion(self) -> str:
-        return "one-sided p < .05, unadjusted, as in the paper" if self.results.paper else "Holm-adjusted p < .05"
+        return "unadjusted p < .05, as in the paper" if self.results.paper else "Holm-adjusted p < .05"
 
     def significant(self, block: Block, metric: str, factor: str) -> set[tuple[str, ...]]:
         """The addresses of the groups that differ from another level of this factor."""
@@ -125,9 +129,8 @@ class Comparisons:
     def _table(self, name: str, caption: str, block: Block, data: pd.DataFrame, form: str) -> list[Table]:
         if data["p"].isna().all():
             return []
-        criterion = self.criterion if form == "rates" else self.criterion.replace("one-sided ", "")
         effect = "The effect is the rank-biserial correlation" if form == "ranks" else "Differences are in points"
-        notes = [f"{_tests(data)}. {effect}, first against second, with 95% intervals. Bold: {criterion}."]
+        notes = [f"{_tests(data)}. {effect}, first against second, with 95% intervals. Bold: {self.criterion}."]
         shown = self._shown(data, form)
         return [
             Table(

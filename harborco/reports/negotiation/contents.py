@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from harborco.reports.negotiation import details, findings, gains, paths, rates
+from harborco.reports.negotiation import details, findings, fronts, gains, paths, rates
 from harborco.reports.negotiation.comparisons import Comparisons
 from harborco.reports.negotiation.methods import methods
 from harborco.reports.negotiation.results import Results
 from harborco.reports.negotiation.scenes import Scene, scenes_of
-from harborco.reports.parts import Section
+from harborco.reports.parts import Figure, Section, Table
 
 MOST_TRAJECTORIES = 6
 MOST_OF_OTHER_FIGURES = 4
@@ -27,6 +27,7 @@ def contents(results: Results) -> list[Section]:
                 *rates.rate_figures(results),
                 *rates.cross_tables(results, comparisons),
                 rates.success_table(results, comparisons),
+                *rates.readable_tables(results),
             ],
             findings=findings.success_findings(results),
             methods=methods(results, comparisons),
@@ -49,12 +50,12 @@ def _dynamics(results: Results, scenes: Sequence[Scene]) -> Section:
 
 def _gains(results: Results, comparisons: Comparisons, scenes: Sequence[Scene]) -> Section:
     shown = scenes[:MOST_OF_OTHER_FIGURES]
-    figures = [*gains.surplus_figures(results, shown), *gains.pareto_figures(results, shown)]
+    figures = [*gains.surplus_figures(results, shown), *fronts.pareto_figures(results, shown)]
     tables = [details.surplus_table(results), *comparisons.rank_tables(), details.efficiency_table(results)]
     paragraphs = _partial(results, shown)
     if not results.success["final_success_count"].any():
         paragraphs, tables = ["No deal passed, so there is no surplus to show."], []
-    exhibits = [*figures, *tables, details.party_table(results)]
+    exhibits: list[Table | Figure] = [*figures, *tables, details.party_table(results)]
     return Section("Surplus, fairness and efficiency", paragraphs, exhibits, findings.surplus_findings(results))
 
 

@@ -34,10 +34,10 @@ def success_findings(results: Results) -> list[str]:
         ]
     if passed in (0, total):
         return [f"{'Every' if passed else 'No'} final proposal passed, in {count(total, 'trial')}{played}."]
-    low, high = cells.loc[cells["final_success"].idxmin()], cells.loc[cells["final_success"].idxmax()]
+    low, high = int(cells["final_success"].argmin()), int(cells["final_success"].argmax())
     sentence = f"The final proposal passed in {passed:,} of {count(total, 'trial')}{played}."
-    if low.name != high.name:
-        ends = (f"{_rate(cell)} for {labels[cell.name]} (n = {cell['n']:,})" for cell in (low, high))
+    if low != high:
+        ends = (f"{_rate(cells.iloc[at])} for {labels[at]} (n = {cells['n'].iat[at]:,})" for at in (low, high))
         sentence += f" Over {len(cells):,} cells, the rate ran from {' to '.join(ends)}."
     if none := int((cells["final_success_count"] == 0).sum()):
         sentence += f" {count(none, 'cell')} had no success."
@@ -52,7 +52,7 @@ def contrast_findings(comparisons: Comparisons) -> list[str]:
     sentences = []
     for metric in TESTED if comparisons.tested else ():
         pairs, pooled = (
-            pd.concat([tests(block, metric).assign(where=block.title) for block in comparisons.tested]).dropna(
+            pd.concat([tests(block, metric).assign(where=block.place) for block in comparisons.tested]).dropna(
                 subset="p"
             )
             for tests in (comparisons.pairs, comparisons.pooled)
@@ -69,8 +69,8 @@ def contrast_findings(comparisons: Comparisons) -> list[str]:
 def _tally(metric: str, pairs: pd.DataFrame, comparisons: Comparisons) -> str:
     found, tests = pairs[pairs["significant"]], count(len(pairs), "contrast")
     if not len(found):
-        unproven = "which does not show that there is no difference"
-        return f"{metric} did not differ significantly in {tests} ({comparisons.criterion}), {unproven}."
+        tests = f"any of {tests}" if len(pairs) > 1 else tests
+        return f"{metric} did not differ in {tests} at {comparisons.criterion}, which is no proof of equal rates."
     [row] = _clearest(found, 1)
     clearest = _difference(row, comparisons, f" within {row['within']}" if row["within"] else "")
     if len(pairs) == 1:
@@ -125,8 +125,8 @@ def fork_findings(tables: Sequence[Table]) -> list[str]:
                 f"{name} passed in "
                 f"{percent(rate['fork'])} of {count(rate['pairs'], 'pair')}, and their originals in "
                 f"{percent(rate['original'])}. The fork did better in {rate['fork_better']:,} and worse in "
-                f"{rate['original_better']:,} (McNemar, {formats.p_clause(rate['p'])}). The proposer's mean result went "
-                f"from {formats.number(result['original'])} to {formats.number(result['fork'])}."
+                f"{rate['original_better']:,} (McNemar, {formats.p_clause(rate['p'])}). The proposer's mean result "
+                f"went from {formats.number(result['original'])} to {formats.number(result['fork'])}."
             )
     return sentences
 

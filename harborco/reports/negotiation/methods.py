@@ -17,6 +17,15 @@ from harborco.reports.negotiation.results import Results
 from harborco.trials.agents import agent_type
 
 MOST_LISTED = 8
+_TESTS = {
+    "Fisher": "Fisher's exact test (two-sided) for rates",
+    "Fisher, one-sided": "Fisher's exact test (one-sided in the observed direction) for rates",
+    "Mantel-Haenszel": "the Mantel-Haenszel test for rates across strata",
+    "sign test, by game": "the sign test on each generated game's pair of rates",
+    "Welch, by game": "Welch's test on the rates of different generated games",
+    "Mann-Whitney": "the Mann-Whitney test for surplus",
+    "Mann-Whitney, by game": "the Mann-Whitney test on each generated game's mean surplus",
+}
 _SETTINGS = ("scratchpad", "calculator", "guidelines", "planning", "incentive", "window")
 
 
@@ -138,18 +147,13 @@ def _statistics(results: Results, comparisons: Comparisons) -> Iterator[str]:
     yield "Rates have 95% Wilson intervals" + (
         ", clustered by game over generated games." if results.clustered else "."
     )
-    if not comparisons.tested:
+    families = [
+        tests(block, "final_success")
+        for block in comparisons.tested
+        for tests in (comparisons.pairs, comparisons.pooled)
+    ]
+    families += map(comparisons.ranks, comparisons.tested)
+    if not (used := {test for family in families for test in family["test"][family["p"].notna()]}):
         return
-    sides = "one-sided in the observed direction" if results.paper else "two-sided"
-    pooled = any(len(comparisons.pooled(block, "final_success")) for block in comparisons.tested)
-    yield (
-        f"Rates were compared by Fisher's exact test ({sides})"
-        + " and across strata by the Mantel-Haenszel test" * pooled
-        + ", and surplus by the Mann-Whitney test."
-    )
-    if results.clustered:
-        yield (
-            "Over generated games the unit was the game, and rates were compared by the sign test, or by Welch's test "
-            "where the games differed."
-        )
+    yield f"Contrasts were tested by {'; '.join(words for test, words in _TESTS.items() if test in used)}."
     yield "No p-value was adjusted." if results.paper else "P-values were Holm-adjusted within each table and metric."

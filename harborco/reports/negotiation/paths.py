@@ -1,6 +1,7 @@
 """Figures of scores and feelings over a negotiation: the paper's Figures 1 and 5."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from math import ceil
 from typing import Any
@@ -11,11 +12,12 @@ import pandas as pd
 from harborco.analysis import negotiation
 from harborco.reports import style
 from harborco.reports.negotiation.results import Results
-from harborco.reports.negotiation.scenes import Scene
+from harborco.reports.negotiation.scenes import Condition, Scene
 from harborco.reports.parts import Figure
 
 MOST_APPRAISALS = 2500
 """Per figure, since each text takes about a millisecond to rate."""
+MOST_TURNS = 80
 _RARE = 0.2
 """A step that a smaller share of a condition's trials reach is not drawn."""
 _DASHED = (0, (3, 2))
@@ -24,8 +26,8 @@ _DASHED = (0, (3, 2))
 def trajectory_figure(results: Results, scene: Scene) -> Figure:
     lines = "Scores are shown less the party's threshold" if scene.generated else "Dashed lines are thresholds (BATNAs)"
     caption = scene.describe(
-        "each party's mean score for the deal proposed at each turn, and for its own proposals in each round, "
-        f"with 95% intervals. {lines}."
+        f"each party's mean score for the deals proposed in each {_step(results, scene)}, and for its own proposals "
+        f"in each round, with 95% intervals. {lines}."
     )
     return Figure(f"trajectories{scene.suffix}", results.caption(caption), partial(_draw_scores, results, scene))
 
@@ -43,7 +45,7 @@ def valence_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
             continue
         # Every nth trial, so that the pooled cells are all represented.
         nth = ceil(sum(counts[rows].sum() for _, rows in own) / MOST_APPRAISALS)
-        shown = scene.with_conditions([(each.label, rows[::nth]) for each, rows in own])
+        shown = replace(scene, conditions=[replace(each, rows=rows[::nth]) for each, rows in own])
         caption = shown.describe(
             "the valence of each party's private appraisals (left; VADER, from −1 to 1), and its score for the deals "
             f"proposed (right), in each round, with 95% intervals.{f' One trial in {nth} is used.' * (nth > 1)}"
@@ -60,7 +62,8 @@ def _turns(results: Results, scene: Scene) -> pd.DataFrame:
 
 def _draw_scores(results: Results, scene: Scene) -> Any:
     turns, panels = _turns(results, scene), len(scene.conditions)
-    table = negotiation.trajectories(turns, ["_panel"], relative=scene.generated)
+    step = _step(results, scene)
+    table = negotiation.trajectories(turns, ["_panel"], step=step, relative=scene.generated)
     own = negotiation.trajectories(turns, ["_panel"], own=True, step="round", relative=scene.generated)
     if panels > 1:
         figure, grid = style.subplots(2, panels, style.PAGE, 4.5, sharey="row", height_ratios=(5, 4))
@@ -69,11 +72,11 @@ def _draw_scores(results: Results, scene: Scene) -> Any:
         grid = pair[:, None]
     for number, condition in enumerate(scene.conditions):
         top, bottom = grid[:, number]
-        _lines(top, table[table["_panel"] == number], scene, "Turn", panels)
+        _lines(top, table[table["_panel"] == number], scene, step.title(), panels)
         _lines(bottom, own[own["_panel"] == number], scene, "Round", panels)
-        top.set_title(_title(condition.label, len(condition.rows), panels))
-    for axes, paths, what in zip(grid[:, 0], (table, own), ("the deal", "own deals"), strict=True):
-        axes.set_ylabel(f"Score{' − threshold' * scene.generated} for {what}")
+        top.set_title(_title(condition, panels))
+    for axes, paths, what in zip(grid[:, 0], (table, own), ("all proposals", "own proposals"), strict=True):
+        axes.set_ylabel(_score_label(scene, what))
         _limit(axes, paths)
     _legend(figure, scene)
     return figure
@@ -89,21 +92,30 @@ def _draw_valence(results: Results, scene: Scene) -> Any:
         _lines(right, scores[scores["_panel"] == number], scene, "Round", 2)
         left.axhline(0, color=style.GREY, linewidth=0.5, zorder=0)
         left.set(ylim=(-1.05, 1.05), ylabel="Valence of appraisals", xlim=right.get_xlim())
-        left.set_title(_title(condition.label, len(condition.rows), 2))
-        right.set_ylabel(f"Score{' − threshold' * scene.generated} for the deals")
+        left.set_title(_title(condition, 2))
+        right.set_ylabel(_score_label(scene, "all proposals"))
     _limit(grid[0, 1], scores)
     _legend(figure, scene)
     return figure
 
 
-def _title(label: str, n: int, panels: int) -> str:
-    size = f"(n\xa0=\xa0{n:,})"
-    text = style.wrap(label, 92 // max(panels, 2))
-    return f"{text} {size}" if panels <= 2 and len(text) < 32 else f"{text}\n{size}"
+def _score_label(scene: Scene, what: str) -> str:
+    return f"Score − threshold\nfor {what}" if scene.generated else f"Score for {what}"
+
+
+def _title(condition: Condition, panels: int) -> str:
+    return condition.title(88 // max(panels, 2), f"n\xa0=\xa0{len(condition.rows):,}")
+
+
+def _step(results: Results, scene: Scene) -> str:
+    """Turn by turn, many parties or a long negotiation would be a tangle."""
+    longest = max(results.trials["turns"].iloc[each.rows].max() for each in scene.conditions)
+    return "round" if len(scene.names) > len(style.COLOURS) or longest > MOST_TURNS else "turn"
 
 
 def _lines(axes: Any, paths: pd.DataFrame, scene: Scene, unit: str, panels: int) -> None:
-    paths = paths[(paths["n"] >= _RARE * paths.groupby("party")["n"].transform("median")) | paths["final"]]
+    common = paths["n"] >= _RARE * paths.groupby("party")["n"].transform("median")
+    paths = paths[common | paths["final"] | (paths["step"] == 0)]
     # The final proposal follows the last step that is drawn.
     end = int(paths["step"][~paths["final"]].to_numpy().max(initial=-1)) + 1
     paths = paths.assign(step=paths["step"].mask(paths["final"], end))
@@ -113,7 +125,7 @@ def _lines(axes: Any, paths: pd.DataFrame, scene: Scene, unit: str, panels: int)
             continue
         look = style.series(number)
         step, value, low, high = own[["step", "value", "low", "high"]].to_numpy(dtype=float).T
-        axes.fill_between(step, low, high, color=look.color, alpha=0.14, linewidth=0)
+        axes.fill_between(step, low, high, color=look.color, alpha=min(0.16, 0.9 / len(scene.names)), linewidth=0)
         marked = [*range(number % 5, len(own) - 2, max(5, end // 6)), len(own) - 1] if end > 8 else None
         axes.plot(step, value, **look._asdict(), markevery=marked, linewidth=1, markersize=2.8)
         if "threshold" in own and not scene.generated:

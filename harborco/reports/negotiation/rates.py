@@ -56,6 +56,16 @@ def success_table(results: Results, comparisons: Comparisons) -> Table:
     return Table("success", "Success rates", pd.DataFrame(shown), data, frozenset(bold), notes)
 
 
+def readable_tables(results: Results) -> list[Table]:
+    if not (data := results.success)["unreadable"].any():
+        return []
+    shown: dict[str, Any] = {**results.keys(data), "n": data["final_success_readable_n"].tolist()}
+    shown |= {title: columns.rates(data, f"{metric}_readable") for metric, title in METRICS.items()}
+    kept = data[[*results.by, "agents"]].join(data.iloc[:, len(results.by) :].filter(like="_readable"))
+    caption = "Success rates without the trials whose final proposal was unreadable"
+    return [Table("success-readable", caption, pd.DataFrame(shown), kept, notes=[_DEFINED, *results.notes])]
+
+
 def duplicates_note(results: Results) -> list[str]:
     if not (copies := int(results.trials["duplicate"].sum())):
         return []
@@ -128,14 +138,17 @@ def _cross_table(data: pd.DataFrame, metric: str, block: Block, comparisons: Com
                 bold.add((row_of[at], len(shown) - 1))
     fixed = {name: records[0][name] for name in results.by if name not in (*across, *down, "game")}
     caption = f"{METRICS[metric]} by {formats.listing([*down, *across])}{block.title}"
+    criterion = "one-sided, " * (results.paper and not results.clustered) + comparisons.criterion
     notes = [
         f"Brackets hold 95% Wilson intervals{'' if even else ', and parentheses n'}. "
-        f"Bold: one of a pair of rows that differ in their column ({comparisons.criterion}).",
+        f"Bold: one of a pair of rows that differ in their column ({criterion}).",
         *([f"Agents: {results.agents}."] if results.agents else []),
         *results.notes,
     ]
     kept = [
-        name for name in data if name.removeprefix("chance_").startswith(metric) or name in (*results.by, "agents", "n")
+        name
+        for name in data.columns
+        if name.removeprefix("chance_").startswith(metric) or name in (*results.by, "agents", "n")
     ]
     caption += f", at {cell_label(fixed)}" if fixed else ""
     return Table(metric + block.suffix, caption, pd.DataFrame(shown), data[kept], frozenset(bold), notes)

@@ -10,7 +10,7 @@ from harborco.analysis import frames
 from harborco.analysis.design import Design
 from harborco.analysis.negotiation import success
 from harborco.analysis.negotiation.estimates import Sample
-from harborco.analysis.negotiation.seats import ORACLE, UPPER_BOUND
+from harborco.analysis.negotiation.seats import ORACLE, UPPER_BOUND, mixed_types
 from harborco.analysis.negotiation.tables import ScoredRun
 from harborco.reports.formats import count, heading
 from harborco.reports.parts import Options
@@ -65,8 +65,7 @@ class Results:
     @cached_property
     def agents(self) -> str:
         """Who played, unless it was only models."""
-        types = list(self.trials["agents"].unique())
-        return "" if _NO_LABEL_NEEDED.issuperset(types) else "; ".join(types)
+        return to_label(mixed_types(self.trials["agents"].unique()))
 
     def keys(self, data: pd.DataFrame, by: Sequence[str] | None = None) -> dict[str, list[str]]:
         """The leading columns of a table: each row's levels, and its type of agents where that needs saying."""
@@ -97,7 +96,11 @@ class Results:
         return " ".join([text, *self.notes])
 
 
+def to_label(agents: str) -> str:
+    """Nothing, if they are only models."""
+    return "" if _NO_LABEL_NEEDED.issuperset(agents.split("; ")) else agents
+
+
 def labelled(label: str, agents: str) -> str:
-    """A group's label, with its type of agents unless they are only models."""
     label = "All trials" if label == "all" else label
-    return label if _NO_LABEL_NEEDED.issuperset(agents.split("; ")) else f"{label} [{agents}]"
+    return f"{label} [{agents}]" if to_label(agents) else label

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
@@ -13,7 +13,8 @@ from harborco.analysis.design import GENERATED, group_rows
 from harborco.analysis.frames import NOT_VARIED, cell_label, cell_labels
 from harborco.analysis.negotiation.scoring import Array
 from harborco.games.game import Game
-from harborco.reports.negotiation.results import Results, labelled
+from harborco.reports import style
+from harborco.reports.negotiation.results import Results, to_label
 
 MOST_SIDE_BY_SIDE = 4
 MOST_PARTIES = 12
@@ -23,10 +24,20 @@ MOST_SCENES = 8
 @dataclass(frozen=True)
 class Condition:
     label: str
+    agents: str
+    """Their type, unless they are only models."""
     rows: Array
     """Its trials that count, as rows of the `trials` frame."""
     every_level: Array
     """The same, with the levels of the pooled factor that are outside its pool."""
+
+    def title(self, width: int, *remarks: str) -> str:
+        """On lines of this width. However long the label is, the type of agents is kept."""
+        name = style.wrap(self.label.replace(": ", ":\xa0"), width)
+        if not (remark := "; ".join(filter(None, (self.agents, *remarks)))):
+            return name
+        fits = len(self.label) + len(remark) + 3 <= width
+        return f"{name} ({remark})" if fits else f"{name}\n{style.wrap(f'({remark})', width + 2, 4)}"
 
 
 @dataclass(frozen=True)
@@ -56,9 +67,6 @@ class Scene:
         parts += [f"Pooled over {self.pool or self.pooled}."] if self.pooled else []
         parts += [f"Only the first {MOST_PARTIES} parties are drawn."] * (len(self.game.parties) > MOST_PARTIES)
         return " ".join(parts)
-
-    def with_conditions(self, rows_by_label: Sequence[tuple[str, Array]]) -> "Scene":
-        return replace(self, conditions=[Condition(label, rows, rows) for label, rows in rows_by_label])
 
     def select(self, frame: pd.DataFrame, sizes: Any = 1, every_level: bool = False) -> pd.DataFrame:
         """The rows of its conditions, numbered in `_panel`. `sizes` is how many rows of the frame each trial has."""
@@ -108,14 +116,20 @@ class _Director:
             self._match()
 
     def _pooling(self, factors: Sequence[str]) -> tuple[str | None, str | None]:
-        """As in the paper, personas or the levels of a pool are merged where there is another factor to compare."""
+        """As in the paper, personas or the levels of a pool are merged where there is another factor to compare.
+
+        So is the last factor, if the first alone fills more than a figure.
+        """
         pools = {next(iter(pool)): title for title, pool in self.results.design.pools.items() if len(pool) == 1}
-        pooled = next((name for name in (*pools, "persona") if name in factors), None) if len(factors) > 1 else None
+        if len(factors) < 2:
+            return None, None
+        crowded = factors[-1] if self.trials[factors[0]].nunique() > MOST_SIDE_BY_SIDE else None
+        pooled = next((name for name in (*pools, "persona") if name in factors), crowded)
         return pooled, pools.get(pooled or "")
 
     def _name(self) -> str:
         named = [name for name in ("run", "game") if name in self.results.by and name not in self.factors]
-        if self.generated and "game" not in named:
+        if self.generated:
             return "Generated games"
         return self._label(0, named) if named else self.game.title
 
@@ -135,10 +149,10 @@ class _Director:
     def matched(self) -> Iterator[Scene]:
         yield from (self._scene(title, groups, self.factors[:1]) for title, groups in self._matched[:MOST_SCENES])
         if not self._matched:
-            yield from self._chunks(0, 1)
+            yield from self._chunks(0, 2)
 
     def rest(self) -> Iterator[Scene]:
-        return self._chunks(0 if self._matched else 1, MOST_SCENES)
+        return self._chunks(0 if self._matched else 2, MOST_SCENES)
 
     def _chunks(self, start: int, stop: int) -> Iterator[Scene]:
         size, parts = len(self._rest), ceil(len(self._rest) / MOST_SIDE_BY_SIDE)
@@ -151,8 +165,7 @@ class _Director:
         for label, group in zip(cell_labels(self.trials.iloc[[group[0] for group in groups]], by), groups, strict=True):
             every = self.rows[group]
             own = inside if len(inside := np.intersect1d(every, members)) else every
-            conditions.append(
-                Condition(labelled(label if by else self.name or label, self.results.sample.agents(own)), own, every)
-            )
+            name = label if by else self.name or "All trials"
+            conditions.append(Condition(name, to_label(self.results.sample.agents(own)), own, every))
         title = ", ".join(filter(None, (self.name, title)))
         return Scene(title, self.game, self.generated, conditions, self.pooled, self.pool)

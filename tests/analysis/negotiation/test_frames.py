@@ -173,7 +173,7 @@ def test_factors_and_notes_make_way_for_each_other_and_for_measures(tmp_path):
 )
 def test_a_leak_is_a_real_number_called_a_score(text, leaks):
     assert states_scores(text, TINY, TINY.parties["bob"], [55]) == leaks
-    assert len(worth_reading(pd.Series([text], dtype="str"))) or not leaks
+    assert len(worth_reading([text])) or not leaks
 
 
 def test_leaks_are_sought_in_what_the_parties_saw(tmp_path):
@@ -203,10 +203,11 @@ def test_a_ranking_uses_the_conditions_that_all_have_played(tmp_path):
         ({"agent": "rule:oracle", "x": "hard"}, [trial(OPENING), trial(MAJORITY)], TINY, "rule:oracle"),
     ]
     ranked = analysis.ranking(analysis.trials(write(tmp_path / "run", cells)))
-    assert ranked[["rank", "agents", "n", "proposer_result"]].to_numpy().tolist() == [
-        [1, "rule-based (upper bound)", 2, 57.5],
-        [2, "rule-based", 2, 47.5],
+    assert ranked[["agents", "n", "proposer_result"]].to_numpy().tolist() == [
+        ["rule-based (upper bound)", 2, 57.5],
+        ["rule-based", 2, 47.5],
     ]
+    assert plain(ranked["rank"]) == [None, 1]
 
 
 def test_scores_agree_with_a_plain_count_on_generated_games(tmp_path):
