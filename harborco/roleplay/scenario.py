@@ -1,0 +1,49 @@
+"""Role-play scenarios: ours, or the user's YAML file."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from harborco.errors import InputError, suggest
+from harborco.files.document import Schema
+from harborco.files.text import builtins
+from harborco.files.yaml import read_yaml
+
+MAX_EXCHANGES = 100
+
+
+def _filled(text: object) -> object:
+    if isinstance(text, dict):
+        raise InputError('this should be text. Put text that contains ": " in quotes.')
+    if text is None or not str(text).strip():
+        raise InputError("this is empty. Write its text.")
+    return text.strip() if isinstance(text, str) else text
+
+
+Text = Annotated[str, BeforeValidator(_filled)]
+
+
+class Scenario(Schema):
+    title: Text
+    name: Text
+    """The character's name."""
+    character: Text
+    """Who the character is. This, `situation` and `aim` address the character as "you", and nobody else sees them."""
+    situation: Text
+    aim: Text
+    player: Text
+    """The name of the character's partner in the conversation."""
+    player_brief: Text
+    """All that a person or model who plays the partner is told."""
+    script: tuple[Text, ...] = Field((), max_length=MAX_EXCHANGES)
+    """The partner's lines, for `partner: script`."""
+
+
+def load_scenario(name: str, folder: Path = Path()) -> Scenario:
+    """A built-in name or a YAML file. A relative path starts at `folder`."""
+    known = builtins("personas/scenarios")
+    if not (path := known.get(name.casefold(), folder / Path(name).expanduser())).exists():
+        nearby = [file.name for file in folder.glob("*.y*ml")]
+        raise InputError(f'"{name}" is neither a built-in scenario nor a file. {suggest(name, [*known, *nearby])}')
+    return read_yaml(path).parse(Scenario)

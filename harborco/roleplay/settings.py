@@ -1,0 +1,56 @@
+"""What a study file may say of a character."""
+
+from pydantic import Field
+
+from harborco.emotion.chain import Architecture
+from harborco.errors import InputError, unknown
+from harborco.files import templates
+from harborco.files.document import Problems
+from harborco.roleplay.conversation import WORDING, Character, Turn
+from harborco.roleplay.scenario import MAX_EXCHANGES, load_scenario
+from harborco.trials.agents import ModelSettings
+from harborco.trials.kind import Sources
+
+USUAL_EXCHANGES = 5
+
+
+class CharacterSettings(ModelSettings):
+    scenario: str = "cafe"
+    """A built-in name or a YAML file."""
+    exchanges: int | None = Field(None, ge=1, le=MAX_EXCHANGES)
+    """How many lines the partner has. The default is the length of the scenario's script."""
+    moderation: bool = False
+    """Check each reply at the moderation endpoint of the character's service."""
+    prompts: dict[str, str] = {}
+    """Your own wording, by module."""
+
+    def wording(self, *modules: str) -> dict[str, str]:
+        return {name: self.prompts.get(name, WORDING[name]) for name in modules}
+
+    def character(self, emotion: Architecture, sources: Sources) -> Character:
+        scenario = sources.once(("scenario",), load_scenario, self.scenario, sources.folder)
+        model, chain = self.model(), ("feelings", "appraisal") if emotion == "appraisal" else ()
+        character = Character(
+            scenario=scenario.model_copy(update={"script": ()}),
+            model=model,
+            reasks=self.reasks,
+            emotion=emotion,
+            wording=self.wording("character", "history", "reply", *chain),
+            exchanges=self.exchanges or len(scenario.script) or USUAL_EXCHANGES,
+            moderator=model.agent if self.moderation else None,
+        )
+        self._check_prompts(character)
+        return character
+
+    def _check_prompts(self, character: Character) -> None:
+        turns: list[Turn] = [{"speaker": "character", "text": "Hello.", "appraisal": "Calm."}]
+        own, partners = character.variables(turns), character.cue(turns).variables()
+        shared = {name: own[name] for name in own if name in partners}
+        seen_by = {"history": shared, "player": partners, "player_reply": partners}
+        for name, text in self.prompts.items():
+            try:
+                if name not in WORDING:
+                    raise unknown("prompt module", name, WORDING)
+                templates.check(text, seen_by.get(name, own))
+            except InputError as error:
+                raise Problems.at("prompts", name, cause=error) from None
