@@ -74,7 +74,7 @@ def multiply(source, folder, scale):
     with closing(sqlite3.connect(folder / DATABASE)) as db:
         db.execute("ATTACH ? AS source", (str(source / DATABASE),))
         for copy in range(1, scale):
-            new_id = {name: f"printf('%02x', {copy}) || substr({name}, 3)" for name in ("id", "trial")}
+            new_id = {name: f"'x{copy}' || substr({name}, 3)" for name in ("id", "trial")}
             changes = new_id | {"position": "NULL", "repeat": f"repeat + {copy} * 50"}
             for table in ("plan", "trials", "texts", "calls"):
                 columns = [changes.get(name, name) for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]

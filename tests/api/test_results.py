@@ -59,10 +59,8 @@ def test_a_loaded_run_gives_frames_and_describes_itself(rules):
 
 
 def test_opening_a_run_loads_no_pandas_and_a_summary_no_scipy(tmp_path):
-    study = RULES | {
-        "agent": "rule:random",
-        "factors": {"rounds": [1, 2]},
-    }  # a ranking of agents would need a t quantile
+    # One agent, since a ranking of several needs the t distribution.
+    study = RULES | {"agent": "rule:random", "factors": {"rounds": [1, 2]}}
     run = harborco.run(study, tmp_path, progress=False)
     code = (
         "import sys, harborco; run = harborco.load(sys.argv[1]); repr(run); assert 'pandas' not in sys.modules; "
