@@ -90,7 +90,7 @@ def tune_game(
 ) -> Tuning:
     """The smallest change of thresholds that reaches these counts, or comes nearest. The result has the new `game`."""
     keep = [keep] if isinstance(keep, str) else keep
-    return tune(_game(game), passing, unanimous, keep=keep, with_bonus=with_bonus, effort=effort)
+    return tune(_game(game), passing, unanimous, keep, with_bonus, effort)
 
 
 def generate_games(**family: Any) -> dict[str, Game]:

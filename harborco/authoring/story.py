@@ -83,7 +83,7 @@ class StoryWriter:
         """The old words are not shown, nor the ids, which would hint at them."""
         seats = {key: f"P{number}" for number, key in enumerate(game.parties, start=1)}
         named = {"name": "", "description": ""}
-        issues = {
+        issues: Shape = {
             key: {**named, "options": dict.fromkeys(codes, "")}
             for key, codes in zip(game.issues, game.agenda.codes, strict=True)
         }

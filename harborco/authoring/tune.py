@@ -39,13 +39,7 @@ class Tuning:
 
 
 def tune(
-    game: Game,
-    passing: int | None = None,
-    unanimous: int | None = None,
-    *,
-    keep: Collection[str] = (),
-    with_bonus: bool = False,
-    effort: float = 1,
+    game: Game, passing: int | None, unanimous: int | None, keep: Collection[str], with_bonus: bool, effort: float
 ) -> Tuning:
     """Nearness is the sum of the two counts' distances. No threshold is raised past its party's best score."""
     space = DealSpace(game)
@@ -178,7 +172,8 @@ class _Search:
         misses, costs = self.miss(most, fewest), self.cost(np.clip(self.start, low, high))
         miss, cost = self.record
         order = np.lexsort((costs, misses))
-        return order[((misses < miss) | ((misses == miss) & (costs < cost)))[order]]
+        promising: Numbers = order[((misses < miss) | ((misses == miss) & (costs < cost)))[order]]
+        return promising
 
     def _halves(self, low: Numbers, high: Numbers, most: Numbers, fewest: Numbers) -> _Boxes:
         """Cut each box across its longest side."""

@@ -13,6 +13,9 @@ from harborco.files.document import Schema
 Deal = tuple[int, ...]
 """The chosen option of each issue, counted from 0."""
 
+Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
+"""Optional words. A key with nothing after it is empty text."""
+
 MAX_OPTIONS = 1000
 IssueId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{1,3}$", to_upper=True)]
 
@@ -33,7 +36,7 @@ def _as_typed(option: object) -> object:
 
 class Issue(Schema):
     name: str
-    description: str = ""
+    description: Text = ""
     """What every party is told about the issue."""
     options: tuple[Annotated[str, BeforeValidator(_as_typed)], ...] = Field(min_length=2, max_length=MAX_OPTIONS)
     """In order. The first option of issue A is A1."""

@@ -22,6 +22,20 @@ def as_list(value: object) -> list[str]:
     return [str(item).strip() for item in items]
 
 
+def with_exact_ids(data: Any) -> Any:
+    """The rules may spell a party's id in another letter case, as long as only one party is meant."""
+    rules, ids = mapping(data, "rules"), [str(key) for key in mapping(data, "parties")]
+
+    def exact(key: str) -> str:
+        matches = [known for known in ids if known.casefold() == key.casefold()]
+        return matches[0] if len(matches) == 1 else key
+
+    if not isinstance(rules.get("proposer"), str):
+        return data
+    spelt = {"proposer": exact(rules["proposer"]), "veto": [exact(key) for key in as_list(rules.get("veto"))]}
+    return data | {"rules": rules | spelt}
+
+
 def repeated_issues(data: Any) -> Found:
     """Validation turns `a` into `A`, and would keep only one of them."""
     parts: dict[Location, dict[str, Any]] = {("issues",): mapping(data, "issues")}

@@ -1,6 +1,7 @@
 """A game as its file describes it."""
 
 import re
+import unicodedata
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -17,8 +18,8 @@ from pydantic import (
 
 from harborco.errors import InputError
 from harborco.files.document import Problems, Schema, merge
-from harborco.games.agenda import Agenda, Deal, Issue, IssueId
-from harborco.games.consistency import as_list, contradictions, repeated_issues
+from harborco.games.agenda import Agenda, Deal, Issue, IssueId, Text
+from harborco.games.consistency import as_list, contradictions, repeated_issues, with_exact_ids
 from harborco.games.scoring import ScoreTable
 from harborco.games.voting import Acceptance, Verdict, VotingRule
 
@@ -38,20 +39,25 @@ Score = Annotated[float, Field(ge=-1e9, le=1e9), BeforeValidator(_not_a_switch)]
 
 def party_id(name: str) -> str:
     """A valid id from any name."""
-    return re.sub(r"[^\w-]+", "_", name).strip("_") or "party"
+    # Python's \w lacks the vowel signs of many scripts.
+    kept = (
+        c if c in "-_" or re.match("L|M|Nd", unicodedata.category(c)) else " "
+        for c in unicodedata.normalize("NFC", name)
+    )
+    return "_".join("".join(kept).split()) or "party"
 
 
 class PublicParty(Schema):
-    name: str = ""
+    name: Text = ""
     """As the others address it. The default is its id."""
-    description: str = ""
+    description: Text = ""
     """What everyone knows about it."""
 
 
 class Party(PublicParty):
-    brief: str = ""
+    brief: Text = ""
     """Its confidential situation and aims."""
-    motives: dict[IssueId, str] = Field(default_factory=dict)
+    motives: dict[IssueId, Text] = Field(default_factory=dict)
     """Its confidential reasons, by issue. The scores are printed beside them, so do not type those here."""
     scores: dict[IssueId, tuple[Score, ...]]
     """By issue, one score per option."""
@@ -104,8 +110,8 @@ class PublicGame:
 class Game(Schema):
     """A scorable negotiation game. Make a changed copy with `replace`, which validates it and starts fresh caches."""
 
-    title: str = ""
-    story: str = ""
+    title: Text = ""
+    story: Text = ""
     """The common text, which every party reads. Parties, issues and rules are added to it from the data."""
     issues: dict[IssueId, Issue] = Field(min_length=1, max_length=MAX_ISSUES)
     parties: dict[PartyId, Party] = Field(min_length=2, max_length=MAX_PARTIES)
@@ -144,6 +150,7 @@ class Game(Schema):
     def _check(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
         if isinstance(data, cls):
             return data
+        data = with_exact_ids(data)
         try:
             game = validate(data)
         except ValidationError as invalid:

@@ -183,7 +183,10 @@ class _Sheet:
         return option._replace(issue=issue, text="".join(text))
 
     def _by_code(self, options: list[_Option]) -> dict[str, list[_Option]]:
-        order = {key: index for index, key in enumerate(dict.fromkeys(option.key for option in options))}
+        keys = list(dict.fromkeys(option.key for option in options))
+        if "id" not in self.settings:  # a sheet of ours has its issues in the game's own order
+            keys.sort(key=lambda key: (len(key), key))
+        order = {key: index for index, key in enumerate(keys)}
         ranked = sorted(options, key=lambda option: (order[option.key], option.number))
         issues = {key: list(own) for key, own in groupby(ranked, key=lambda option: option.key)}
         for key, own in issues.items():

@@ -25,6 +25,7 @@ _NOT_A_PARTY = re.compile(
     r"issues?|options?(_\w+)?|codes?|n[or]?|number|id|level|label|text|description|notes?|comments?|"
 )
 _NUMBER = re.compile(r"'?[-+\u2212\u2013]?\s*[.,]?\d[\d\s.,]*([eE][-+]?\d+)?")
+_REMARK = re.compile(r":|\.$|(\s+\S+){4}")
 _EXAMPLE = 'A sheet has a column per party, a row per option and a row named "Threshold", or the same turned sideways.'
 
 
@@ -88,17 +89,19 @@ def place(path: Path, cell: Cell) -> str:
 
 
 def read_layout(path: Path) -> Layout:
-    grid = [
-        [Cell(re.sub(r"^'(?=[=+@-])", "", text), line, column) for column, text in enumerate(cells)]
-        for line, cells in read_rows(path)
-    ]
+    grid = _labels_first(
+        [
+            [Cell(re.sub(r"^'(?=[=+@-])", "", text), line, column) for column, text in enumerate(cells)]
+            for line, cells in read_rows(path)
+        ]
+    )
     anchor = _threshold_label(path, grid)
     title = " ".join(cell.text for cell in grid[0] if cell.text) if sum(bool(c.text) for c in grid[0]) == 1 else ""
-    row = next(index for index, cells in enumerate(grid) if cells[0].line == anchor.line)
-    if _numbers([cells[anchor.column] for cells in grid[row:]]) > _numbers(grid[row][anchor.column :]):
+    row, column = _position(grid, anchor)
+    if _numbers([cells[column] for cells in grid[row:]]) > _numbers(grid[row][column:]):
         top = row - _is_issue_row(grid, row)
         grid, title = [list(cells) for cells in zip(*grid[top:], strict=True)], title if top else ""
-    row, column = next((index, cells.index(anchor)) for index, cells in enumerate(grid) if anchor in cells)
+    row, column = _position(grid, anchor)
     filled = [index for index, cell in enumerate(grid[row]) if index > column and cell.is_number]
     top = _header_row(path, grid, filled or [column], anchor)
     body = grid[top + 1 :]
@@ -116,6 +119,22 @@ def read_layout(path: Path) -> Layout:
     return Layout(title, header, lines[:at], lines[at], lines[at + 1 :])
 
 
+def _labels_first(grid: Grid) -> Grid:
+    """Columns that are headed Party, Issue, Code or Option go to the front, in that order."""
+    header = next((cells for cells in grid if sum(bool(cell.text) for cell in cells) > 2), grid[0])
+    words = [cell.word for cell in header]
+    first = [words.index(word) for word in ("party", "issue", "code", "option") if word in words]
+    filled = [index for index, word in enumerate(words) if word and not _NOT_A_PARTY.fullmatch(word)]
+    if not first or max(first) <= min(filled, default=len(words)):
+        return grid
+    order = [*first, *(index for index in range(len(words)) if index not in first)]
+    return [[cells[index] for index in order] for cells in grid]
+
+
+def _position(grid: Grid, cell: Cell) -> tuple[int, int]:
+    return next((row, cells.index(cell)) for row, cells in enumerate(grid) if cell in cells)
+
+
 def _numbers(cells: list[Cell]) -> int:
     return sum(cell.is_number for cell in cells)
 
@@ -126,9 +145,9 @@ def _threshold_label(path: Path, grid: Grid) -> Cell:
         found = [
             cell
             for index, cells in enumerate(grid)
-            for cell in cells
+            for column, cell in enumerate(cells)
             if len(cell.text) < 40 and not cell.is_number and pattern.fullmatch(cell.word)
-            if _numbers(cells[cell.column :]) or _numbers([below[cell.column] for below in grid[index : index + 3]])
+            if _numbers(cells[column:]) or _numbers([below[column] for below in grid[index : index + 3]])
         ]
         if found:
             return found[-1]
@@ -173,7 +192,9 @@ def _without_totals(path: Path, header: list[Cell], body: Grid, columns: list[in
 
 
 def _is_party(name: Cell, threshold: Cell, cells: list[Cell]) -> bool:
-    """A column of numbers without a threshold still counts, so that it is reported and not dropped."""
+    """A column without a threshold, or with a name alone, still counts, so that it is reported and not dropped."""
     if _NOT_A_PARTY.fullmatch(name.word) or TOTAL.fullmatch(name.word):
         return threshold.is_number
+    if not any(cell.text for cell in cells):
+        return not _REMARK.search(name.text)
     return threshold.is_number or 2 * _numbers(cells) > sum(bool(cell.text) for cell in cells)

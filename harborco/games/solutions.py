@@ -100,6 +100,9 @@ class Solutions:
         for numbers, gains in self._unanimous():
             values = roughly(gains)
             near = np.flatnonzero(np.isclose(values, values.max(), rtol=1e-12, atol=1e-12))
+            if values.dtype.kind == "i" or values.max() == -np.inf:  # these ties are exact, and can be very many
+                near = np.flatnonzero(values == values.max())
+                near = near[[gains[:, near].sum(axis=0).argmax()]]
             for number, own in zip(numbers[near].tolist(), gains[:, near].T.tolist(), strict=True):
                 finalists.append((exactly(own), sum(own), -number))
             finalists = [max(finalists)]

@@ -86,7 +86,9 @@ def test_an_error_names_the_line(load, old, new, message):
 
 
 def test_shorthands_as_people_type_them(load):
-    text = PORT.replace("[low, high]", "[Loan: 5, 7]").replace("B:", "b:") + "  veto: union\n  opening: [a2, b1]\n"
+    text = (
+        PORT.replace("[low, high]", "[Loan: 5, 7]").replace("B:", "b:") + "  veto: Union\n  opening: [a2, b1]\ntitle:\n"
+    )
     game = load(text)
     assert (game.issues["A"].options, game.rules.veto, game.opening) == (("Loan: 5", "7"), ("union",), (1, 0))
 

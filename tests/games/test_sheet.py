@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,6 +27,7 @@ NAMED = {
     "indented": "".join(f",,{line}\n" for line in CLEAN.splitlines()),
     "merged cells": CLEAN.replace("Price,High", ",High").replace("Bonus,S", ",S").replace("Bonus,L", ",L"),
     "totals": CLEAN.replace("Threshold", "Total,,14,10.5,7\nThreshold") + "Max,,14,10.5,7\n",
+    "labels last": "".join(",".join([*row[2:], row[1], row[0]]) + "\n" for row in csv.reader(CLEAN.splitlines())),
     "subtotals": CLEAN.replace("Bonus,None", ",Max,10,7.5,2\nBonus,None").replace("Thr", ",Total,14,10.5,7\nThr"),
     "threshold first": "Issue,Option,Käufer,卖方,Bank\nMinimum,,6,5,2\n" + "".join(CLEAN.splitlines(True)[1:-1]),
     "extra columns": "Issue,No.,Option,Käufer,卖方,Bank,Total,Notes\n"
@@ -79,6 +82,11 @@ def test_ways_to_give_roles(load, text):
     assert numbers_of(load(text)) == numbers_of(make_game(SCORES, [6, 5, 2], proposer="p1", veto=["p2"]))
 
 
+def test_ids_keep_the_letters_of_any_script(load):
+    game = load(CLEAN.replace("Käufer,卖方,Bank", "Ka\u0308ufer,किसान,Bank m² & Co"))
+    assert list(game.parties) == ["käufer", "किसान", "bank_m_co"]
+
+
 def test_rules_and_ten_or_more_options(load):
     rows = "".join(f"A{n},{n},{-n}\n" for n in sorted(range(1, 13), key=str))
     game = load(f"Option,X,Y\n{rows}Threshold,1,-9\nBonus,2.5,0\nQuorum,1\nOpening,A10\n")
@@ -111,6 +119,7 @@ def test_all_bad_cells_are_named_at_once(load):
         (CLEAN.replace("Bank", "käufer"), "cell E1: two parties are called"),
         (CLEAN.replace("Bank", ""), "cell E1: these scores have no party's name"),
         (CLEAN.replace("Bank", "Total"), "cell E1: this could be a party or a total"),
+        (CLEAN.replace("Bank", "Bank,City"), 'cell F2: a score of "City": the cell is empty'),
         (CLEAN.partition("\n")[2], "names were not found"),
         (CLEAN + "Bonsu,,10\n", 'cell A8: "Bonsu" is apart.* Did you mean "Bonus"'),
         (CLEAN + "Threshold,,1,1,1\n", "A7.*A8|A8.*A7"),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Exit, Option, Typer
 
 from harborco.cli import options as o
+from harborco.errors import InputError
 
 if TYPE_CHECKING:
     from harborco.games.game import Game
@@ -130,7 +131,6 @@ def generate(
     """Make seeded new games, which no model has seen."""
     from harborco.api.games import generate_games
     from harborco.cli.game_output import print_games
-    from harborco.errors import InputError
 
     if not agent and (topic or base_url or sets):
         raise InputError("--topic, --base-url and --set are for the model that writes the story. Add --agent.")
@@ -139,8 +139,8 @@ def generate(
     shape = {"parties": parties, "issues": issues, "options": options, "conflict": conflict, "difficulty": difficulty}
     games = generate_games(**o.overrides(None, count=count, seed=seed, **shape))
     paths = {name: to if to.suffix and not to.is_dir() else to / f"{name}.yaml" for name in games}
-    writing = o.overrides(sets, topic=topic, base_url=base_url, tries=tries, read_back=read_back, budget=budget)
-    told = _tell_and_save(games, paths, to, force, agent, writing | {"seed": seed})
+    writing = _writing(sets, base_url, topic=topic, seed=seed, tries=tries, read_back=read_back, budget=budget)
+    told = _tell_and_save(games, paths, to, force, agent, writing)
     print_games({str(paths[name]): game for name, game in told.items()}, as_json)
 
 
@@ -163,9 +163,16 @@ def reframe(
     from harborco.games.loading import load_game
 
     name = Path(game).stem or "game"
-    writing = o.overrides(sets, topic=topic, base_url=base_url, tries=tries, read_back=read_back, budget=budget)
-    told = _tell_and_save({name: load_game(game)}, {name: to}, to, force, agent, writing | {"seed": seed})
+    writing = _writing(sets, base_url, topic=topic, seed=seed, tries=tries, read_back=read_back, budget=budget)
+    told = _tell_and_save({name: load_game(game)}, {name: to}, to, force, agent, writing)
     print_saved(told[name], to)
+
+
+def _writing(sets: list[str] | None, base_url: str | None, **options: Any) -> dict[str, Any]:
+    settings = o.overrides(sets, base_url=base_url)
+    for key in settings.keys() & {*options, "agent", "games", "journal"}:
+        raise InputError(f'--set is for settings of the model, such as temperature, and "{key}" is not one')
+    return settings | options
 
 
 def _tell_and_save(
