@@ -24,6 +24,7 @@ ALTERNATIVES = {
     "spread": (0.25, 1),
     "blur": (0.4,),
     "memory": (0.4, 0.8),
+    "stance": (1, 10),
 }
 
 

@@ -60,7 +60,8 @@ class Splitter(Editor):
     """Starts between its own best deal and the recent ones, and anywhere on an issue that it does not care about."""
 
     def start(self, view, recent):
-        for scores, own, options in zip(view.own.scores.values(), view.own.best_deal, zip(*recent), strict=True):
+        by_issue = zip(*recent, strict=True)
+        for scores, own, options in zip(view.own.scores.values(), view.own.best_deal, by_issue, strict=True):
             share = self.rng.random() * 0.7 if any(scores) else 0
             middle = share * own + (1 - share) * sum(options) / len(options) + self.rng.gauss(0, 0.3)
             yield min(len(scores) - 1, max(0, round(middle)))

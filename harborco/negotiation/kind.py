@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from harborco.negotiation.negotiators.lookup import ORACLE
-from harborco.negotiation.oracle import CAVEAT
+from harborco.negotiation.oracle import CAVEAT, check_size
 from harborco.negotiation.record import store_turns
 from harborco.negotiation.resolving import resolve
 from harborco.negotiation.seating import draw_system_prompt, prompter_for, seat_agent
@@ -25,7 +25,10 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
     settings = Settings
 
     def cases(self, settings: Settings, sources: Sources) -> Iterable[Case[NegotiationSetup]]:
-        return resolve(settings, sources)
+        for case in resolve(settings, sources):
+            if ORACLE in self.agents(case.setup):
+                check_size(case.setup.game)
+            yield case
 
     def agents(self, setup: NegotiationSetup) -> Iterable[str]:
         return [seat.agent for seat in setup.speaking.values()]

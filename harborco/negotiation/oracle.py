@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from harborco.errors import InputError
 from harborco.games.agenda import Deal
 from harborco.games.game import Game
-from harborco.games.space import DealSpace
+from harborco.games.space import MAX_DEALS, DealSpace
 from harborco.negotiation.view import Move, View
 
 CAVEAT = "rule:oracle knows every party's scores. It is an upper bound, and not a negotiator."
@@ -20,8 +21,14 @@ class Oracle:
         return Move(deal=self.deal if view.opening is None else view.opening)
 
 
+def check_size(game: Game) -> None:
+    if (size := game.agenda.deal_count) > MAX_DEALS:
+        raise InputError(f"rule:oracle tries every deal, up to {MAX_DEALS:,}, and this game has {size:,}")
+
+
 def best_passing_deal(game: Game, party: str) -> Deal:
     """The deal that pays this party most, of those that pass. If none does, its best deal."""
+    check_size(game)
     space, row = DealSpace(game), list(game.parties).index(party)
     bonus = game.table.bonus if party == game.rules.proposer else 0
     best: list[tuple[int, int]] = []

@@ -3,7 +3,8 @@
 A speaker is taken to pick each option in proportion to how much it was proposed lately, times e to its own score for
 it, and to hold back most deals that it would reject. So repeating the table says little, and departing from it says
 much. The first part factorises: each issue gets its own posterior, however many issues there are. Whole score sheets
-are drawn from those, given thresholds, and weighted by the second part.
+are drawn from those, given thresholds, and weighted by the second part. Last, a party's odds of accepting a deal rise if
+it proposed that very deal, and fall if it answered it with another.
 
 Sheets have no unit: a threshold is placed by the mean and spread of its own sheet. All draws are fixed, so beliefs
 are a function of the view alone.
@@ -16,6 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from harborco.games.agenda import Deal
 from harborco.negotiation.negotiators.priors import HYPOTHESES, Floats, Indices, issue_prior
 from harborco.negotiation.view import View
 
@@ -47,12 +49,15 @@ class Assumptions:
     """The standard deviation of thresholds, in the same unit."""
     blur: float = 0.15
     """How far a speaker misjudges its own score, in the same unit."""
+    stance: float = 3.0
+    """The factor on a party's odds of accepting a deal that it proposed, and the divisor for one that it countered."""
 
 
 class Beliefs:
     def __init__(self, view: View, assumed: Assumptions) -> None:
         self.others = [party for party in view.game.parties if party != view.party]
         evidence = _Evidence(view, self.others)
+        self._stances = {deal: assumed.stance**signs for deal, signs in evidence.stances().items()}
         shuffles, deviates = _fixed_draws(len(view.game.issues))
         issues = [_Issue(evidence, number, assumed, shuffle) for number, shuffle in enumerate(shuffles)]
         mean, variance, best = sum(issue.prior.summary.take(issue.picks, axis=1) for issue in issues)  # type: ignore[misc]
@@ -70,8 +75,12 @@ class Beliefs:
         totals = self._scores[0].take(deals[:, 0], axis=0)
         for scores, options in zip(self._scores[1:], deals.T[1:], strict=True):
             totals += scores.take(options, axis=0)
-        accepting: Floats = np.bitwise_count(np.packbits(totals >= self._needs, axis=2).view(np.uint64)).sum(axis=2).T
-        return (accepting + 0.5) / (KEPT + 1)
+        accepting = np.bitwise_count(np.packbits(totals >= self._needs, axis=2).view(np.uint64)).sum(axis=2).T
+        odds: Floats = (accepting + 0.5) / (KEPT - accepting + 0.5)
+        for column, deal in enumerate(map(tuple, deals.tolist())):
+            if deal in self._stances:
+                odds[:, column] *= self._stances[deal]
+        return odds / (1 + odds)
 
 
 class _Evidence:
@@ -85,8 +94,19 @@ class _Evidence:
         self.speakers = np.array([others.index(proposals[turn].speaker) for turn in self.theirs], dtype=np.intp)
         self._spoke = (np.arange(len(others))[:, None] == self.speakers).astype(float)
 
+    def stances(self) -> dict[Deal, Floats]:
+        """By deal and party: 1 if it ever proposed the deal, else -1 if it ever proposed another right after it."""
+        deals = list(map(tuple, self.deals.tolist()))
+        signs = {deal: np.zeros(len(self._spoke)) for deal in deals}
+        for turn, party in zip(self.theirs.tolist(), self.speakers.tolist(), strict=True):
+            if turn and not signs[deals[turn - 1]][party]:
+                signs[deals[turn - 1]][party] = -1
+            signs[deals[turn]][party] = 1
+        return signs
+
     def by_party(self, by_proposal: Floats) -> Floats:
-        return self._spoke @ by_proposal
+        sums: Floats = self._spoke @ by_proposal
+        return sums
 
 
 class _Issue:
@@ -104,7 +124,7 @@ class _Issue:
         self._speakers = evidence.speakers
 
     def moments(self) -> NDArray[np.float32]:
-        """By proposal and sheet: the speaker's score for its option, and the mean and variance of those it might pick."""
+        """By proposal and sheet: the speaker's score for its option, and the mean and variance of its choices."""
         rows = HYPOTHESES * np.arange(len(self._speakers))[:, None]
         return self._moments.take(rows + self.picks[self._speakers], axis=1)
 
@@ -116,7 +136,7 @@ def _fit_of_thresholds(issues: list[_Issue], thresholds: Floats, deviation: Floa
     repeats would count, again and again, as proof that they accept it.
     """
 
-    def willingness(margin: NDArray[Any]) -> NDArray[Any]:
+    def willingness(margin: NDArray[np.float32]) -> Any:
         return assumed.slip + (1 - assumed.slip) * (1 + np.tanh(margin / 2)) / 2
 
     score, mean, variance = sum(issue.moments() for issue in issues)  # type: ignore[misc]
@@ -128,16 +148,17 @@ def _fit_of_thresholds(issues: list[_Issue], thresholds: Floats, deviation: Floa
 
 def _attention(size: int, options: Indices, assumed: Assumptions) -> Floats:
     """Before each proposal (row), the odds that a speaker without preferences would pick each option."""
-    lately = _fading(len(options), assumed.memory) @ (options[:, None] == np.arange(size))
+    lately = _fading(assumed.memory)[: len(options), : len(options)] @ (options[:, None] == np.arange(size))
     attention: Floats = assumed.novelty / size + (1 - assumed.novelty) * lately
     return attention
 
 
-@lru_cache(maxsize=32)
-def _fading(proposals: int, memory: float) -> Floats:
+@lru_cache(maxsize=1)
+def _fading(memory: float) -> Floats:
     """How much each proposal (column) still counts when a later one (row) is made."""
-    between = np.subtract.outer(np.arange(proposals), np.arange(proposals)) - 1
-    return np.tril((1 - memory) * memory ** np.abs(between), -1)
+    turns = np.arange(MAX_PROPOSALS)
+    weights: Floats = np.tril(((1 - memory) * memory**turns)[turns[:, None] - turns - 1], -1)
+    return weights
 
 
 def _resample(log_weights: Floats, count: int) -> Indices:
@@ -145,7 +166,8 @@ def _resample(log_weights: Floats, count: int) -> Indices:
     running = np.exp(log_weights - log_weights.max(axis=1, keepdims=True)).cumsum(axis=1)
     copies = np.rint(running / running[:, -1:] * count).astype(np.intp)
     copies[:, 1:] -= copies[:, :-1].copy()
-    return np.arange(copies.size).repeat(copies.ravel()).reshape(-1, count) % copies.shape[1]
+    columns: Indices = np.arange(copies.size).repeat(copies.ravel()).reshape(-1, count) % copies.shape[1]
+    return columns
 
 
 @lru_cache(maxsize=64)

@@ -1,9 +1,11 @@
 """How deals look from one seat: what they give it, and how likely they are to pass."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harborco.games.agenda import Deal
 from harborco.games.scoring import ScoreTable
@@ -30,9 +32,7 @@ class Prospects(NamedTuple):
 
 class Outlook:
     def __init__(self, view: View, assumptions: Assumptions) -> None:
-        self.view, self.beliefs = view, Beliefs(view, assumptions)
-        bonus = view.game.bonus if view.party == view.game.proposer else 0
-        self.table = _own_table(tuple(view.own.scores.values()), view.own.threshold, bonus)
+        self.view, self.beliefs, self.table = view, Beliefs(view, assumptions), own_table(view)
         self._range = max(1, sum(int(np.ptp(points)) for points in self.table.by_issue))
         self._vetoes = np.array([party in view.game.vetoes for party in self.beliefs.others])
 
@@ -52,7 +52,7 @@ class Outlook:
         """The deals with most log(chance of passing) + greed * gain, by climbing one issue at a time."""
         own = own_deals(self.view.own).deals
         latest = [turn.deal for turn in self.view.turns[-STARTS:] if turn.deal is not None]
-        deals = np.vstack([own[:: -(-len(own) // STARTS)], *latest])
+        deals = np.vstack([_thinned(own, STARTS), *latest])
         leaders: list[Deal] = []
         for _ in range(MAX_STEPS):
             previous, leaders = leaders, self._leaders(deals, greed, max(count, BEAM))
@@ -75,14 +75,15 @@ class Outlook:
         return list(leaders)
 
     def _neighbours(self, deals: list[Deal]) -> Indices:
-        issues, options = np.array(list(self.view.game.agenda.options.values())).T
-        changed = np.array(deals)[:, None].repeat(len(issues), axis=1)
+        """Each deal with one issue changed. In a game of very many options, only the first deals and some options."""
+        issues, options = _thinned(np.array(list(self.view.game.agenda.options.values())), MAX_NEIGHBOURS).T
+        changed = np.array(deals[: MAX_NEIGHBOURS // len(issues)])[:, None].repeat(len(issues), axis=1)
         changed[:, np.arange(len(issues)), issues] = options
         neighbours: Indices = changed.reshape(-1, changed.shape[2])
-        return neighbours[:MAX_NEIGHBOURS]
+        return neighbours
 
 
-def chance_of_passing(acceptance: Floats, vetoes: np.ndarray, needed: int) -> Floats:
+def chance_of_passing(acceptance: Floats, vetoes: NDArray[np.bool_], needed: int) -> Floats:
     """The chance that every veto holder among the rows accepts, and at least `needed` rows in all."""
     exactly = np.zeros((len(acceptance) - needed + 1, acceptance.shape[1]))  # by the number who reject
     exactly[0] = acceptance[vetoes].prod(axis=0)
@@ -91,6 +92,15 @@ def chance_of_passing(acceptance: Floats, vetoes: np.ndarray, needed: int) -> Fl
         exactly[0] *= accepts
     chance: Floats = exactly.sum(axis=0)
     return chance
+
+
+def _thinned(rows: Indices, most: int) -> Indices:
+    return rows[:: math.ceil(len(rows) / most)]
+
+
+def own_table(view: View) -> ScoreTable:
+    bonus = view.game.bonus if view.party == view.game.proposer else 0
+    return _own_table(tuple(view.own.scores.values()), view.own.threshold, bonus)
 
 
 @lru_cache(maxsize=1024)

@@ -35,6 +35,19 @@ def test_repeating_the_table_says_less_than_departing_from_it():
     assert departs[0] - departs[1] > 2 * (repeats[0] - repeats[1])
 
 
+def test_proposing_a_deal_raises_its_odds_and_countering_it_lowers_them():
+    view, deals = view_after(EVEN, [("p1", "A1,B1"), ("p2", "A3,B3"), ("p3", "A3,B3")]), np.array([(0, 0), (2, 2)])
+    without, counted = (Beliefs(view, Assumptions(stance=stance)).acceptance(deals) for stance in (1, 3))
+    assert counted / (1 - counted) == pytest.approx(without / (1 - without) * [[1 / 3, 3], [1, 3]])
+
+
+def test_late_in_the_talks_it_seconds_a_deal_that_it_accepts():
+    game = EVEN.replace(parties={"p1": {"threshold": 1}})
+    assert proposal("bayesian", view_after(game, [("p2", "A3,B2")] * 3, turns_left=1)) == (2, 1)
+    assert proposal("bayesian", view_after(game, [("p2", "A3,B3")] * 3, turns_left=1)) != (2, 2)
+    assert proposal("bayesian", view_after(game, [("p2", "A3,B2")] * 3, turns_left=30)) != (2, 1)
+
+
 def test_it_gives_a_veto_holder_what_it_asks_for():
     said = [("p1", "A2,B2"), ("p2", "A3,B3"), ("p3", "A1,B1")] * 3
     for holder, wanted in (("p2", (2, 2)), ("p3", (0, 0))):

@@ -119,6 +119,7 @@ def test_a_study_with_the_oracle_says_that_it_is_an_upper_bound(tmp_path):
     ("study", "message"),
     [
         ({"agent": "rule:baysian"}, 'Did you mean "bayesian"'),
+        ({"agent": "rule:oracle", "game": {"generate": {"issues": 20}}}, "tries every deal"),
         ({"agent": "rule:oracel"}, 'Did you mean "oracle"'),
         ({"agent": "rule:bayesian", "options": {"gred": 1}}, "gred"),
         ({"agent": "rule:bayesian", "options": {"greed": "much"}}, "a number from 0 up"),
