@@ -167,6 +167,12 @@ def test_an_ambiguous_name_is_never_guessed(bring, tmp_path):
     assert (asked, run.stored.trials[0].record["speakers"][1:4]) == (["Workers"], ["bank", "port", "union"])
 
 
+def test_one_name_in_several_spellings(bring):
+    log = history()
+    log["rounds"][-1]["agent"] = " the PORT."
+    assert bring({"history.json": log}).trials["outcome"].tolist() == ["passed"]
+
+
 def test_importing_again_loses_and_doubles_nothing(bring, tmp_path):
     bring({"history1%3A1.json": history(), "history2.json": history(turns=3)})
     with zipfile.ZipFile(tmp_path / "moved.zip", "w") as archive:

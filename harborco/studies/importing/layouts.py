@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from harborco.errors import InputError
 from harborco.files.document import Document, Schema
 from harborco.studies.importing.archives import LogFolder
+from harborco.studies.importing.names import same_name
 
 _FILE_NAME = re.compile(r"(history|answers|full_conversation)([^/]*)\.json", re.IGNORECASE)
 _LOOK_AHEAD = 4  # how far the two files of the old layout are searched for the same turn
@@ -161,7 +162,7 @@ def _new_layout(file: str, history: _History) -> Log:
     ]
     # After the last slot, whatever the proposer says is an attempt at the final proposal.
     slots_end, final_start = _end_of_slots(turns, slots), len(turns)
-    while final_start > slots_end and turns[final_start - 1].speaker == turns[0].speaker:
+    while final_start > slots_end and same_name(turns[final_start - 1].speaker, turns[0].speaker):
         final_start -= 1
     if finals := turns[final_start:]:
         turns[final_start:] = [finals[-1]._replace(attempts=[each.attempts[0] for each in finals])]
@@ -172,7 +173,7 @@ def _end_of_slots(turns: Sequence[LoggedTurn], slots: Sequence[str]) -> int:
     """A restarted game can repeat a speaker, so counting is only for logs that did not follow their slots."""
     filled = 0
     for number, turn in enumerate(turns[1:], start=2):
-        filled += filled < len(slots) and turn.speaker == slots[filled]
+        filled += filled < len(slots) and same_name(turn.speaker, slots[filled])
         if slots and filled == len(slots):
             return number
     return len(slots) + 1

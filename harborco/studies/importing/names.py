@@ -1,6 +1,7 @@
 """Which party of the game a name in the logs stands for."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 
 from harborco.errors import InputError, unknown
@@ -30,7 +31,8 @@ class Names:
             if name not in found:
                 found[name] = self._settle(name, [party for party in free if party not in found.values()])
         for party in self._names:
-            if len(same := [name for name in found if found[name] == party]) > 1:
+            same = list({_words(name): name for name in found if found[name] == party}.values())
+            if len(same) > 1:
                 raise InputError(f'"{same[0]}" and "{same[1]}" cannot both be the party "{party}". Check --party.')
         return found
 
@@ -60,6 +62,10 @@ class Names:
         return self._known[_words(typed)]
 
 
+def same_name(first: str, second: str) -> bool:
+    return first == second or _words(first) == _words(second)
+
+
 def _words(name: str) -> tuple[str, ...]:
-    words = re.findall(r"[^\W_]+", re.sub(r"['’]", "", name.casefold()))
+    words = re.findall(r"[^\W_]+", re.sub(r"['’]", "", unicodedata.normalize("NFKC", name).casefold()))
     return tuple(word for word in words if word != "the") or (name,)
