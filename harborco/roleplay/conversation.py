@@ -77,7 +77,10 @@ class Character(Schema):
     exchanges: int
     """How many lines the partner has."""
     moderator: str | None = None
-    """The agent whose service checks each reply."""
+
+    @property
+    def agents(self) -> list[str]:
+        return [self.model.agent, *filter(None, [self.moderator])]
 
     def cue(self, turns: Sequence[Turn], ending: Ending | None = None) -> Cue:
         scenario = self.scenario

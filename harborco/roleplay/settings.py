@@ -1,11 +1,12 @@
 """What a study file may say of a character."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from harborco.emotion.chain import Architecture
 from harborco.errors import InputError, unknown
 from harborco.files import templates
 from harborco.files.document import Problems
+from harborco.llm.services import SERVICES
 from harborco.roleplay.conversation import WORDING, Character, Turn
 from harborco.roleplay.scenario import MAX_EXCHANGES, load_scenario
 from harborco.trials.agents import ModelSettings
@@ -19,10 +20,20 @@ class CharacterSettings(ModelSettings):
     """A built-in name or a YAML file."""
     exchanges: int | None = Field(None, ge=1, le=MAX_EXCHANGES)
     """How many lines the partner has. The default is the length of the scenario's script."""
-    moderation: bool = False
-    """Check each reply at the moderation endpoint of the character's service."""
+    moderation: str | None = None
+    """A moderation model that checks each reply, such as `openai:omni-moderation-latest`."""
     prompts: dict[str, str] = {}
     """Your own wording, by module."""
+
+    @field_validator("moderation", mode="before")
+    @classmethod
+    def _can_moderate(cls, agent: object) -> object:
+        if agent in (None, False, "none"):
+            return None
+        service, _, name = str(agent).partition(":")
+        if not (name and service in SERVICES and SERVICES[service].moderates):
+            raise InputError("name a moderation model, as in openai:omni-moderation-latest or compatible:MODEL")
+        return agent
 
     def wording(self, *modules: str) -> dict[str, str]:
         return {name: self.prompts.get(name, WORDING[name]) for name in modules}
@@ -37,7 +48,7 @@ class CharacterSettings(ModelSettings):
             emotion=emotion,
             wording=self.wording("character", "history", "reply", *chain),
             exchanges=self.exchanges or len(scenario.script) or USUAL_EXCHANGES,
-            moderator=model.agent if self.moderation else None,
+            moderator=self.moderation,
         )
         self._check_prompts(character)
         return character
