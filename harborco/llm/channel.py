@@ -82,7 +82,8 @@ class Channel:
         variant = repr((model.temperature, model.max_tokens, model.parameters, bool(request.schema)))
         direct = partial(self._ask_directly, request, rank)
         await self._shared.budget.give_way()
-        if variant not in self._answered and not self._batches.any_submitted:
+        is_batched = self._batch or self._batches.knows(ticket)
+        if variant not in self._answered and not (is_batched and self._batches.any_submitted):
             await self._shared.brake.wait(self._first_call.acquire())
             try:
                 if variant not in self._answered:
@@ -90,7 +91,7 @@ class Channel:
                     return await self._persist(direct, variant)
             finally:
                 self._first_call.release()
-        if self._batch or self._batches.knows(ticket):
+        if is_batched:
             return await self._persist(partial(self._ask_in_batch, request, ticket, rank), variant)
         return await self._persist(direct, variant)
 
@@ -157,6 +158,8 @@ class Channel:
                 if self._answered.get(variant):  # so this prompt is at fault, and the other trials can go on
                     raise PassingFault(message) from None
                 raise halt(f"{message}\nNo parameter is dropped for you. Change the setting in the study.") from None
+            case Cause.UNREACHABLE if self._service is SERVICES["local"]:
+                raise halt(f"{self._agent}: llama.cpp has ended, perhaps for lack of memory.") from None
             case Cause.UNREACHABLE if not self._replies and (exhausted or failures.total() > len(self._servers) + 1):
                 raise halt(f"{message}\nCheck the address, and that the server is running.") from None
         if exhausted or failures[Cause.EMPTY] > _EMPTY_RETRIES:

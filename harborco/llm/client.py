@@ -170,7 +170,7 @@ class Client:
         else:
             routes, timeout = routes_of(agent, connection), connection.timeout or _TIMEOUT
             servers = [Server(route, timeout, is_openai=service is SERVICES["openai"]) for route in routes]
-            most = connection.concurrency or (service.concurrency or self._concurrency) * len(servers)
+            most = connection.calls_at_once or (service.calls_at_once or self._concurrency) * len(servers)
         if batch := self._is_batched(agent):
             ledger.remember("batched", sorted({agent, *(ledger.recall("batched") or ())}))
         return Channel(agent, connection, servers, self._shared, min(most, self._concurrency), batch)

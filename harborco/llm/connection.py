@@ -52,8 +52,8 @@ class Connection(Schema):
     """One address, or a list of servers that hold the same model."""
     requests_per_minute: float | None = Field(None, gt=0)
     tokens_per_minute: float | None = Field(None, gt=0)
-    concurrency: int | None = Field(None, ge=1)
-    """The most calls at once to this model, if fewer than the run's."""
+    calls_at_once: int | None = Field(None, ge=1)
+    """For this model, if fewer than the run's concurrency."""
     price: Price | None = None
     timeout: float | None = Field(None, gt=0)
     """Seconds for one whole attempt: 600, and no limit for a `local:` model."""

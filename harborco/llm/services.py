@@ -28,8 +28,8 @@ class Service(NamedTuple):
     takes_cache_key: bool = False
     tells_limits: bool = False
     """Whether its `x-ratelimit` headers are per minute."""
-    concurrency: int | None = None
-    """Calls at once per address, where more would only queue until they time out."""
+    calls_at_once: int | None = None
+    """Per address, where more would only queue until they time out."""
     batches: bool = False
     moderates: bool = False
 
@@ -86,7 +86,7 @@ SERVICES: Mapping[str, Service] = {
         temperature_caveat="DeepSeek ignores the temperature while its model thinks, which it does by default.",
     ),
     "ollama": Service(
-        "Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_BASE_URL", free=True, concurrency=4
+        "Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_BASE_URL", free=True, calls_at_once=4
     ),
     "vllm": Service("vLLM", "http://localhost:8000/v1", "VLLM_API_KEY", "VLLM_BASE_URL", free=True),
     "llamacpp": Service("llama.cpp", "http://localhost:8080/v1", "LLAMA_API_KEY", "LLAMA_BASE_URL", free=True),

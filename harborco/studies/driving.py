@@ -9,9 +9,10 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TextColumn
 
 from harborco.studies.runner import Runner
 
@@ -80,31 +81,30 @@ def _rarer_collections() -> Iterator[None]:
 
 
 def _watch(runner: Runner, ended: Future[None], show_progress: bool) -> None:
-    with _bar(show_progress) as bar:
+    """A bar in a terminal, and a line a minute in a log."""
+    console = Console(stderr=True, force_jupyter=False)
+    hidden = not (show_progress and console.is_terminal)
+    columns = (BarColumn(20), TextColumn("{task.description}"))
+    with Progress(*columns, console=console, transient=True, disable=hidden, speed_estimate_period=120) as bar:
         task, logged = bar.add_task("", total=runner.progress.total), time.monotonic()
         while wait([ended], 0.2).not_done:
-            progress = runner.progress
-            bar.update(task, total=progress.total, completed=progress.ended, description=_tally(runner))
-            if show_progress and bar.disable and time.monotonic() > logged + LOG_EVERY_SECONDS:
-                print(f"{progress.ended}/{progress.total} trials {_tally(runner)}", file=sys.stderr)
+            status = _status(runner, bar.tasks[task].time_remaining)
+            bar.update(task, total=runner.progress.total, completed=runner.progress.done, description=status)
+            if show_progress and hidden and time.monotonic() > logged + LOG_EVERY_SECONDS:
+                print(status, file=sys.stderr)
                 logged = time.monotonic()
 
 
-@contextmanager
-def _bar(wanted: bool) -> Iterator[Progress]:
-    console = Console(stderr=True, force_jupyter=False)
-    columns = (BarColumn(20), MofNCompleteColumn(), "trials", TextColumn("{task.description}"), TimeRemainingColumn())
-    with Progress(
-        *columns, "left", console=console, transient=True, disable=not (wanted and console.is_terminal)
-    ) as bar:
-        yield bar
-
-
-def _tally(runner: Runner) -> str:
-    parts = [f"{runner.progress.failed} failed"] if runner.progress.failed else []
+def _status(runner: Runner, seconds_left: float | None) -> str:
+    progress = runner.progress
+    parts = [f"{progress.ended:,}/{progress.total:,} trials"]
+    if progress.failed:
+        parts.append(f"{progress.failed:,} failed")
     if runner.client:
         tally, budget = runner.client.tally, runner.client.budget
         parts += [f"{tally.calls:,} calls", f"{tally.retries:,} retries"]
         if budget.spent or budget.cap is not None:  # an unknown price is not shown as $0.00
             parts.append(f"${budget.spent:,.2f}" + ("" if budget.cap is None else f" of ${budget.cap:,.2f}"))
-    return "".join(f"· {part} " for part in parts)
+    if seconds_left and not runner.options.batch:
+        parts.append(f"{timedelta(seconds=min(round(seconds_left), 10**9))} left")
+    return " · ".join(parts)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,7 +19,7 @@ from harborco.store.writer import RunWriter, open_writer
 from harborco.studies.free_trials import play_free
 from harborco.studies.plan import Cell, Plan, Trial, evenly
 from harborco.trials.agents import agent_type
-from harborco.trials.kind import kind_named
+from harborco.trials.kind import ExpectedCall, kind_named
 from harborco.trials.session import Answerers, People, Session
 
 if TYPE_CHECKING:
@@ -60,6 +60,13 @@ class Progress:
     """Complete or failed, in this invocation or an earlier one."""
     failed: int = 0
     notes: list[str] = field(default_factory=list)
+    playing: set[Session] = field(default_factory=set)
+    calls_per_trial: int = 1
+
+    @property
+    def done(self) -> float:
+        """With the part played of trials in progress, or there would be no time left to show until the first ends."""
+        return self.ended + sum(min(session.calls / (self.calls_per_trial + 1), 1) for session in self.playing.copy())
 
 
 class Runner:
@@ -142,6 +149,7 @@ class Runner:
             return
         assert self.client is not None
         self._answered = writer.call_counts()
+        self.progress.calls_per_trial = len(list(_forecast(trials[0])))
         answerers = Answerers(writer, self.client, self.options.people)
         queue = iter(_chains(trials, self._answered))
         all_at_once = self.options.batch or self.options.people is not None
@@ -165,8 +173,8 @@ class Runner:
                 self.stop(str(error))
 
     def _remaining_calls(self, trial: Trial) -> Iterator[tuple[Request, float]]:
-        calls = kind_named(trial.planned.kind).forecast(trial.planned.setup, Session(trial.id, trial.repeat))
-        return ((call.request, call.earlier_replies) for call in islice(calls, self._answered.get(trial.id), None))
+        calls = islice(_forecast(trial), self._answered.get(trial.id), None)
+        return ((call.request, call.earlier_replies) for call in calls)
 
     async def _play(self, trial: Trial, answerers: Answerers) -> bool:
         """Whether the trial is settled."""
@@ -175,6 +183,7 @@ class Runner:
             session.earlier = [answerers.journal.result(Trial.of(trial.planned, n).id) for n in range(trial.repeat)]
         status: Status = "incomplete"
         fault = error = None
+        self.progress.playing.add(session)
         try:
             await kind.play(trial.planned.setup, session)
             status = "complete"
@@ -183,6 +192,7 @@ class Runner:
             fault = failure.cause if isinstance(failure, FinalFault) else "service"
             self._failures[fault].append(error)
         finally:
+            self.progress.playing.remove(session)
             row = TrialRow(trial.id, trial.planned.id, trial.repeat, status, session.result, fault, error)
             answerers.journal.save_trials([row])
         self.progress.ended += 1
@@ -194,6 +204,10 @@ class Runner:
         for fault, errors in self._failures.items():
             trials = "1 trial" if len(errors) == 1 else f"{len(errors):,} trials"
             yield f"{trials} failed {_FAULTS[fault]}. The first error: {errors[0]}"
+
+
+def _forecast(trial: Trial) -> Iterable[ExpectedCall]:
+    return kind_named(trial.planned.kind).forecast(trial.planned.setup, Session(trial.id, trial.repeat))
 
 
 def _chains(trials: Sequence[Trial], begun: Container[str]) -> list[list[Trial]]:

@@ -60,6 +60,7 @@ class Session:
         """What the trial has done so far."""
         self.earlier: Sequence[Result] = ()
         """For a chained kind: what the setup's earlier repeats did."""
+        self.calls = 0
         self._answerers = answerers
 
     def random(self, *purpose: object) -> random.Random:
@@ -70,6 +71,7 @@ class Session:
         model = request.model.model_dump(exclude_defaults=True)
         asked = {"model": model, "schema": request.schema, "messages": [tuple(each) for each in request.messages]}
         request_hash = digest([model, request.schema, [message[:2] for message in request.messages]])
+        self.calls += not key.attempt
         if known := self._journalled.get((key, request_hash)):
             return Reply(**known)
         reply = await self._world.models.ask(request, "-".join(map(str, (self.trial, *key, request_hash))))

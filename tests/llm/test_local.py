@@ -15,6 +15,7 @@ pytestmark = pytest.mark.slow
 TINY_GAME = """
 title: The fence
 story: Two neighbours share a fence.
+rules: {proposer: north, quorum: 2}
 issues:
   A: {name: Colour, options: [Green, White]}
 parties:

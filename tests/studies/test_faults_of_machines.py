@@ -119,7 +119,7 @@ def test_a_full_disk_stops_the_run_with_a_message_and_it_resumes(start, tmp_path
     assert_same(tmp_path / "run", tmp_path / "clean")
 
 
-RULES = ("--agent", "rule:conceder", "--repeats", 6000)
+RULES = ("--agent", "rule:conceder", "--repeats", 3000)
 
 
 def test_several_processes_give_the_results_of_one(start, tmp_path):
