@@ -157,17 +157,18 @@ def test_copies_within_a_cluster_add_no_certainty():
     assert s.mean_interval(values)[1:] == approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()))
     assert s.mean_interval(twice, units) == approx(s.mean_interval(values))
     assert s.proportion_interval(values) == approx(s.wilson(7, 10))
-    assert s.proportion_interval(twice, units) == approx(s.wilson(6.3, 9))
+    assert s.proportion_interval(twice, units) == approx(s.wilson(7, 10))
     assert s.proportion_interval(np.ones(20), units) == approx(s.wilson(10, 10))
 
 
-def test_clustered_rates_cover_the_truth_95_times_in_100():
+@pytest.mark.parametrize(("clusters", "size"), [(60, 4), (8, 25)])
+def test_clustered_rates_cover_the_truth_95_times_in_100(clusters, size):
     random, covered = np.random.default_rng(1), 0
-    for _ in range(600):
-        values = random.random((60, 4)) < random.beta(0.6, 1.4, (60, 1))
-        _, low, high = s.proportion_interval(values.ravel(), np.repeat(range(60), 4))
+    for _ in range(1000):
+        values = random.random((clusters, size)) < random.beta(0.6, 1.4, (clusters, 1))
+        _, low, high = s.proportion_interval(values.ravel(), np.repeat(range(clusters), size))
         covered += low <= 0.3 <= high
-    assert 0.93 < covered / 600 < 0.975
+    assert 0.93 < covered / 1000 < 0.975
 
 
 def test_rank_tests():
@@ -175,6 +176,7 @@ def test_rank_tests():
     assert test.p == approx(stats.mannwhitneyu(A, B).pvalue)
     assert -1 < test.effect.low < test.effect.value == approx(np.sign(np.subtract.outer(A, B)).mean())
     assert test.effect.value < test.effect.high < 0
+    assert isnan(s.mann_whitney(A[:2], B).effect.low)
     assert s.wilcoxon(A, B).p == approx(2 / 2**6)
     assert s.kruskal(A, B, C, [])[:2] == approx(tuple(stats.kruskal(A, B, C)))
     assert s.spearman([1, 2, 3], [2, 5, 9])[:2] == approx((1, 1 / 3))

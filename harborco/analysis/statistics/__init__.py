@@ -1,6 +1,6 @@
 """Intervals and tests. Intervals are 95% and tests two-sided. What the data cannot tell is NaN, never an error.
 
-Only the functions that need scipy import it. Rates, their intervals, `fisher` and `holm` do not.
+Only the functions that need scipy import it. `wilson`, `fisher`, `holm` and the effect sizes of rates do not.
 """
 
 from harborco.analysis.statistics.agreement import cramers_v, fleiss_kappa

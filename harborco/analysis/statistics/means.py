@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from harborco.analysis.statistics.results import (
-    ALPHA,
     Comparison,
     Estimate,
     Floats,
@@ -14,16 +13,15 @@ from harborco.analysis.statistics.results import (
     floats,
     pairs,
     present,
+    t_quantile,
     varies,
 )
 
 
 def mean_interval(values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
     """The mean with a t interval. Values that share a cluster are not taken as independent."""
-    from scipy.special import stdtrit
-
-    mean, variance, _, units = clustered_mean(values, clusters)
-    half = float(stdtrit(units - 1, 1 - ALPHA / 2)) * sqrt(variance) if units > 1 else nan
+    mean, variance, sizes = clustered_mean(values, clusters)
+    half = t_quantile(len(sizes) - 1) * sqrt(variance) if len(sizes) > 1 else nan
     return Estimate(mean, mean - half, mean + half)
 
 
@@ -42,16 +40,16 @@ def welch(first: ArrayLike, second: ArrayLike) -> Comparison:
 def paired_t(first: ArrayLike, second: ArrayLike) -> Comparison:
     """The effect is the mean difference."""
     differences = np.subtract(*pairs(first, second))
-    mean, variance, n, _ = clustered_mean(differences, None)
+    mean, variance, _ = clustered_mean(differences, None)
     if not varies(differences):
         return Comparison(df=(nan,), effect=Estimate(mean))
-    return _t_test(mean, sqrt(variance), n - 1)
+    return _t_test(mean, sqrt(variance), len(differences) - 1)
 
 
 def _t_test(difference: float, error: float, df: float) -> Comparison:
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtr
 
-    t, half = difference / error, float(stdtrit(df, 1 - ALPHA / 2)) * error
+    t, half = difference / error, t_quantile(df) * error
     return Comparison(
         t, 2 * float(stdtr(df, -abs(t))), (df,), Estimate(difference, difference - half, difference + half)
     )

@@ -7,7 +7,17 @@ from math import exp, hypot, isfinite, log, nan, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from harborco.analysis.statistics.results import Comparison, Estimate, Floats, Z, clustered_mean, floats, pairs, quietly
+from harborco.analysis.statistics.results import (
+    Comparison,
+    Estimate,
+    Floats,
+    Z,
+    clustered_mean,
+    floats,
+    pairs,
+    quietly,
+    t_quantile,
+)
 
 
 @quietly()
@@ -23,13 +33,12 @@ def wilson(successes: ArrayLike, n: ArrayLike) -> Estimate:
 
 def proportion_interval(values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
     """The rate of true values. With clusters, Wilson's interval is taken at the effective sample size."""
-    rate, variance, n, units = clustered_mean(values, clusters)
-    if units == n:
-        size = float(n)
-    elif units > 1 and 0 < rate < 1:
-        size = min(n, rate * (1 - rate) / variance) if variance else n
-    else:  # Nothing shows how alike a cluster's values are, so each cluster counts once.
-        size = units
+    rate, variance, sizes = clustered_mean(values, clusters)
+    n = int(sizes.sum())
+    size = n**2 / max(1, int((sizes**2).sum()))  # the least, as if each cluster's values were copies
+    if 1 < len(sizes) < n and 0 < rate < 1:
+        few_clusters = (Z / t_quantile(len(sizes) - 1)) ** 2  # Korn and Graubard's allowance
+        size = min(n, max(size, few_clusters * rate * (1 - rate) / variance)) if variance else n
     return wilson(rate * size, size)
 
 

@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 
 from harborco.analysis.statistics.results import Comparison, Estimate, Z, pairs, present, quietly, varies
 
+_FEWEST_FOR_AN_INTERVAL = 5
+"""Cliff's interval is far too narrow for smaller groups."""
+
 
 def mann_whitney(first: ArrayLike, second: ArrayLike) -> Comparison:
     """Two independent groups. The effect is the rank-biserial correlation (Cliff's delta), with Cliff's interval."""
@@ -23,7 +26,7 @@ def mann_whitney(first: ArrayLike, second: ArrayLike) -> Comparison:
     with quietly():
         variance = 4 * float(below_a.var(ddof=1) / len(a) + below_b.var(ddof=1) / len(b))
     effect = Estimate(delta)
-    if variance > 0:
+    if variance > 0 and min(len(a), len(b)) >= _FEWEST_FOR_AN_INTERVAL:
         rest = 1 - delta**2
         half, scale = Z * sqrt(variance * (rest**2 + Z**2 * variance)), rest + Z**2 * variance
         effect = Estimate(delta, (delta * rest - half) / scale, (delta * rest + half) / scale)

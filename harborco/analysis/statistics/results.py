@@ -65,18 +65,25 @@ def varies(values: Floats) -> bool:
     return len(values) > 1 and bool(np.ptp(values) > 1e-12 * np.abs(values).max())
 
 
-def clustered_mean(values: ArrayLike, clusters: ArrayLike | None) -> tuple[float, float, int, int]:
-    """The mean, its cluster-robust variance, and the numbers of values and clusters."""
+def clustered_mean(values: ArrayLike, clusters: ArrayLike | None) -> tuple[float, float, NDArray[np.intp]]:
+    """The mean, its cluster-robust variance, and the size of each cluster."""
     numbers = floats(values)
     known = ~np.isnan(numbers)
     units = np.arange(len(numbers)) if clusters is None else np.asarray(clusters)
     numbers, units = numbers[known], np.unique(units[known], return_inverse=True)[1]
     if not len(numbers):
-        return nan, nan, 0, 0
+        return nan, nan, units
     totals = np.bincount(units, numbers - numbers.mean())
     count = len(totals)
     variance = count / (count - 1) * (totals**2).sum() / len(numbers) ** 2 if count > 1 else nan
-    return float(numbers.mean()), float(variance), len(numbers), count
+    return float(numbers.mean()), float(variance), np.bincount(units)
+
+
+def t_quantile(df: float) -> float:
+    """That of a 95% interval."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(df, 1 - ALPHA / 2))
 
 
 @contextmanager
