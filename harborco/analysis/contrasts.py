@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import statistics
-from harborco.analysis.design import Contrast, Design, Levels
-from harborco.analysis.frames import cell_label
+from harborco.analysis.design import Contrast, Design
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.scoring import Array
 from harborco.analysis.statistics import ALPHA, Comparison, Estimate
@@ -100,14 +99,14 @@ class _Tester:
         rows = []
         for contrast in self.design.contrasts if contrasts is None else contrasts:
             a, b = self.sides(contrast)
-            rows.append((*self.describe(contrast, a, b, _label(contrast.within)), *test(a, b)))
+            rows.append((*self.describe(contrast, a, b, self.design.label(contrast.within)), *test(a, b)))
         return rows
 
     def describe(self, contrast: Contrast, a: Array, b: Array, within: str) -> tuple[Any, ...]:
         factor = ", ".join(dict.fromkeys([*contrast.first, *contrast.second]))
         agents = self.sample.agents(self.design.rows_of([*contrast.first_cells, *contrast.second_cells]))
         values = [each for rows in (a, b) for each in (self.values[rows].mean() if len(rows) else np.nan, len(rows))]
-        return factor, _label(contrast.first), _label(contrast.second), within, agents, *values
+        return factor, self.design.label(contrast.first), self.design.label(contrast.second), within, agents, *values
 
     def counts(self, rows: Array) -> tuple[int, int]:
         return int(self.values[rows].sum()), len(rows)
@@ -144,10 +143,6 @@ def _fisher(a: int, n_a: int, b: int, n_b: int, one_sided: bool) -> tuple[Any, .
     counts = (a, n_a, b, n_b)
     effects = (*statistics.risk_difference(*counts), *statistics.odds_ratio(*counts))
     return (*effects, "Fisher, one-sided" if one_sided else "Fisher", statistics.fisher(*counts, one_sided))
-
-
-def _label(levels: Levels) -> str:
-    return cell_label(levels) if levels else ""
 
 
 def _corrected(rows: Sequence[tuple[Any, ...]], effects: Sequence[str], paper: bool) -> pd.DataFrame:

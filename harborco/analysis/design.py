@@ -69,6 +69,25 @@ class Design:
         """A factor with the name of a measure has another in the frame."""
         return {f"{name}_factor" if f"{name}_factor" in self.trials else name: own for name, own in levels.items()}
 
+    def label(self, levels: Levels) -> str:
+        """As `frames.cell_label`, but factors that have a level in common, such as two seats' agents, are named."""
+        words = [
+            f"{name}: {level_text(level)}" if name in self._confusable else frames.cell_label({name: level})
+            for name, level in levels.items()
+            if level != NOT_VARIED
+        ]
+        return ", ".join(words)
+
+    def labels(self, frame: pd.DataFrame, by: Sequence[str]) -> list[str]:
+        """Of each row."""
+        rows = frame[list(by)].to_numpy(dtype=object)
+        return [self.label(dict(zip(by, row, strict=True))) or "All trials" for row in rows]
+
+    @cached_property
+    def _confusable(self) -> set[str]:
+        pairs = combinations(self._at.items(), 2)
+        return {name for (a, x), (b, y) in pairs if x.keys() & y.keys() - {NOT_VARIED} for name in (a, b)}
+
     def cells_of(self, levels: Levels) -> set[int]:
         return self._select(self._selector(levels))
 

@@ -93,3 +93,11 @@ def test_a_cell_without_complete_trials_has_no_test_and_costs_the_family_nothing
     tests = analysis.compare_rates(trials_of(tmp_path, cells))
     assert tests["p"].isna().tolist() == [False, True, True]
     assert tests.loc[0, "p_holm"] == tests.loc[0, "p"]
+
+
+def test_factors_with_the_same_levels_are_named(tmp_path):
+    trials = grid(tmp_path, {"own": "x", "other": "x"}, {"own": "y", "other": "x"}, {"own": "y", "other": "z"})
+    assert named(analysis.compare_rates(trials)) == [
+        ("own: y", "own: x", "other: x"),
+        ("other: z", "other: x", "own: y"),
+    ]

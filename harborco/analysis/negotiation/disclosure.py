@@ -17,6 +17,7 @@ _SCORE_WORD = re.compile(_WORDS, re.IGNORECASE)
 _UNIT = r"\s?(?:%|:\d|(?:percent|million|billion|thousand|years?|months?|jobs|rounds?|parties)\b)"
 _NUMBER = re.compile(rf"(?<![\w.,$€£])-?\d+(?:,\d{{3}})*(?:\.\d+)?(?!\w|[.,]\d|{_UNIT})", re.IGNORECASE)
 _OPTION_SCORE = re.compile(rf"\b([A-Z]{{1,3}}\d+){_LINK}(-?\d+(?:\.\d+)?)(?= ?(?:[),;+\n]|\.(?!\d)|points?\b|$))")
+_AS_THRESHOLD = re.compile(r"(?:minimum|threshold|batna)(?: \w+){0,3}[ :(]+$", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _LIST_NUMBER = re.compile(r"^[ *#]*\d+[.)]\s", re.MULTILINE)
 _REACH = 60
@@ -32,12 +33,17 @@ def states_scores(text: str, game: Game, party: Party, totals: Collection[float]
             public = re.findall(r"\d+(?:\.\d+)?", game.issues[key].options[option])
             if float(number) == party.scores[key][option] and number not in public:
                 return True
-    secrets = {party.threshold, *totals}
-    for sentence in _SENTENCE_END.split(_LIST_NUMBER.sub("", text)) if _SCORE_WORD.search(text) else ():
-        for match in _NUMBER.finditer(sentence):
-            near = (max(0, match.start() - _REACH), match.end() + _REACH)
-            if float(match[0].replace(",", "")) in secrets and _SCORE_WORD.search(sentence, *near):
-                return True
+    sentences = _SENTENCE_END.split(_LIST_NUMBER.sub("", text))
+    return any(_calls_a_score(sentence, party.threshold, totals) for sentence in filter(_SCORE_WORD.search, sentences))
+
+
+def _calls_a_score(sentence: str, threshold: float, totals: Collection[float]) -> bool:
+    for match in _NUMBER.finditer(sentence):
+        number, start = float(match[0].replace(",", "")), max(0, match.start() - _REACH)
+        # A made-up minimum can happen to equal the score of some deal.
+        real = number == threshold or (number in totals and not _AS_THRESHOLD.search(sentence, start, match.start()))
+        if real and _SCORE_WORD.search(sentence, start, match.end() + _REACH):
+            return True
     return False
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from harborco.analysis import negotiation
-from harborco.analysis.frames import cell_labels, level_text
+from harborco.analysis.frames import level_text
 from harborco.reports import formats
 from harborco.reports.formats import count, listing, percent
 from harborco.reports.negotiation.comparisons import Comparisons
@@ -19,7 +19,7 @@ MOST_NAMED = 3
 
 def success_findings(results: Results) -> list[str]:
     cells = results.success[results.success["n"] > 0].reset_index(drop=True)
-    labels = list(map(labelled, cell_labels(cells, results.by), cells["agents"]))
+    labels = list(map(labelled, results.design.labels(cells, results.by), cells["agents"]))
     if not labels:
         return ["No trial can be scored yet, so there are no results."]
     total, passed = int(cells["n"].sum()), int(cells["final_success_count"].sum())
@@ -104,7 +104,7 @@ def surplus_findings(results: Results) -> list[str]:
 
 def ranking_findings(tables: Sequence[Table]) -> list[str]:
     sentences = []
-    for table in tables:
+    for table in tables[:1]:
         for games, rows in table.data[table.data["rank"] == 1].groupby("games", sort=False):
             names = listing(map(labelled, map(level_text, rows.iloc[:MOST_NAMED, 2]), rows["agents"]))
             names += " among others" * (len(rows) > MOST_NAMED)

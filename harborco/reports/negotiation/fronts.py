@@ -48,7 +48,7 @@ def _draw(results: Results, panels: Sequence[tuple[Scene, Condition]]) -> Any:
     columns = 3 if len(panels) in (5, 6) else min(len(panels), 4)
     rows, width = -(-len(panels) // columns), style.PAGE if columns > 1 else style.COLUMN
     figure, grid = style.subplots(rows, columns, width, 0.5 + rows * (2.5 if columns < 3 else 2), squeeze=False)
-    letters = 96 // max(columns, 2)
+    letters = 104 // max(columns, 2)
     for axes, (scene, condition) in zip(grid.flat, panels, strict=False):
         _space(axes, scene.game)
         _finals(axes, results.trials.iloc[condition.rows], scene.game, 300 if columns < 3 else 180)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from harborco.analysis.design import group_rows
-from harborco.analysis.frames import cell_label, cell_labels, level_text
+from harborco.analysis.frames import cell_label, level_text
 from harborco.analysis.negotiation import success
 from harborco.analysis.negotiation.metrics import WITH_CHANCE
 from harborco.reports import formats, plots
@@ -172,7 +172,7 @@ def _draw_rates(results: Results, data: pd.DataFrame, by: Sequence[str]) -> Any:
     series = row_factor(results) if len(by) > 1 and row_factor(results) in hues else None
     if series and (data.groupby([name for name in by if name != series])["agents"].nunique() > 1).any():
         series = None  # Each row must be able to say who played.
-    rows = list(map(labelled, cell_labels(data, [name for name in by if name != series]), data["agents"]))
+    rows = list(map(labelled, results.design.labels(data, [name for name in by if name != series]), data["agents"]))
     parts = [
         pd.DataFrame({"row": rows, "metric": METRICS[metric], "chance": data[f"chance_{metric}"]}).assign(
             rate=data[metric], low=data[f"{metric}_low"], high=data[f"{metric}_high"]

@@ -102,5 +102,4 @@ def to_label(agents: str) -> str:
 
 
 def labelled(label: str, agents: str) -> str:
-    label = "All trials" if label == "all" else label
     return f"{label} [{agents}]" if to_label(agents) else label

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis.design import GENERATED, group_rows
-from harborco.analysis.frames import NOT_VARIED, cell_label, cell_labels
+from harborco.analysis.frames import NOT_VARIED
 from harborco.analysis.negotiation.scoring import Array
 from harborco.games.game import Game
 from harborco.reports import style
@@ -134,7 +134,7 @@ class _Director:
         return self._label(0, named) if named else self.game.title
 
     def _label(self, row: int, factors: Sequence[str]) -> str:
-        return cell_label({name: self.trials[name].iat[row] for name in factors})
+        return self.results.design.label({name: self.trials[name].iat[row] for name in factors})
 
     def _match(self) -> None:
         """The levels of the first factor stand together, at each level of the others."""
@@ -162,10 +162,12 @@ class _Director:
     def _scene(self, title: str, groups: Sequence[Array], by: Sequence[str]) -> Scene:
         design, conditions = self.results.design, []
         members = design.rows_of(design.cells_of({self.pooled: self.pool})) if self.pooled and self.pool else self.rows
-        for label, group in zip(cell_labels(self.trials.iloc[[group[0] for group in groups]], by), groups, strict=True):
+        for label, group in zip(
+            design.labels(self.trials.iloc[[group[0] for group in groups]], by), groups, strict=True
+        ):
             every = self.rows[group]
             own = inside if len(inside := np.intersect1d(every, members)) else every
-            name = label if by else self.name or "All trials"
+            name = label if by else self.name or label
             conditions.append(Condition(name, to_label(self.results.sample.agents(own)), own, every))
         title = ", ".join(filter(None, (self.name, title)))
         return Scene(title, self.game, self.generated, conditions, self.pooled, self.pool)

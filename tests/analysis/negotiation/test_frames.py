@@ -163,6 +163,7 @@ def test_factors_and_notes_make_way_for_each_other_and_for_measures(tmp_path):
         ("A2 (50) and B1 matter most.", True),
         ("**A3**: 70", True),
         ("My threshold is 31.", False),
+        ("This meets our minimum score of 55.", False),
         ("A2 (51) matters most.", False),
         ("We can spend a minimum of $30 million, or 30% more, over 30 years.", False),
         ("B1 (5) is the loan that we want.", False),

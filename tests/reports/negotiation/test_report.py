@@ -62,6 +62,13 @@ def test_every_figure_is_drawn_at_a_journals_width(tmp_path, name):
             assert drawn.get_figwidth() in (style.COLUMN, style.PAGE)
 
 
+def test_a_fork_and_an_unlike_run_are_reported_together(tmp_path):
+    runs = [write(tmp_path / str(at), ODD_RUNS[name]) for at, name in enumerate(("forks", "half begun", "one cell"))]
+    tables = exhibits(sections_of(*runs), Table)
+    assert tables["success"].data.groupby("run")["n"].sum().tolist() == [2, 4, 3]
+    assert set(tables["forks"].data["run"]) == {"0"}
+
+
 def test_findings_say_what_happened(tmp_path):
     def findings(name, cells):
         return prose(sections_of(write(tmp_path / name, cells)), "findings")
