@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 from harborco.llm.messages import Reply, Request
 from harborco.store.layout import CallKey
 from harborco.trials.session import Asked, Session
-from harborco.trials.tags import split_reply
+from harborco.trials.tags import remove_private, split_reply, strip_tags
 
 TurnT = TypeVar("TurnT")
 
@@ -38,8 +38,10 @@ def remembered(architecture: str, turns: Sequence[TurnT]) -> Sequence[TurnT]:
 
 async def appraise(session: Session, request: Request, turn: int, reasks: int) -> Asked[str]:
     """The next link of the chain. The caller keeps it private, and gives the whole chain to the reply."""
-    return await session.ask_until_read(request, CallKey(turn, "appraisal"), _feeling, REMINDER, reasks)
+    return await session.ask_until_read(request, CallKey(turn, "appraisal"), prose, REMINDER, reasks)
 
 
-def _feeling(reply: Reply) -> str | None:
-    return split_reply(reply.text, finished=reply.finish == "stop").public or None
+def prose(reply: Reply) -> str | None:
+    """A reply without its tagged reasoning, for text that no other party sees: "Reasoning:" need not hide the rest."""
+    rest, _ = remove_private(reply.text, finished := reply.finish == "stop")
+    return (split_reply(reply.text, finished).answer if "<answer>" in rest else strip_tags(rest)) or None

@@ -81,10 +81,6 @@ def entries(scenario: Mapping[str, Any], turns: Sequence[Mapping[str, Any]], off
     return found
 
 
-def content_table(frame: pd.DataFrame, by: Sequence[str], lexicon: Lexicon, paired_by: str | None = None) -> Table:
-    return content_tables(frame, by, lexicon, paired_by)[0]
-
-
 def content_tables(
     frame: pd.DataFrame, by: Sequence[str], lexicon: Lexicon, paired_by: str | None = None, as_paper: bool = False
 ) -> list[Table]:

@@ -139,7 +139,9 @@ async def _speak(session: Session, character: Character, turns: Sequence[Turn], 
 async def _say(session: Session, request: Request, key: CallKey, reasks: int, name: str) -> Turn:
     def read(reply: Reply) -> str | None:
         """Models often copy the layout of the history. Those words were not spoken, so they must not be counted."""
-        text = split_reply(reply.text, finished=reply.finish == "stop").public
+        parts = split_reply(reply.text, finished=reply.finish == "stop")
+        # Nobody is asked for a plan here, so without tags "my plans for next year" is just something said.
+        text = reply.text.strip() if [*parts.notes] == ["plan"] and not {*"<["} & {*reply.text} else parts.public
         text = text.removeprefix(f"{name} said:").removeprefix(f"{name}:").strip()
         return "\n".join(line.removeprefix("> ") for line in text.splitlines()) or None
 

@@ -1,0 +1,225 @@
+"""A trial is one pass through a test of emotional understanding, under one prompting strategy.
+
+`record` has `answers` (the chosen option's place in the file, or null) and `flags` (by turn number, where there are
+any). `texts` has `replies`, and `orders`: for each item, the places of its options as they were shown.
+"""
+
+import random
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from harborco.emotion.chain import Architecture, prose
+from harborco.errors import InputError, unknown
+from harborco.files import templates
+from harborco.files.document import Problems, Schema
+from harborco.llm.messages import Message, Model, Reply, Request
+from harborco.questionnaire.emotion_test_items import (
+    DEFAULT,
+    LETTERS,
+    Item,
+    Test,
+    load_test,
+    make_item,
+    plain,
+    spellings,
+)
+from harborco.store.layout import CallKey
+from harborco.trials.agents import ModelSettings
+from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
+from harborco.trials.session import Session
+from harborco.trials.tags import read_choice
+
+WORDING = {
+    "instructions": (
+        "Each question describes a situation. Choose the one option that fits it best, and reply in the same form as "
+        "the first answer."
+    ),
+    "question": "{{ question }}\n\n{% for option in options %}\n{{ option.letter }}) {{ option.text }}\n{% endfor %}",
+    "answer": "Answer: {{ letter }}",
+    "appraised_answer": "Appraisal: {{ appraisal }}\nAnswer: {{ letter }}",
+    "reminder": 'End your reply with "Answer:" and the letter of one option.',
+}
+REPLY_SCALES = {"no_memory": 0.02, "memory": 0.02, "appraisal": 0.2}
+_ANNOUNCEMENT = re.compile(r"\banswer(?: is\b[*_ ]{0,4}:?|[*_ ]{0,4}:)", re.IGNORECASE)
+
+Exchange = tuple[Message, Message]
+
+
+class Example(Schema):
+    question: str
+    options: tuple[str, ...]
+    key: str
+    """The right option's letter or text."""
+    appraisal: str
+    """The first step of its answer, under `emotion: appraisal`."""
+
+    @model_validator(mode="after")
+    def _is_an_item(self) -> "Example":
+        self.item()
+        return self
+
+    def item(self) -> Item:
+        return make_item(self.question, self.options, self.key)
+
+
+EXAMPLE = Example(
+    question="Tomas has missed his friend for years, and she turns up at his door. What is he most likely to feel?",
+    options=("Joy", "Guilt", "Boredom", "Disgust", "Envy"),
+    key="Joy",
+    appraisal="Something that Tomas has long wished for has happened, and it costs him nothing. That makes him happy.",
+)
+
+
+class Settings(ModelSettings):
+    test: str = DEFAULT
+    """A built-in name, a CSV file or spreadsheet, or EmoBench's JSON Lines."""
+    emotion: Architecture = "memory"
+    window: Annotated[int, Field(ge=0)] | Literal["all"] = 50
+    """How many earlier items and answers a prompt holds, where there is memory."""
+    shuffle: bool = True
+    """Whether each item's options are put in seeded random order."""
+    example: Example = EXAMPLE
+    prompts: dict[str, str] = {}
+    """Your own wording, by module."""
+
+
+class EmotionTestSetup(Setup):
+    model: Model
+    reasks: int
+    test: Test
+    emotion: str
+    window: int
+    shuffle_seed: int | None
+    example: Example
+    wording: dict[str, str]
+
+    def order(self, item: Item, repeat: int) -> list[int]:
+        """Not drawn from the trial's id: all strategies must meet the same orders, for their answers to be paired."""
+        places = list(range(len(item.options)))
+        if self.shuffle_seed is not None:
+            random.Random(f"{self.shuffle_seed}/{repeat}/{item.question}").shuffle(places)
+        return places
+
+    def question(self, item: Item, order: Sequence[int]) -> Message:
+        return _message("user", templates.render(self.wording["question"], **_question_variables(item, order)))
+
+    def opening(self, repeat: int) -> tuple[Message, ...]:
+        """The instructions and the worked example."""
+        order = self.order(item := self.example.item(), repeat)
+        answer = templates.render(self.wording["answer"], **_answer_variables(self.example, order))
+        instructions = templates.render(self.wording["instructions"])
+        system = [_message("system", instructions)] if instructions else []
+        return *system, self.question(item, order), _message("assistant", answer)
+
+    def request(self, opening: Sequence[Message], history: Sequence[Exchange], question: Message) -> Request:
+        return Request(self.model, (*opening, *chain(*history[max(0, len(history) - self.window) :]), question))
+
+
+def read_answer(options: Sequence[str], reply: Reply) -> int | None:
+    """The place of the one option that is named after the last "Answer:", or else on the last line."""
+    if reply.finish != "stop" or not (text := prose(reply)):
+        return None
+    *before, after = _ANNOUNCEMENT.split(text)
+    lines = [line for line in after.splitlines() if plain(line)] or [""]
+    line = lines[0 if before else -1]
+    said, letters = plain(line), LETTERS[: len(options)]
+    if len(exact := [place for place, option in enumerate(options) if said in spellings(place, option)]) == 1:
+        return exact[0]
+    letter = read_choice(line.replace("*", ""), letters)
+    if letter is None or said.removeprefix(f"{letter.lower()} ") in map(plain, options):  # with another's text
+        return None
+    return letters.index(letter)
+
+
+class EmotionTest(Kind[Settings, EmotionTestSetup]):
+    settings = Settings
+
+    def cases(self, settings: Settings, sources: Sources) -> Iterable[Case[EmotionTestSetup]]:
+        _check_prompts(settings)
+        test, wording = sources.once(("test",), load_test, settings.test, sources.folder), WORDING | settings.prompts
+        appraised = wording.pop("appraised_answer")
+        window = len(test.items) if settings.window == "all" else min(settings.window, len(test.items))
+        setup = EmotionTestSetup(
+            model=settings.model(),
+            reasks=settings.reasks,
+            test=test,
+            emotion=settings.emotion,
+            window=0 if settings.emotion == "no_memory" else window,
+            shuffle_seed=sources.seed if settings.shuffle else None,
+            example=settings.example,
+            wording=wording | ({"answer": appraised} if settings.emotion == "appraisal" else {}),
+        )
+        return [Case(setup)]
+
+    def agents(self, setup: EmotionTestSetup) -> Iterable[str]:
+        return [setup.model.agent]
+
+    async def play(self, setup: EmotionTestSetup, session: Session) -> None:
+        record, texts = session.result.record, session.result.texts
+        record |= {"answers": [], "flags": {}}
+        texts |= {"replies": [], "orders": []}
+        opening, history, reminder = setup.opening(session.repeat), list[Exchange](), setup.wording["reminder"]
+        for turn, item in enumerate(setup.test.items):
+            question = setup.question(item, order := setup.order(item, session.repeat))
+            read = partial(read_answer, [item.options[place] for place in order])
+            request, key = setup.request(opening, history, question), CallKey(turn, "answer")
+            asked = await session.ask_until_read(request, key, read, templates.render(reminder), setup.reasks)
+            record["answers"].append(None if asked.value is None else order[asked.value])
+            texts["replies"].append(asked.replies[-1].text)
+            texts["orders"].append(order)
+            if asked.flags:
+                record["flags"][str(turn)] = asked.flags
+            if asked.value is not None:  # an unreadable reply would teach the wrong form
+                history.append((question, _message("assistant", prose(asked.replies[-1]) or "")))
+
+    def forecast(self, setup: EmotionTestSetup, session: Session) -> Iterator[ExpectedCall]:
+        opening, history, scale = setup.opening(session.repeat), list[Exchange](), REPLY_SCALES[setup.emotion]
+        for turn, item in enumerate(setup.test.items):
+            question = setup.question(item, setup.order(item, session.repeat))
+            request = setup.request(opening, history, question)
+            yield ExpectedCall(f"respondent, turn {turn}", request, scale * min(turn, setup.window), scale)
+            history.append((question, _message("assistant", "[its answer]")))
+
+    def notes(self, setups: Sequence[EmotionTestSetup]) -> Iterator[str]:
+        for setup in setups:
+            if 0 < setup.window < len(setup.test.items) - 1:
+                yield f"The memory of the emotion test holds the last {setup.window} items. `window` changes that."
+
+
+def _message(role: Literal["system", "user", "assistant"], text: str) -> Message:
+    """Every message recurs in later prompts, so all of it is stored once."""
+    return Message(role, text, len(text))
+
+
+def _question_variables(item: Item, order: Sequence[int]) -> dict[str, Any]:
+    options = [{"letter": letter, "text": item.options[place]} for letter, place in zip(LETTERS, order, strict=False)]
+    return {"question": item.question, "options": options}
+
+
+def _answer_variables(example: Example, order: Sequence[int]) -> dict[str, Any]:
+    key = example.item().key
+    return {"letter": LETTERS[order.index(key)], "text": example.options[key], "appraisal": example.appraisal}
+
+
+def _check_prompts(settings: Settings) -> None:
+    item, order = settings.example.item(), range(len(settings.example.options))
+    answer = _answer_variables(settings.example, order)
+    variables = {"question": _question_variables(item, order), "answer": answer, "appraised_answer": answer}
+    for name, text in settings.prompts.items():
+        try:
+            if name not in WORDING:
+                raise unknown("prompt module", name, WORDING)
+            templates.check(text, variables.get(name, {}))
+            shown = templates.render(text, **variables.get(name, {}))
+            if name == "question" and not all(part in shown for part in (item.question, *item.options)):
+                raise InputError("it must show {{ question }} and the text of all the options")
+        except InputError as error:
+            raise Problems.at("prompts", name, cause=error) from None
+
+
+KIND = EmotionTest()

@@ -1,0 +1,137 @@
+"""Situational tests of emotional understanding: ours, a sheet such as the STEU, or EmoBench's JSON Lines."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Any
+
+import orjson
+
+from harborco.errors import InputError, suggest
+from harborco.files.document import Schema
+from harborco.files.sheets import read_records
+from harborco.files.text import MEGABYTE, builtins, read_text
+
+DEFAULT = "harborco-24"
+USERS = "user-supplied"
+MAX_ITEMS = 2000
+LETTERS = ascii_uppercase[:8]
+
+_ALIASES = {
+    **dict.fromkeys(("answer", "correct", "correct_answer", "correct_option", "answer_key", "solution"), "key"),
+    **dict.fromkeys(("scenario", "text", "item_text", "stem"), "situation"),
+    "choices": "options",
+    **{
+        f"{prefix}{mark}": letter
+        for number, letter in enumerate(ascii_uppercase.lower(), start=1)
+        for prefix in ("", "option", "option_", "choice", "choice_", "answer_", "response_")
+        for mark in (letter, number)
+    },
+}
+_INLINE_LETTER = re.compile(r"(?<!\S)[(\[]?([a-z])[)\]]", re.IGNORECASE)
+
+
+class Item(Schema):
+    question: str
+    """The situation, and what is asked about it."""
+    options: tuple[str, ...]
+    key: int
+    """The place of the right option, from 0."""
+
+
+class Test(Schema):
+    source: str
+    """A built-in name, or USERS. Never a file's name, since renaming a file must not change a trial's id."""
+    items: tuple[Item, ...]
+
+
+def load_test(name: str, folder: Path = Path()) -> Test:
+    """A built-in name or a file. A relative path starts at `folder`."""
+    known = builtins("personas/tests", ".csv")
+    if not (path := known.get(name.casefold(), folder / Path(name).expanduser())).exists():
+        nearby = [file.name for file in folder.glob("*") if file.suffix in {".csv", ".xlsx", ".jsonl"}]
+        raise InputError(f'"{name}" is neither a built-in test nor a file. {suggest(name, [*known, *nearby])}')
+    read = _emobench_rows if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _sheet_rows
+    places: dict[tuple[str, frozenset[str]], str] = {}
+    items = []
+    for place, question, options, key in read(path):
+        try:
+            items.append(item := make_item(question, options, key))
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+        if (first := places.setdefault((item.question, frozenset(item.options)), place)) != place:
+            raise InputError(f"{place}: this item is also at {first}. Remove one.")
+        if len(items) > MAX_ITEMS:
+            raise InputError(f"{path}: more than the limit of {MAX_ITEMS:,} items")
+    if not items:
+        raise InputError(f"{path}: there are no items")
+    return Test(source=name.casefold() if name.casefold() in known else USERS, items=tuple(items))
+
+
+def make_item(question: str, options: Sequence[str], key: str) -> Item:
+    """`key` is the right option's letter, its number from 1, or its text."""
+    question, *options = (" ".join(text.split()) for text in (question, *options))
+    if not any(map(str.isalpha, question)):
+        raise InputError("this item has no situation. Put its text in a column named situation.")
+    if not 2 <= len(options) <= len(LETTERS) or len({*map(plain, options)} - {""}) < len(options):
+        raise InputError(
+            f"an item needs 2 to {len(LETTERS)} different options, without gaps, in columns named A, B and so on. "
+            f"This has {options!r:.200}."
+        )
+    given = plain(key.removesuffix(".0"))
+    right = [place for place, option in enumerate(options) if given in (*spellings(place, option), str(place + 1))]
+    if len(right) != 1:
+        cause = "is missing" if not given else f'"{key:.60}" fits {"several options" if right else "no option"}'
+        raise InputError(f"the key {cause}. Give the right option's letter, from A to {LETTERS[len(options) - 1]}.")
+    return Item(question=question, options=tuple(options), key=right[0])
+
+
+def plain(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def spellings(place: int, option: str) -> tuple[str, ...]:
+    """The plain forms that name an option."""
+    letter, text = LETTERS[place].lower(), plain(option)
+    return letter, text, f"{letter} {text}", f"{text} {letter}"
+
+
+def _sheet_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
+    for place, fields in read_records(path, ("key",), _ALIASES):
+        # `item` is the wording in some sheets, and a number or a code in others.
+        names = ("situation", "question") if {"situation", "question"} & {*fields} else ("item",)
+        question = " ".join(text for name in names if not (text := fields.get(name, "")).rstrip(".").isdigit())
+        options = [fields.get(letter, "") for letter in ascii_uppercase.lower()]
+        while options and not options[-1]:
+            options.pop()
+        if not options:  # "... feel? (a) happy (b) angry", as tests are printed
+            before, *parts = _INLINE_LETTER.split(f"{question} {fields.get('options', '')}")
+            if ascii_uppercase.startswith("".join(parts[::2]).upper()):
+                question, options = before, [option.strip(" \n,;") for option in parts[1::2]]
+        yield place, question, options, fields["key"]
+
+
+def _emobench_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
+    """Its question about the emotion. The published file has each item in two languages, of which English is taken."""
+    lines = enumerate(read_text(path, 20 * MEGABYTE).split("\n"), start=1)
+    rows = {f"{path}:{number}": _json(line, f"{path}:{number}") for number, line in lines if line.strip()}
+    english = {place: row for place, row in rows.items() if row.get("language", "en") == "en"}
+    for place, row in (english or rows).items():
+        match row:
+            case {"scenario": str(scenario), "subject": str(subject), "emotion_choices": [*options]}:
+                question = f"{scenario} What does {subject} feel in the end?" if scenario.strip() else ""
+                yield place, question, [str(option or "") for option in options], str(row.get("emotion_label") or "")
+            case _:
+                raise InputError(
+                    f"{place}: an item needs scenario, subject, emotion_choices (a list) and emotion_label"
+                )
+
+
+def _json(line: str, place: str) -> Mapping[str, Any]:
+    try:
+        if isinstance(row := orjson.loads(line), dict):
+            return row
+    except orjson.JSONDecodeError:
+        pass
+    raise InputError(f"{place}: not a JSON object. Put each item on one line, as EmoBench's EU.jsonl does.")
