@@ -45,6 +45,8 @@ def main():
 
     show("consensus", Consensus(None).propose)
     show("bayesian", bayesian())
+    for window in (6, 0):
+        show(f"  window {window}", lambda view, n=window: bayesian()(view._replace(turns=view.turns[::-1][:n][::-1])))
     for name, values in (ALTERNATIVES | {"greed": (0, 1, 3)}).items():
         for value in values:
             show(f"  {name} {value}", bayesian(**{name: value}))

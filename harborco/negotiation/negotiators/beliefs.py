@@ -3,8 +3,8 @@
 A speaker is taken to pick each option in proportion to how much it was proposed lately, times e to its own score for
 it, and to hold back most deals that it would reject. So repeating the table says little, and departing from it says
 much. The first part factorises: each issue gets its own posterior, however many issues there are. Whole score sheets
-are drawn from those, given thresholds, and weighted by the second part. Last, a party's odds of accepting a deal rise if
-it proposed that very deal, and fall if it answered it with another.
+are drawn from those, given thresholds, and weighted by the second part. Last, a trial vote shifts the odds of the very
+deals that it was about.
 
 Sheets have no unit: a threshold is placed by the mean and spread of its own sheet. All draws are fixed, so beliefs
 are a function of the view alone.
@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from harborco.games.agenda import Deal
 from harborco.negotiation.negotiators.priors import HYPOTHESES, Floats, Indices, issue_prior
+from harborco.negotiation.negotiators.trial_vote import stances
 from harborco.negotiation.view import View
 
 DRAWN, KEPT = 1024, 256
@@ -50,14 +50,17 @@ class Assumptions:
     blur: float = 0.15
     """How far a speaker misjudges its own score, in the same unit."""
     stance: float = 3.0
-    """The factor on a party's odds of accepting a deal that it proposed, and the divisor for one that it countered."""
+    """The factor on a party's odds of accepting a deal that it backed, and the divisor for one that it opposed."""
 
 
 class Beliefs:
     def __init__(self, view: View, assumed: Assumptions) -> None:
         self.others = [party for party in view.game.parties if party != view.party]
         evidence = _Evidence(view, self.others)
-        self._stances = {deal: assumed.stance**signs for deal, signs in evidence.stances().items()}
+        self._stances = {
+            deal: [assumed.stance ** {True: 1, False: -1, None: 0}[backed.get(party)] for party in self.others]
+            for deal, backed in stances(view).items()
+        }
         shuffles, deviates = _fixed_draws(len(view.game.issues))
         issues = [_Issue(evidence, number, assumed, shuffle) for number, shuffle in enumerate(shuffles)]
         mean, variance, best = sum(issue.prior.summary.take(issue.picks, axis=1) for issue in issues)  # type: ignore[misc]
@@ -93,16 +96,6 @@ class _Evidence:
         self.theirs = np.flatnonzero([turn.speaker != view.party for turn in proposals])
         self.speakers = np.array([others.index(proposals[turn].speaker) for turn in self.theirs], dtype=np.intp)
         self._spoke = (np.arange(len(others))[:, None] == self.speakers).astype(float)
-
-    def stances(self) -> dict[Deal, Floats]:
-        """By deal and party: 1 if it ever proposed the deal, else -1 if it ever proposed another right after it."""
-        deals = list(map(tuple, self.deals.tolist()))
-        signs = {deal: np.zeros(len(self._spoke)) for deal in deals}
-        for turn, party in zip(self.theirs.tolist(), self.speakers.tolist(), strict=True):
-            if turn and not signs[deals[turn - 1]][party]:
-                signs[deals[turn - 1]][party] = -1
-            signs[deals[turn]][party] = 1
-        return signs
 
     def by_party(self, by_proposal: Floats) -> Floats:
         sums: Floats = self._spoke @ by_proposal

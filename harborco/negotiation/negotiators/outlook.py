@@ -1,17 +1,15 @@
 """How deals look from one seat: what they give it, and how likely they are to pass."""
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harborco.games.agenda import Deal
-from harborco.games.scoring import ScoreTable
 from harborco.games.voting import meets_threshold
 from harborco.negotiation.negotiators.beliefs import Assumptions, Beliefs
-from harborco.negotiation.negotiators.own_deals import own_deals
+from harborco.negotiation.negotiators.own_deals import own_deals, own_table
 from harborco.negotiation.negotiators.priors import Floats, Indices
 from harborco.negotiation.view import View
 
@@ -96,13 +94,3 @@ def chance_of_passing(acceptance: Floats, vetoes: NDArray[np.bool_], needed: int
 
 def _thinned(rows: Indices, most: int) -> Indices:
     return rows[:: math.ceil(len(rows) / most)]
-
-
-def own_table(view: View) -> ScoreTable:
-    bonus = view.game.bonus if view.party == view.game.proposer else 0
-    return _own_table(tuple(view.own.scores.values()), view.own.threshold, bonus)
-
-
-@lru_cache(maxsize=1024)
-def _own_table(scores: tuple[tuple[float, ...], ...], threshold: float, bonus: float) -> ScoreTable:
-    return ScoreTable([scores], [threshold], bonus)

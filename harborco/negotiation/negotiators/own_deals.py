@@ -12,6 +12,7 @@ from harborco.games.agenda import Deal
 from harborco.games.game import Party
 from harborco.games.scoring import ScoreTable
 from harborco.games.voting import meets_threshold
+from harborco.negotiation.view import View
 
 MAX_LISTED = 20_000
 
@@ -61,6 +62,16 @@ def own_deals(own: Party) -> OwnDeals:
 
 
 _cached = lru_cache(maxsize=1024)(OwnDeals)
+
+
+def own_table(view: View) -> ScoreTable:
+    bonus = view.game.bonus if view.party == view.game.proposer else 0
+    return _own_table(tuple(view.own.scores.values()), view.own.threshold, bonus)
+
+
+@lru_cache(maxsize=1024)
+def _own_table(scores: tuple[tuple[float, ...], ...], threshold: float, bonus: float) -> ScoreTable:
+    return ScoreTable([scores], [threshold], bonus)
 
 
 def _sample(scores: tuple[tuple[float, ...], ...]) -> NDArray[np.int_]:

@@ -12,6 +12,7 @@ from harborco.games.generate import GameFamily
 from harborco.games.voting import VotingRule
 from harborco.negotiation.negotiators.beliefs import Assumptions, Beliefs
 from harborco.negotiation.negotiators.outlook import Outlook, chance_of_passing
+from harborco.negotiation.negotiators.trial_vote import stances
 from tests.negotiation.tables import play, proposal, small_game, view_after
 
 GAME = GameFamily(seed=5).game(1)
@@ -35,10 +36,21 @@ def test_repeating_the_table_says_less_than_departing_from_it():
     assert departs[0] - departs[1] > 2 * (repeats[0] - repeats[1])
 
 
-def test_proposing_a_deal_raises_its_odds_and_countering_it_lowers_them():
-    view, deals = view_after(EVEN, [("p1", "A1,B1"), ("p2", "A3,B3"), ("p3", "A3,B3")]), np.array([(0, 0), (2, 2)])
-    without, counted = (Beliefs(view, Assumptions(stance=stance)).acceptance(deals) for stance in (1, 3))
+def test_backing_a_deal_raises_its_odds_and_opposing_it_lowers_them():
+    view = view_after(EVEN, [("p1", "A1,B1")] * 4 + [("p2", "A3,B3"), ("p3", "A3,B3")])
+    without, counted = (Beliefs(view, Assumptions(stance=n)).acceptance(np.array([(0, 0), (2, 2)])) for n in (1, 3))
     assert counted / (1 - counted) == pytest.approx(without / (1 - without) * [[1 / 3, 3], [1, 3]])
+
+
+def test_stances_count_only_late_and_only_while_nobody_contradicts_itself():
+    said = [("p1", "A1,B1"), ("p3", "A2,B2")] * 3 + [("p1", "A1,B1"), ("p2", None), ("p2", "A3,B3")]
+    for window in (3, "all"):
+        assert stances(view_after(EVEN, said, turns_left=1, window=window)) == {
+            (0, 0): {"p2": False},
+            (2, 2): {"p2": True},
+        }
+    assert stances(view_after(EVEN, said, turns_left=20)) == {}
+    assert stances(view_after(EVEN, [*said, ("p1", "A1,B1"), ("p2", "A1,B1")])) == {}
 
 
 def test_late_in_the_talks_it_seconds_a_deal_that_it_accepts():

@@ -1,0 +1,36 @@
+"""Late in the talks, repeating the latest deal backs it, and proposing another opposes it."""
+
+from itertools import pairwise
+
+from harborco.games.agenda import Deal
+from harborco.games.voting import meets_threshold
+from harborco.negotiation.negotiators.own_deals import own_table
+from harborco.negotiation.view import View
+
+
+def is_late(turn: int, view: View) -> bool:
+    return 2 * turn > view.turn + view.turns_left
+
+
+def deal_to_second(view: View) -> Deal | None:
+    """The latest deal, if this party accepts it and the trial vote is on."""
+    latest = next((turn.deal for turn in reversed(view.turns) if turn.deal is not None), None)
+    if latest is None or view.final or not is_late(view.turn, view):
+        return None
+    return latest if meets_threshold(own_table(view).surplus(latest)).all() else None
+
+
+def stances(view: View) -> dict[Deal, dict[str, bool]]:
+    """By deal, whether each other party that took a stance backed it.
+
+    It is empty once any party has both backed and opposed one deal, since that table is not voting.
+    """
+    numbered = enumerate(view.turns, view.turn - len(view.turns))
+    proposals = [(number, turn.speaker, turn.deal) for number, turn in numbered if turn.deal is not None]
+    found: dict[Deal, dict[str, bool]] = {}
+    for (_, _, latest), (number, speaker, proposed) in pairwise(proposals):
+        if speaker != view.party and is_late(number, view):
+            for deal in (latest, proposed):
+                if found.setdefault(deal, {}).setdefault(speaker, deal == proposed) != (deal == proposed):
+                    return {}
+    return found
