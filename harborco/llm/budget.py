@@ -49,8 +49,10 @@ class Budget:
         self._trials: list[_Trial] = []
         self._promised = 0.0
         self._paid = self._feared = 0.0
-        self._share, self._largest = ledger.recall("experience") or (None, 0.0)
-        """The share of their worst case that calls turn out to cost, and the largest worst case."""
+        share, largest = ledger.recall("experience") or (None, 0.0)
+        self._share: float | None = share
+        """Of their worst case, that calls turn out to cost."""
+        self._largest: float = largest
         self._overrun = 1.0
         self._changed, self._call_queue, self._trial_queue = asyncio.Event(), asyncio.Lock(), asyncio.Lock()
 
@@ -139,7 +141,7 @@ class Budget:
 
     def _needed(self, worst: float) -> float:
         """The last call needs room for its worst case too."""
-        return float(worst if self._share is None else worst * self._share * _MARGIN + self._largest)
+        return worst if self._share is None else worst * self._share * _MARGIN + self._largest
 
     def _covers(self, worst: float) -> bool:
         return self._needed(worst) <= self._left

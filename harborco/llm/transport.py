@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -23,6 +24,21 @@ _SHORTEST_SECRET = 8
 
 class _Api(openai.AsyncOpenAI):
     our_headers: dict[str, str | openai.Omit]
+
+    @cached_property
+    def _first_requests(self) -> dict[str, httpx2.Request]:
+        return {}
+
+    def _build_request(self, options: FinalRequestOptions, *, retries_taken: int = 0) -> httpx2.Request:
+        """Our posts to one path differ only in content. Building each from scratch is a tenth of a run's CPU time."""
+        if not isinstance(options.content, bytes):
+            return super()._build_request(options, retries_taken=retries_taken)
+        if (first := self._first_requests.get(options.url)) is None:
+            first = self._first_requests[options.url] = super()._build_request(options)
+            del first.headers["Content-Length"]
+        return httpx2.Request(
+            "POST", first.url, headers=first.headers, content=options.content, extensions=first.extensions
+        )
 
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
@@ -61,8 +77,7 @@ class Server:
         await self._api.close()
 
     async def post(self, path: str, body: Any) -> Response:
-        # The package's `post` takes a quarter longer, to join the address and to build these options anew.
-        call = {"url": f"{self.route.address}/{path}", "content": orjson.dumps(body)}
+        call = {"url": path, "content": orjson.dumps(body)}  # the package's `post` is slow to build its options
         return await self._send(self._api.request(httpx2.Response, self._post_options.model_copy(update=call)))
 
     async def get(self, path: str, *, lines: bool = False, **query: Any) -> Response:

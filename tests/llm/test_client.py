@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import socket
 import time
 from dataclasses import replace
@@ -29,6 +30,12 @@ def test_passing_faults_are_retried_with_the_same_request(server):
     assert ask_all(client, [request()])[0].text == "Good"
     assert server.requests == [server.requests[0]] * 9
     assert (client.tally.calls, client.tally.retries) == (1, 8)
+
+
+def test_a_compressed_reply_is_read_and_a_damaged_one_is_retried(server):
+    packed, headers = gzip.compress(b'{"choices": [{"message": {"content": "Good"}}]}'), {"content-encoding": "gzip"}
+    server.respond = in_turn(Raw(200, b"damaged", headers), Raw(200, packed, headers))
+    assert ask(server).text == "Good"
 
 
 def test_empty_replies_are_charged_and_bounded(server):

@@ -59,6 +59,10 @@ def test_the_users_own_command_or_environment_can_name_a_server_that_gets_the_ke
     assert sent({"agent": "openai:m"}, base_url=server.url) is None
     monkeypatch.setenv("VLLM_BASE_URL", server.url)
     assert sent({"agent": "vllm:m"}) == f"Bearer {SECRET}"
+    assert "OpenAI-Project" not in server.headers[-1]
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    assert sent({"agent": "openai:m"}) == f"Bearer {SECRET}"
+    assert server.headers[-1]["OpenAI-Project"] == SECRET
 
 
 def test_a_redirect_is_not_followed(server):
