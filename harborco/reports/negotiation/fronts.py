@@ -97,7 +97,7 @@ def _front(game: Game) -> Array | None:
         options = np.array([points[proposer], points.sum(axis=0) - points[proposer]])
         sums = np.unique((front[:, :, None] + options[:, None, :]).reshape(2, -1), axis=1)
         front = sums[:, undominated(sums)]
-    return np.array([front[0], front[1] / (len(game.parties) - 1)]) / game.table.unit
+    return np.array([front[0] / game.table.unit, front[1] / game.table.unit / (len(game.parties) - 1)])
 
 
 def _finals(axes: Any, trials: pd.DataFrame, game: Game, whole: float) -> None:
