@@ -21,8 +21,6 @@ from harborco.framing.story import Presentation, Story, default_wording
 Array = NDArray[Any]
 Grid = Mapping[str, Sequence[float]]
 
-EMBEDDING_MODEL = "sentence-transformers/all-distilroberta-v1"
-"""The paper's. It reads 512 tokens, where the smaller ones stop before a story's outcomes."""
 PAPER_GRID: Grid = {
     "max_depth": (3, 5, 7, 9),
     "learning_rate": (0.01, 0.05, 0.1),

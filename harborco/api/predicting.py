@@ -1,26 +1,34 @@
 """Predicting the decisions of a framing study."""
 
 import sys
+from typing import TYPE_CHECKING
 
-from harborco.analysis import framing, prediction
 from harborco.api.results import PathLike, Run, load
 from harborco.errors import InputError, require_extra
-from harborco.reports import formats, framing_tables
-from harborco.reports.summary import Summary
+
+if TYPE_CHECKING:
+    from harborco.reports.summary import Summary
+
+EMBEDDING_MODEL = "sentence-transformers/all-distilroberta-v1"
+"""The paper's. It reads 512 tokens, where the smaller ones stop before a story's outcomes."""
 
 
 def predict(
     run: Run | PathLike,
-    embeddings: str | None = prediction.EMBEDDING_MODEL,
+    embeddings: str | None = EMBEDDING_MODEL,
     quick: bool = False,
     seed: int = 0,
     progress: bool = True,
-) -> Summary:
+) -> "Summary":
     """How well XGBoost predicts each decider, as the table `prediction`.
 
     `embeddings` names a Sentence Transformers model or its folder, and None leaves them out. `quick` searches 6
     settings in place of the paper's 384.
     """
+    from harborco.analysis import framing, prediction
+    from harborco.reports import formats, framing_tables
+    from harborco.reports.summary import Summary
+
     stored = (run if isinstance(run, Run) else load(run)).stored
     if framing.KIND not in stored.kinds:
         raise InputError(f"{stored.folder} holds no decisions on vignettes. Prediction is for framing studies.")

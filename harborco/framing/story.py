@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from unicodedata import normalize
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from harborco.errors import InputError
 from harborco.files.document import Schema
@@ -41,6 +41,12 @@ class Story(Schema):
     other_defects: Part
     you_defect: Part
     both_defect: Part
+
+    @model_validator(mode="after")
+    def _has_two_of_each(self) -> Self:
+        if self.you == self.other or self.cooperate == self.defect:
+            raise InputError("a story needs two different characters (you, other) and actions (cooperate, defect)")
+        return self
 
 
 class Presentation(NamedTuple):

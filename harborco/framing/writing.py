@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from harborco.files.templates import render
 from harborco.framing.batch import BatchSetup, Draft, accepted_in, shortfall, store
@@ -15,7 +16,7 @@ from harborco.llm.faults import FinalFault
 from harborco.llm.messages import Message, Reply, Request
 from harborco.store.layout import CallKey
 from harborco.trials.session import Session
-from harborco.trials.tags import last_json
+from harborco.trials.tags import last_json, remove_private
 
 MAX_SUMMARY = 300
 _STORY_SCHEMA = strict_object({part: {"type": "string"} for part in ("summary", *Story.model_fields)})
@@ -71,9 +72,18 @@ def checking_request(setup: BatchSetup, story: Story, shown: Presentation) -> Re
 
 
 def _offered(reply: Reply) -> list[Any]:
-    data = last_json(reply.text, reply.finish == "stop") if reply.finish != "refusal" else None
+    data = last_json(reply.text) if reply.finish == "stop" else _before_the_cut(reply)
     stories = data.get("stories", [data] if "setting" in data else []) if data else []
     return stories if isinstance(stories, list) else []
+
+
+def _before_the_cut(reply: Reply) -> Any:
+    """The whole stories of a reply that ran out of tokens are paid for, and as good as any."""
+    visible, _ = remove_private(reply.text, finished=False)
+    try:
+        return from_json(visible[visible.index("{") :], allow_partial=True) if reply.finish == "length" else None
+    except ValueError:
+        return None
 
 
 def _screened(offered: Sequence[Any], turn: int, setup: BatchSetup, seen: Seen) -> Iterator[Draft]:

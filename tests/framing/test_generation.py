@@ -101,6 +101,20 @@ def test_a_writer_that_gives_no_story_leaves_a_run_that_can_be_read(server, tmp_
     assert run.report().is_file()
 
 
+def test_the_whole_stories_of_a_reply_that_was_cut_off_are_kept(server, tmp_path):
+    def respond(body):
+        reply = FakeModel()(body)
+        return (
+            completion(f"<think>{{}}</think>```json\n{reply[:-150]}", "length")
+            if "Write 3" in prompt_of(body)
+            else reply
+        )
+
+    server.respond = respond
+    drafts = play(server, tmp_path, batch_size=3).frame("turns", "vignettes")
+    assert drafts.verdict.tolist() == ["accepted", "accepted", "incomplete", "accepted"]
+
+
 def test_an_unreadable_check_accepts_nothing(server, tmp_path):
     server.respond = lambda body: "Fine!" if "Do not choose" in prompt_of(body) else FakeModel()(body)
     drafts = play(server, tmp_path, tries=1, batch_size=2).frame("turns", "vignettes")
@@ -114,6 +128,14 @@ def test_a_run_that_fails_amid_the_checks_resumes_without_asking_twice(server, t
     assert len(server.requests) == 11
     assert play(server, tmp_path, repeats=2, models=no_retries).complete
     assert len(server.requests) == 2 * 31 + 1
+
+
+def test_both_stages_go_through_the_batch_api(server, tmp_path):
+    server.respond = FakeModel()
+    models = {"compatible:one": {"retry_wait": 0.01}}
+    run = play(server, tmp_path, models=models, batch=True, repeats=2, batch_size=3)
+    assert (run.complete, len(run.trials), len(server.requests)) == (True, 12, 2 + 6 + 12)
+    assert len(server.batches) >= 3
 
 
 def test_own_factors_and_matrices(server, tmp_path):

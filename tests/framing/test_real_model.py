@@ -19,11 +19,11 @@ def test_a_real_model_decides(small_model, tmp_path):
 
 
 def test_a_real_model_writes_and_checks(small_model, tmp_path):
-    helper = {"agent": f"local:{small_model}", "max_tokens": 700, "temperature": 0, "reasks": 0}
+    helper = {"agent": f"local:{small_model}", "max_tokens": 400, "temperature": 0, "reasks": 0}
     settings = {"agent": "rule:random", "writer": helper, "checker": helper, "batch_size": 1, "tries": 2}
     run = harborco.run("paper-framing", tmp_path, progress=False, **ONE_CELL | settings)
     assert run.complete
     [batch] = run.frame("trials", "vignettes").itertuples()
     assert run.stored.calls(batch.trial)[0].answer["text"].lstrip().startswith("{")
-    assert batch.accepted + batch.rejected <= batch.asked <= 2
+    assert 1 <= batch.accepted + batch.rejected <= batch.asked <= 2
     assert ("Stopped early" in " ".join(run.notes)) == (batch.accepted == 0)

@@ -35,6 +35,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path):
     [
         ([FIRST, FIRST | {"you_defect": "", "other": " "}], "a.csv:3: this vignette lacks other, you_defect"),
         ([{name: text for name, text in FIRST.items() if name != "defect"}], "a.csv:1: no column named defect"),
+        ([FIRST | {"other": "Ana"}], "a.csv:2: a story needs two different characters"),
         ([FIRST, FIRST], "a.csv:3: this story is also at .*a.csv:2"),
         ([FIRST | {"both_defect": "Decision B fails."}], "a.csv:2: both_defect names an action by its label"),
         ([FIRST | {"matrix": "3,0,5,1"}], "a.csv:2: matrix: .* is ambiguous"),

@@ -17,8 +17,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Predict a framing study's decisions from its factors and its stories. Needs the predict extra."""
-    from harborco.analysis.prediction import EMBEDDING_MODEL
-    from harborco.api.predicting import predict
+    from harborco.api.predicting import EMBEDDING_MODEL, predict
     from harborco.reports.terminal import print_table
 
     results = predict(run, None if embeddings == "none" else embeddings or EMBEDDING_MODEL, quick, seed)
