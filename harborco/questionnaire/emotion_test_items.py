@@ -18,13 +18,14 @@ USERS = "user-supplied"
 MAX_ITEMS = 2000
 LETTERS = ascii_uppercase[:8]
 
+_COLUMNS = ascii_uppercase[:12].lower()  # more than LETTERS, so that too many options are refused and not dropped
 _ALIASES = {
     **dict.fromkeys(("answer", "correct", "correct_answer", "correct_option", "answer_key", "solution"), "key"),
     **dict.fromkeys(("scenario", "text", "item_text", "stem"), "situation"),
     "choices": "options",
     **{
         f"{prefix}{mark}": letter
-        for number, letter in enumerate(ascii_uppercase.lower(), start=1)
+        for number, letter in enumerate(_COLUMNS, start=1)
         for prefix in ("", "option", "option_", "choice", "choice_", "answer_", "response_")
         for mark in (letter, number)
     },
@@ -102,7 +103,7 @@ def _sheet_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
         # `item` is the wording in some sheets, and a number or a code in others.
         names = ("situation", "question") if {"situation", "question"} & {*fields} else ("item",)
         question = " ".join(text for name in names if not (text := fields.get(name, "")).rstrip(".").isdigit())
-        options = [fields.get(letter, "") for letter in ascii_uppercase.lower()]
+        options = [fields.get(letter, "") for letter in _COLUMNS]
         while options and not options[-1]:
             options.pop()
         if not options:  # "... feel? (a) happy (b) angry", as tests are printed

@@ -49,10 +49,10 @@ def transcripts(run: StoredRun, options: Options, only: str | None = None) -> It
         asked = zip(items_of(run, trial), trial.record["answers"], texts["orders"], texts["replies"], strict=False)
         for turn, (item, answer, order, reply) in enumerate(asked):
             shown = {place: f"{LETTERS[at]}) {item.options[place]}" for at, place in enumerate(order)}
-            notes = {"item": "\n".join([item.question, *shown.values()]), "key": shown[item.key]}
+            notes = {"options": "\n".join(shown.values()), "key": shown[item.key]}
             marks = [] if answer is None else [("right" if answer == item.key else "wrong", answer == item.key)]
             flags = trial.record["flags"].get(str(turn), ())
-            entries.append(Entry(f"Item {turn + 1}", reply, notes, shown.get(answer, ""), marks, flags, turn))
+            entries.append(Entry(item.question, reply, notes, shown.get(answer, ""), marks, flags, turn))
         score = f"{sum(right for entry in entries for _, right in entry.marks)} of {len(entries)}"
         facts = {"Agent": setup["model"]["agent"], "Strategy": setup["emotion"], "Score": score}
         yield Transcript(trial.id, trial.status, entries, facts)
@@ -97,8 +97,8 @@ def _tests(scores: Scores) -> list[Table]:
 def _finding(table: Table, tests: Sequence[Table]) -> str:
     means = table.data["mean"].set_axis(table.shown["Condition"]).dropna()
     ends = (f"{formats.percent(means.iloc[at])} ({means.index[at]})" for at in (means.argmin(), means.argmax()))
-    span = f"from {' to '.join(ends)}" if means.nunique() > 1 else formats.percent(means.iloc[0])
-    sentences = [f"On the emotion test, the share of right answers was {span}."]
+    span = f"ran from {' to '.join(ends)}" if means.nunique() > 1 else f"was {formats.percent(means.iloc[0])}"
+    sentences = [f"On the emotion test, the share of right answers {span}."]
     for adjusted in (each.data["p_holm"] for each in tests):
         made = formats.count(adjusted.count(), "paired test")
         sentences.append(f"{(adjusted < ALPHA).sum()} of {made} had a Holm-adjusted p < .05.")

@@ -11,9 +11,9 @@ from harborco.analysis.design import compared_factors
 from harborco.analysis.frames import cell_label, cell_labels, cells, join_runs, per_cell, varying
 from harborco.analysis.markers import Lexicon, load_lexicon
 from harborco.analysis.roleplay import FLAGS, KIND
-from harborco.analysis.statistics import ALPHA
 from harborco.reports import formats
 from harborco.reports.parts import Entry, Options, Section, Table, Transcript
+from harborco.reports.roleplay_comparison import comparison_tables, finding
 from harborco.store.reader import StoredRun, run_names
 
 _HEADINGS = {
@@ -46,7 +46,7 @@ def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
 def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     frame = join_runs(runs, roleplay.trials)
     content = list(_content(frame, options))
-    findings = [_finding(table) for table, *_ in content if table.data["p"].count()]
+    findings = [finding(table) for table, *_ in content if table.data["p"].count()]
     exhibits = [*(table for tables in content for table in tables), _health(frame)]
     by_name = dict(zip(run_names(runs), runs, strict=True))
     return [
@@ -91,56 +91,11 @@ def content_tables(
     frame = frame.sort_values(list(by), kind="stable")
     if as_paper:
         frame = frame.assign(text=frame["text"].map(roleplay.sentences)).explode("text").dropna(subset="text")
-    measures, conditions = roleplay.content(frame["text"], lexicon), cell_labels(frame, by)
-    measures = measures.drop(columns=["words"] if as_paper else []).reset_index(drop=True)
-    tests, pairs = roleplay.compare(measures, conditions, frame[paired_by].tolist() if paired_by else None, as_paper)
-    shown, described = pd.DataFrame({"Measure": tests["measure"].map(_HEADINGS)}), []
-    for label, own in measures.groupby(pd.Index(conditions), sort=False):
-        means, sds = own.mean().to_numpy(), own.std().to_numpy()
-        described.append(tests.assign(condition=label, n=len(own), mean=means, sd=sds))
-        texts = [f"{formats.number(mean, 2)} ({formats.number(sd, 2)})" for mean, sd in zip(means, sds, strict=True)]
-        shown[f"{label} (n = {len(own):,})"] = texts
-    unit = "sentence" if as_paper else "conversation"
-    notes = [f"Mean (SD) per {unit}, of the character's words alone. {_lexicon_note(lexicon)}"]
-    if len(pairs):
-        shown = shown.assign(df=_degrees(tests, "df", "error_df"), **_test_columns(tests, "F"))
-        method = "a repeated-measures ANOVA" if paired_by else "a one-way ANOVA"
-        trend = "the paper's linear trend over the conditions, which takes one conversation's sentences as independent"
-        notes.append(f"F is {trend if as_paper else method}. Bold: p < .05 after Holm's adjustment over the measures.")
-    data = pd.concat(described or [tests.iloc[:0]], ignore_index=True)
-    table = Table("content", "Content of the character's replies", shown, data, _bold(tests, shown), notes)
-    return [table, _follow_ups(pairs, bool(paired_by))] if pairs["p"].count() else [table]
-
-
-def _follow_ups(pairs: pd.DataFrame, paired: bool) -> Table:
-    effects = pairs[["difference", "low", "high"]].to_numpy()
-    columns = {
-        "Measure": pairs["measure"].map(_HEADINGS),
-        "Comparison": pairs["first"] + " − " + pairs["second"],
-        "Difference": [formats.interval(value, low, high, 2, True) for value, low, high in effects],
-        "df": _degrees(pairs, "df"),
-    }
-    shown = pd.DataFrame(columns | _test_columns(pairs, "t"))
-    test = "Paired" if paired else "Welch's"
-    note = f"{test} t tests, with 95% intervals. Bold: p < .05 after Holm's adjustment within the measure."
-    return Table("content-follow-ups", "Follow-up tests of content", shown, pairs, _bold(pairs, shown), [note])
-
-
-def _degrees(tests: pd.DataFrame, *names: str) -> list[str]:
-    rows = ([formats.number(df).removesuffix(".0") for df in row] for row in tests[list(names)].to_numpy())
-    return [", ".join(row) if formats.MISSING not in row else formats.MISSING for row in rows]
-
-
-def _test_columns(tests: pd.DataFrame, statistic: str) -> dict[str, Any]:
-    return {
-        statistic: [formats.number(value, 2) for value in tests[statistic]],
-        "p": tests["p"].map(formats.p_value),
-        "Holm p": tests["p_holm"].map(formats.p_value),
-    }
-
-
-def _bold(tests: pd.DataFrame, shown: pd.DataFrame) -> frozenset[tuple[int, int]]:
-    return frozenset((row, shown.shape[1] - 1) for row, p in enumerate(tests["p_holm"]) if p < ALPHA)
+    measures = roleplay.content(frame["text"], lexicon).drop(columns=["words"] if as_paper else [])
+    unit, caption = "sentence" if as_paper else "conversation", "Content of the character's replies"
+    note = f"Mean (SD) per {unit}, of the character's words alone. {_lexicon_note(lexicon)}"
+    subjects = frame[paired_by].tolist() if paired_by else None
+    return comparison_tables("content", caption, measures, cell_labels(frame, by), _HEADINGS, note, subjects, as_paper)
 
 
 def _lexicon_note(lexicon: Lexicon) -> str:
@@ -189,13 +144,6 @@ def _health(frame: pd.DataFrame) -> Table:
     shown.insert(0, "Cell", cell_labels(data, varying(frame)))
     note = "An unreadable or flagged turn ends its conversation, which is then left out of the content analysis."
     return Table("conversations", "Finished conversations, and trouble with turns", shown, data, notes=[note])
-
-
-def _finding(table: Table) -> str:
-    differing = table.data[table.data["p_holm"] < ALPHA]["measure"].unique()
-    names = formats.listing(_HEADINGS[name].lower() for name in differing)
-    verdict = f"the conditions differed in {names}" if names else "no measure differed between the conditions at"
-    return f"{table.caption}: {verdict} {'(Holm-adjusted p < .05)' if names else 'Holm-adjusted p < .05'}."
 
 
 def _partner(setup: Mapping[str, Any]) -> str:
