@@ -9,6 +9,7 @@ import typer
 
 from harborco.cli import commands
 from harborco.errors import HarborcoError
+from harborco.files.text import printable
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
@@ -37,5 +38,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app(arguments)(arguments, prog_name="harborco")
     except (HarborcoError, OSError) as error:
-        print(error, file=sys.stderr)
+        print(printable(error), file=sys.stderr)
         sys.exit(2)

@@ -1,5 +1,6 @@
-"""Bytes to text, and where the built-in data lives."""
+"""Text on its way in and out, and where the built-in data lives."""
 
+import re
 from pathlib import Path
 
 from harborco.errors import InputError
@@ -8,6 +9,8 @@ MEGABYTE = 1_000_000
 _PACKAGE = Path(__file__).parent.parent
 # A checkout's own folders win, because an editable install also leaves a stale copy in site-packages.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+# Control codes and the characters that reorder text, which could rewrite a terminal or disguise a line.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def builtins(folder: str, suffix: str = ".yaml") -> dict[str, Path]:
@@ -35,3 +38,7 @@ def decode(data: bytes, name: object) -> str:
     if text is None:
         raise InputError(f'{name}: the encoding is not UTF-8. Save the file as UTF-8 (in Excel: "CSV UTF-8").')
     return str(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: object) -> str:
+    return _UNPRINTABLE.sub("\ufffd", str(text).replace("\r\n", "\n"))

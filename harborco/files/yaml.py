@@ -1,6 +1,7 @@
 """YAML 1.2 in and out."""
 
 import io
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ MAX_BYTES = 2 * MEGABYTE
 MAX_VALUES = 200_000
 MAX_CHARACTERS = 20 * MEGABYTE
 MAX_DEPTH = 40
+# Text pasted from a web page or a word processor has these where YAML needs plain spaces.
+_NO_BREAK_SPACES = re.compile(r"^[ \xa0]*+(?:-[ \xa0]++)?(?:[\w.]++[ \xa0]*+:[ \xa0]++)?", re.MULTILINE)
 
 
 def read_yaml(path: Path) -> Document:
@@ -26,6 +29,7 @@ def read_yaml(path: Path) -> Document:
 
 def parse_yaml(text: str, name: str) -> Document:
     """A YAML mapping. Keys are always text, and so are dates."""
+    text = _NO_BREAK_SPACES.sub(lambda found: found[0].replace("\xa0", " "), text)
     yaml = YAML(typ="safe", pure=True)
     try:
         root = yaml.compose(text)
@@ -78,6 +82,8 @@ def _syntax_message(error: MarkedYAMLError, name: str) -> str:
     problem = str(error.problem)
     if "'\\t'" in problem:
         problem = "a tab is used for indentation. Use spaces"
+    elif "'`'" in problem:
+        problem = "a backtick cannot start a line or a value. Remove any ``` fence that was pasted with the text"
     elif "mapping values are not allowed" in problem:
         problem += '. Check the indentation, and put text that contains ": " in quotes'
     return f"{name}:{line}: not valid YAML: {problem}"

@@ -64,7 +64,11 @@ def expand(study: Study) -> list[ExpandedGrid]:
 
 def label_of(value: Any) -> Label:
     if isinstance(value, Mapping):
-        return ", ".join(f"{key}: {label_of(item)}" for key, item in value.items()) or "none"
+        terms = (
+            f"{key} ({label_of(item)})" if isinstance(item, Mapping) else f"{key}: {label_of(item)}"
+            for key, item in value.items()
+        )
+        return ", ".join(terms) or "none"
     if isinstance(value, list | tuple):
         return ", ".join(str(label_of(item)) for item in value) or "none"
     label: Label = "default" if value is None else value

@@ -18,6 +18,10 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline)
     assert document.where(("levels", 1)) == f"{file}:2"
 
 
+def test_pasted_no_break_spaces_are_spaces_but_for_those_in_text():
+    assert parse_yaml("a:\n\xa0\xa0b:\xa0x\xa0y\n", "a.yaml").data == {"a": {"b": "x\xa0y"}}
+
+
 def test_a_legacy_code_page_is_named_not_guessed(tmp_path):
     (file := tmp_path / "a.yaml").write_bytes(TEXT.encode("cp1252"))
     with pytest.raises(InputError, match="not UTF-8"):
@@ -31,6 +35,7 @@ def test_a_legacy_code_page_is_named_not_guessed(tmp_path):
         ("a:\n\tb: 1\n", "a.yaml:2: .*tab"),
         ("a: b: c\n", "a.yaml:1: .*quotes"),
         ("a: {{ name }}\n", "a.yaml:1: .*quotes"),
+        ("```yaml\na: 1\n```\n", "a.yaml:1: .*fence"),
         ("", "has none"),
         ("- a\n", "key: value"),
         ("a: !!python/object/apply:os.getcwd []\n", "a.yaml:1: not valid YAML"),

@@ -24,7 +24,7 @@ def command(
     """Import the testbed's transcripts as a run."""
     from harborco.api.importing import import_logs
     from harborco.cli.commands.summary import print_summary
-    from harborco.reports.formats import printable
+    from harborco.files.text import printable
     from harborco.reports.parts import Options
 
     folder = out or Path("runs", "out", logs[0].resolve().stem)
@@ -43,7 +43,7 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def _ask(name: str, candidates: Mapping[str, str]) -> str:
-    from harborco.reports.formats import printable
+    from harborco.files.text import printable
 
     listed = "".join(f"\n  {party}: {full_name}" for party, full_name in candidates.items())
     print(printable(f'Which party is "{name}" in the logs?{listed}'), file=sys.stderr)
