@@ -4,10 +4,10 @@ import asyncio
 import itertools
 import sys
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from contextvars import ContextVar
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from harborco.errors import HarborcoError
 from harborco.llm import prices
@@ -20,6 +20,8 @@ from harborco.llm.local import LocalServer, model_file
 from harborco.llm.messages import Reply, Request
 from harborco.llm.routes import routes_of
 from harborco.llm.services import SERVICES, service_of
+
+ValueT = TypeVar("ValueT")
 
 _TIMEOUT = 600
 _rank: ContextVar[int] = ContextVar("rank", default=0)
@@ -97,6 +99,10 @@ class Client:
     @property
     def halted(self) -> str | None:
         return self._brake.reason
+
+    async def unless_halted(self, waiting: Awaitable[ValueT]) -> ValueT:
+        """For a wait that costs nothing to give up, such as for a person."""
+        return await self._brake.wait(waiting)
 
     @asynccontextmanager
     async def trial(self, forecast: Callable[[], Iterable[tuple[Request, float]]] = tuple) -> AsyncIterator[None]:

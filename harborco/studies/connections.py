@@ -1,5 +1,6 @@
 """Which address, limits and price each of a study's models has."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
@@ -11,6 +12,7 @@ from harborco.studies.study import Study
 from harborco.trials.agents import agent_type
 
 KEYS = tuple(Connection.model_fields)
+_Given = tuple[str | None, Document, Connection]
 
 
 def without_connections(settings: Document) -> tuple[Document, list[tuple[str | None, Document]]]:
@@ -39,21 +41,29 @@ class Connections:
         self._said: dict[str, dict[str, Any]] = {}
         self._priced: dict[str, str] = {}
         self._typed: set[str] = set()
+        self._cells: list[tuple[list[str], list[_Given]]] = []
+        self._sharing: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        """The models, of any cell, that each shared address is given for."""
 
     def add(self, agents: Collection[str], given: list[tuple[str | None, Document]]) -> None:
         models = [agent for agent in agents if agent_type(agent) == "model"]
         # Checked even if no model needs them, since the study is saved with the run and an address may hold a secret.
         parsed = [(owner, document, document.parse(Connection)) for owner, document in given]
-        for agent in models:
-            said: dict[str, Any] = {}
-            for owner, document, connection in parsed:
-                keys = connection.model_fields_set if owner in (None, agent) else set()
-                if owner is None and not _takes_shared_address(agent, models):
-                    keys = keys - {"base_url"}
-                said |= {key: (getattr(connection, key), document) for key in keys}
-            for key, (value, document) in said.items():
-                self._set(agent, key, value, document)
-            self._said.setdefault(agent, {})
+        self._cells.append((models, parsed))
+        for owner, _, connection in parsed:
+            if owner is None:
+                self._sharing[connection.base_url].update(models)
+
+    def _gather(self, agent: str, parsed: list[_Given]) -> None:
+        said: dict[str, Any] = {}
+        for owner, document, connection in parsed:
+            keys = connection.model_fields_set if owner in (None, agent) else set()
+            if owner is None and not _takes_shared_address(agent, self._sharing[connection.base_url]):
+                keys = keys - {"base_url"}
+            said |= {key: (getattr(connection, key), document) for key in keys}
+        for key, (value, document) in said.items():
+            self._set(agent, key, value, document)
+        self._said.setdefault(agent, {})
 
     def _set(self, agent: str, key: str, value: Any, document: Document) -> None:
         if agent in self.study.design.models and key in self.study.design.models[agent].model_fields_set:
@@ -67,6 +77,9 @@ class Connections:
             raise document.error(Problems.at(key, cause="one price cannot serve several models. Use `models:`."))
 
     def resolved(self) -> dict[str, Connection]:
+        for models, parsed in self._cells:
+            for agent in models:
+                self._gather(agent, parsed)
         for agent in self.study.design.models.keys() - self._said.keys():
             if self._said and not self.study.document.where(("agent",)).startswith("--"):
                 cause = unknown("model of this study", agent, self._said)
@@ -85,7 +98,7 @@ class Connections:
 
 
 def _takes_shared_address(agent: str, models: Collection[str]) -> bool:
-    """At a mixed table, a shared address is for the user's own server, which would answer for any model's name."""
+    """In a mixed study, a shared address is for the user's own server, which would answer for any model's name."""
     return not _is_hosted(agent) or all(map(_is_hosted, models))
 
 

@@ -40,7 +40,7 @@ def drive(runner: Runner, show_progress: bool = True) -> None:
         print("Stopping once the calls in flight are saved. Press Ctrl-C again to drop them.", file=sys.stderr)
         with suppress(KeyboardInterrupt, RuntimeError):  # RuntimeError: the loop has just ended by itself
             loop.call_soon_threadsafe(runner.stop, "interrupted")
-            wait([ended], GRACE_SECONDS if runner.options.people else LONGEST_CALL_SECONDS)
+            wait([ended], LONGEST_CALL_SECONDS)
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(task.cancel)
         wait([ended], GRACE_SECONDS)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from harborco.errors import require_extra
 from harborco.store.layout import TrialRow
@@ -47,7 +47,8 @@ def _play_chunk(trials: Sequence[Trial]) -> list[TrialRow]:
 def _fan_out(trials: Sequence[Trial], jobs: int | str) -> Iterator[list[TrialRow]]:
     from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
-    with ExitStack() as stack:
+    # A terminal sends Ctrl-C to the workers too. The main thread deals with it, so their echo only ends the fan-out.
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
         if isinstance(jobs, str):
             require_extra("cluster", "distributed")
             from distributed import Client

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from harborco.errors import HarborcoError, InputError
 from harborco.llm.faults import FinalFault, Halt, PassingFault
 from harborco.llm.messages import Request
-from harborco.store.layout import Status, TrialRow
+from harborco.store.layout import CallKey, Status, TrialRow
 from harborco.store.reader import StoredRun
 from harborco.store.writer import RunWriter, open_writer
 from harborco.studies.free_trials import play_free
@@ -45,6 +45,8 @@ class RunOptions:
     budget: float | None = None
     batch: bool = False
     people: People | None = None
+    one_at_a_time: bool = False
+    """For a person in the terminal. Otherwise all trials with people are open at once."""
 
     def __post_init__(self) -> None:
         if self.concurrency < 1:
@@ -67,6 +69,15 @@ class Progress:
     def done(self) -> float:
         """With the part played of trials in progress, or there would be no time left to show until the first ends."""
         return self.ended + sum(min(session.calls / (self.calls_per_trial + 1), 1) for session in self.playing.copy())
+
+
+@dataclass(frozen=True)
+class _StoppablePeople:
+    people: People
+    client: "Client"
+
+    async def ask(self, session: Session, key: CallKey, seat: str, question: Any) -> dict[str, Any]:
+        return await self.client.unless_halted(self.people.ask(session, key, seat, question))
 
 
 class Runner:
@@ -150,13 +161,14 @@ class Runner:
         assert self.client is not None
         self._answered = writer.call_counts()
         self.progress.calls_per_trial = len(list(_forecast(trials[0])))
-        answerers = Answerers(writer, self.client, self.options.people)
+        people = self.options.people and _StoppablePeople(self.options.people, self.client)
+        answerers = Answerers(writer, self.client, people)
         queue = iter(_chains(trials, self._answered))
-        all_at_once = self.options.batch or self.options.people is not None
+        at_once = len(trials) if self.options.batch or people else min(len(trials), self.options.concurrency)
         spare = SPARE_BYTES_PER_CALL * min(len(trials), self.options.concurrency)
         with writer.spare_room(spare, self.stop):
             async with asyncio.TaskGroup() as workers:
-                for _ in range(len(trials) if all_at_once else min(len(trials), self.options.concurrency)):
+                for _ in range(1 if self.options.one_at_a_time else at_once):
                     workers.create_task(self._work(queue, answerers, self.client))
 
     async def _work(self, queue: Iterator[list[Trial]], answerers: Answerers, client: "Client") -> None:

@@ -3,6 +3,7 @@ import sqlite3
 import pytest
 
 import harborco
+from harborco.api.running import make_plan
 from harborco.errors import HarborcoError
 from harborco.llm.client import check_models
 from harborco.llm.connection import Connection
@@ -63,6 +64,15 @@ def test_the_users_own_command_or_environment_can_name_a_server_that_gets_the_ke
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     assert sent({"agent": "openai:m"}) == f"Bearer {SECRET}"
     assert server.headers[-1]["OpenAI-Project"] == SECRET
+
+
+def test_a_shared_address_never_answers_for_a_hosted_model_beside_a_self_hosted_one(server):
+    def addresses(*agents):
+        plan = make_plan({}, {"agent": list(agents), "base_url": server.url})
+        return [plan.connections[agent].base_url for agent in agents]
+
+    assert addresses("openai:a", "compatible:b") == [(), (server.url,)]
+    assert addresses("openai:a", "openai:b") == [(server.url,)] * 2
 
 
 def test_a_redirect_is_not_followed(server):

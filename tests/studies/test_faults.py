@@ -1,5 +1,6 @@
 """Whole studies under the faults of services, and under a budget."""
 
+import asyncio
 import itertools
 import sqlite3
 import time
@@ -8,6 +9,9 @@ from contextlib import closing
 import pytest
 
 import harborco
+from harborco.api.running import make_plan
+from harborco.negotiation.kind import Negotiation
+from harborco.store.layout import CallKey
 from harborco.store.writer import open_writer
 from harborco.studies import runner
 from tests.fake_server import DROP, completion, default_reply, error, in_turn, prompt_of
@@ -155,6 +159,24 @@ def test_calls_in_flight_are_saved_when_the_disk_fills(server, run, monkeypatch)
     monkeypatch.undo()
     assert run(rounds=1, repeats=10).complete
     assert len(server.requests) == 80
+
+
+def test_a_stop_ends_the_wait_for_a_person(tmp_path, monkeypatch):
+    class Absent:
+        asked = 0
+
+        async def ask(self, *_):
+            self.asked += 1
+            asyncio.get_running_loop().call_later(0.02, playing.stop, "interrupted")
+            await asyncio.Event().wait()
+
+    monkeypatch.setattr(
+        Negotiation, "play", lambda _, setup, session: session.ask_person("mayor", CallKey(0, "move"), "")
+    )
+    options = runner.RunOptions(people=Absent(), one_at_a_time=True)
+    playing = runner.Runner(make_plan({"agent": "human", "repeats": 3}, {}), tmp_path, options)
+    asyncio.run(asyncio.wait_for(playing.run(), 30))
+    assert (playing.stopped, options.people.asked) == ("interrupted", 1)
 
 
 def test_a_party_s_prompts_share_a_prefix_and_a_cache_key(server, run):
