@@ -1,14 +1,11 @@
 """Numbers and words as tables and sentences show them. What is missing is a dash."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from harborco.analysis.statistics import Comparison
 
 MISSING = "–"
-# Control codes and the characters that reorder text, which could rewrite a terminal or disguise a line.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def is_missing(value: Any) -> bool:
@@ -92,7 +89,3 @@ def listing(words: Iterable[str]) -> str:
 def heading(name: str) -> str:
     """`Final success` for the column `final_success`."""
     return (name[:1].upper() + name[1:]).replace("_", " ")
-
-
-def printable(text: object) -> str:
-    return _UNPRINTABLE.sub("\ufffd", str(text).replace("\r\n", "\n"))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from harborco.analysis.frames import level_text
-from harborco.reports.formats import MISSING, is_missing, number, printable
+from harborco.files.text import printable
+from harborco.reports.formats import MISSING, is_missing, number
 from harborco.reports.parts import Table
 
 _NUMERIC = re.compile(r"[<>+−$-]?\.?\d[\d,.%/ *†‡±()\[\]<>+−–∞-]*|∞")

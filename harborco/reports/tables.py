@@ -6,7 +6,7 @@ import textwrap
 import unicodedata
 from collections.abc import Callable
 
-from harborco.reports.formats import printable
+from harborco.files.text import printable
 from harborco.reports.grid import Grid
 from harborco.reports.parts import Table
 

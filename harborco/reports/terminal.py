@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from harborco.files.text import printable
 from harborco.reports.fitting import GAP, Widths, fit, total
-from harborco.reports.formats import heading, printable
+from harborco.reports.formats import heading
 from harborco.reports.grid import Grid
 from harborco.reports.parts import Entry, Table, Transcript
 from harborco.store.reader import StoredCall

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from harborco.reports.formats import printable
+from harborco.files.text import printable
 from harborco.reports.parts import Entry, Table, Transcript, named_apart
 from harborco.reports.tables import markdown_text, to_html, to_latex, to_markdown
 from harborco.reports.terminal import print_table, print_transcript
