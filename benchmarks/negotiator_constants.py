@@ -2,7 +2,7 @@
 
     python benchmarks/negotiator_constants.py [--talks 2000] [--seed 101]
 
-The constants were chosen on the talks of seed 101. Any other seed is a fresh test.
+The constants were chosen on games of seed 101. Any other seed is a fresh test.
 """
 
 import argparse

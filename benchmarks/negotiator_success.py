@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 import harborco
+from harborco.analysis.statistics import mcnemar
 from harborco.api.forking import fork
 from harborco.api.importing import import_logs
 
@@ -35,21 +36,19 @@ def game_of(logs):
     return harborco.load_game("base").replace(parties={key: {"threshold": each} for key, each in thresholds.items()})
 
 
-def finals(run, **labels):
+def finals(run, proposer):
     """One row for each complete trial. The score leaves out the bonus, which the result includes."""
     trials, turns = run.trials[run.trials.status == "complete"], run.turns
     scores = turns[turns.final].set_index("trial").own_score
-    return trials[["final_success", "unanimous", "proposer_result"]].assign(score=trials.trial.map(scores), **labels)
+    return trials.assign(score=trials.trial.map(scores), proposer=proposer)
 
 
 def forks(logs, folder):
-    found = []
     for archive in sorted(logs.glob("*.zip")):
-        original = import_logs(archive, game_of(archive.stem), folder / archive.stem)
-        found.append(finals(original, logs=archive.stem, proposer="the models"))
-        for name, seat in PROPOSERS.items():
-            forked = fork(original, folder / f"{archive.stem} {name}", seats={"proposer": seat}, progress=False)
-            found.append(finals(forked, logs=archive.stem, proposer=name))
+        original = import_logs(archive, game_of(archive.stem), folder / "logs")
+    found = [finals(original, "the models")]
+    for name, seat in PROPOSERS.items():
+        found.append(finals(fork(original, folder / name, seats={"proposer": seat}, progress=False), name))
     rows = pd.concat(found)
     totals = rows.groupby("proposer", sort=False).agg(
         transcripts=("logs", "size"),
@@ -60,6 +59,9 @@ def forks(logs, folder):
     )
     by_set = rows.pivot_table("final_success", "logs", "proposer", "sum", sort=False)
     print(totals.round(1).to_string(), by_set.to_string(), sep="\n\n", end="\n\n", flush=True)
+    passed = {name: each.final_success.to_numpy(bool) for name, each in rows.groupby("proposer")}
+    for other in ("the models", "consensus", "bayesian, window 0"):
+        print(f"bayesian against {other}: McNemar's p = {mcnemar(passed['bayesian'], passed[other]).p:.2g}")
 
 
 def tables(folder):

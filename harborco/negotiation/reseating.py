@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from harborco.errors import InputError
+from harborco.errors import InputError, unknown
 from harborco.files.document import Document, Problems, merge
 from harborco.negotiation.resolving import set_up
 from harborco.negotiation.settings import Behaviour, SeatSettings, Settings
@@ -47,11 +47,12 @@ class Reseating:
         return wanted
 
     def _new_seats(self, original: NegotiationSetup, speaking: Collection[str]) -> dict[str, Seat]:
+        for key in self.settings.seats.keys() - {*original.seats, "proposer"}:
+            raise Problems.at("seats", key, cause=unknown("seat", key, ["proposer", *original.seats]))
         changes = {party: self._changes_for(party, original) for party in original.seats if party in speaking}
         wanted = {party: _settings(party, original.seats[party], given) for party, given in changes.items()}
-        # All seats are resolved together. Those that do not speak get a stand-in, and unknown ones stay to be refused.
-        strangers = {key: own for key, own in self.settings.seats.items() if key not in {*original.seats, "proposer"}}
-        settings = Settings(agent="rule:random", seats=wanted | strangers, communication=self._communication(original))
+        # All seats are resolved together, so those that do not speak again get a stand-in.
+        settings = Settings(agent="rule:random", seats=wanted, communication=self._communication(original))
         seats = set_up(original.game, settings, self.sources).seats
         return {party: _with_persona(seats[party], original.seats[party], given) for party, given in changes.items()}
 
@@ -72,9 +73,9 @@ def _keys(party: str, proposer: str) -> tuple[str, ...]:
 
 def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:
     agent = changes.get("agent") or seat.agent
-    if agent_type(agent) == "imported":
+    if who := {"imported": f"{agent} is a transcript", "human": "its agent is a person"}.get(agent_type(agent)):
         raise InputError(
-            f'"{party}" has a turn left to play, and {agent} is a transcript, which cannot play it. '
+            f'"{party}" has a turn left to play, and {who}, which a fork cannot ask. '
             f"Add --seat {party}=AGENT, or --agent AGENT for every seat that is still to speak."
         )
     before = seat.model_dump(include=set(Behaviour.model_fields))

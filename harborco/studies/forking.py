@@ -46,16 +46,14 @@ class _ForkPlanner:
 
     def plan(self) -> Plan:
         trials = self.source.trials_of("negotiation")
-        complete = {trial.id: trial for trial in trials if trial.status == "complete"}
+        complete = [trial for trial in trials if trial.status == "complete"]
         if not complete:
             raise InputError(f"{self.source.folder} has no complete negotiation to fork")
-        cells: dict[int, Cell] = {}
-        setups: list[NegotiationSetup] = []
-        for trial_id, texts in self.source.all_texts():
-            if trial := complete.get(trial_id):
-                setups.append(self._setup(trial, texts))
-                cell = cells.setdefault(trial.cell, Cell(trial.kind, trial.factors, []))
-                cell.setups.append(PlannedSetup(trial.kind, setups[-1], self.study.design.seed))
+        texts = dict(self.source.all_texts())
+        setups = [self._setup(trial, texts.get(trial.id, {})) for trial in complete]
+        cells = {trial.cell: Cell(trial.kind, trial.factors, []) for trial in complete}
+        for trial, setup in zip(complete, setups, strict=True):
+            cells[trial.cell].setups.append(PlannedSetup(trial.kind, setup, self.study.design.seed))
         self.reseating.check_used(setups)
         connections = Connections(self.study)
         for agents in dict.fromkeys(each.agents for cell in cells.values() for each in cell.setups):

@@ -1,7 +1,7 @@
 """The deals that one party would accept, from its own scores alone."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from math import prod
 
@@ -31,8 +31,8 @@ class OwnDeals:
         self.deals = deals[best_first]
         self._shortfalls: list[int] = (surplus.max() - surplus[best_first]).tolist()
         self._room = max(0, int(surplus.max()))
-        self._starts: list[int] = np.cumsum([0, *sizes]).tolist()
-        self._columns = np.ascontiguousarray((self.deals + self._starts[:-1]).T)
+        self._sizes = sizes
+        self._columns = np.ascontiguousarray((self.deals + np.cumsum([0, *sizes[:-1]])).T)
 
     def __len__(self) -> int:
         return len(self.deals)
@@ -40,21 +40,17 @@ class OwnDeals:
     def __getitem__(self, index: int) -> Deal:
         return tuple(self.deals[index].tolist())
 
-    def nearest(self, proposals: Iterable[Deal], concession: float) -> Deal:
-        """The deal that shares most options with the proposals, giving up at most this share of the best surplus."""
-        support = [0] * self._starts[-1]
-        for deal in proposals:
-            for start, option in zip(self._starts, deal, strict=False):
-                support[start + option] += 1
-        within_reach = bisect_right(self._shortfalls, concession * self._room)
-        return self[np.array(support).take(self._columns[:, :within_reach]).sum(axis=0).argmax()]
+    def nearest(self, proposals: Sequence[Deal], concession: float) -> Deal:
+        """The deal nearest to the mean of the proposals, giving up at most this share of the best surplus.
 
-    def nearest_to_mean(self, proposals: Sequence[Deal]) -> Deal:
-        """By squared distance between option numbers. Without proposals, it is the best deal."""
-        if not proposals:
+        Distance is squared, between option numbers, and in whole numbers so that ties go to the better deal.
+        """
+        if not (count := len(proposals)):
             return self[0]
-        offsets = self.deals * len(proposals) - np.sum(proposals, axis=0)  # whole numbers, so that ties are exact
-        return self[np.square(offsets).sum(axis=1).argmin()]
+        totals = zip(self._sizes, map(sum, zip(*proposals, strict=True)), strict=True)
+        distances = [(count * option - total) ** 2 for size, total in totals for option in range(size)]
+        within_reach = bisect_right(self._shortfalls, concession * self._room)
+        return self[np.array(distances).take(self._columns[:, :within_reach]).sum(axis=0).argmin()]
 
 
 def own_deals(own: Party) -> OwnDeals:

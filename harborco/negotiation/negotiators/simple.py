@@ -46,7 +46,7 @@ class Consensus(Rule):
 
     def propose(self, view: View) -> Deal:
         proposals = [deal for speaker, _, deal in view.turns if deal is not None and speaker != view.party]
-        return own_deals(view.own).nearest_to_mean(proposals)
+        return own_deals(view.own).nearest(proposals, concession=1)
 
 
 def standing_proposals(view: View) -> list[Deal]:

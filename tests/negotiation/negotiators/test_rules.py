@@ -90,6 +90,10 @@ def test_a_conceder_gives_way_evenly_down_to_its_threshold():
     assert [answers(turn) for turn in (1, 3, 5, 6)] == [0, 1, 2, 3]
 
 
+def test_a_conceder_meets_the_others_latest_proposals_in_the_middle():
+    assert proposal("conceder", view_after(LINE, [("p2", "A5,B3"), ("p2", "A1,B1"), ("p3", "A3,B3")])) == (1, 1)
+
+
 def test_consensus_takes_the_mean_of_the_others_as_far_as_it_can():
     assert proposal("consensus", view_after(LINE, [("p1", "A1,B1"), ("p2", "A1,B1"), ("p3", "A5,B3")])) == (2, 1)
     assert proposal("consensus", view_after(LINE, [("p2", "A5,B3")])) == (3, 2)
