@@ -32,7 +32,7 @@ def turns(run: StoredRun) -> pd.DataFrame:
             chosen = (None, None) if answer is None else (item.options[answer], LETTERS[order.index(answer)])
             flags = (flag in trial.record["flags"].get(str(turn), ()) for flag in FLAGS)
             rows.append((trial.id, turn, *about, *chosen, answer == item.key, 1 / len(order), reply, *flags))
-    types = {"trial": "str", "turn": int, "chance": float, **dict.fromkeys(("correct", *FLAGS), bool)}
+    types: dict[str, Any] = {"trial": "str", "turn": int, "chance": float, **dict.fromkeys(("correct", *FLAGS), bool)}
     asked_items = pd.DataFrame(rows, columns=_COLUMNS).astype(types).assign(speaker="respondent")
     return trial_columns(run, KIND).drop(columns=["fault", "error"]).merge(asked_items, on="trial")
 

@@ -101,5 +101,7 @@ def _groups(
     values: "pd.Series[Any]", conditions: Sequence[str], subjects: Sequence[Any] | None
 ) -> Iterator[tuple[str, "pd.Series[Any]"]]:
     """With subjects, every group has one value for each of them, in the same order."""
-    for condition, own in values.set_axis(subjects or range(len(values))).groupby(pd.Index(conditions), sort=False):
+    for condition, own in values.set_axis(list(subjects or range(len(values)))).groupby(
+        pd.Index(conditions), sort=False
+    ):
         yield str(condition), own.groupby(level=0).mean().reindex(sorted({*subjects})) if subjects else own

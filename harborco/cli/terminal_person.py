@@ -6,8 +6,9 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
+from harborco.files.text import printable
 from harborco.llm.faults import Halt
-from harborco.reports.formats import count, printable
+from harborco.reports.formats import count
 from harborco.roleplay.conversation import Cue
 from harborco.store.layout import CallKey
 from harborco.trials.session import Session

@@ -21,7 +21,7 @@ LETTERS = ascii_uppercase[:8]
 _COLUMNS = ascii_uppercase[:12].lower()  # more than LETTERS, so that too many options are refused and not dropped
 _ALIASES = {
     **dict.fromkeys(("answer", "correct", "correct_answer", "correct_option", "answer_key", "solution"), "key"),
-    **dict.fromkeys(("scenario", "text", "item_text", "stem"), "situation"),
+    **dict.fromkeys(("scenario", "vignette", "story", "description", "text", "item_text", "stem"), "situation"),
     "choices": "options",
     **{
         f"{prefix}{mark}": letter
@@ -101,8 +101,11 @@ def spellings(place: int, option: str) -> tuple[str, ...]:
 def _sheet_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
     for place, fields in read_records(path, ("key",), _ALIASES):
         # `item` is the wording in some sheets, and a number or a code in others.
-        names = ("situation", "question") if {"situation", "question"} & {*fields} else ("item",)
-        question = " ".join(text for name in names if not (text := fields.get(name, "")).rstrip(".").isdigit())
+        wording = [fields["item"]] if len(fields.get("item", "").split()) > 2 else []
+        texts = [*wording, *(fields[name] for name in ("situation", "question") if name in fields)]
+        question = " ".join(text for text in texts if not text.rstrip(".").isdigit())
+        if fields.get("situation") == "":
+            raise InputError(f"{place}: this item has no situation. Fill its cell.")
         options = [fields.get(letter, "") for letter in _COLUMNS]
         while options and not options[-1]:
             options.pop()
@@ -114,10 +117,10 @@ def _sheet_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
 
 
 def _emobench_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
-    """Its question about the emotion. The published file has each item in two languages, of which English is taken."""
+    """Its question about the emotion. Where a file has the items in Chinese too, the English ones are taken."""
     lines = enumerate(read_text(path, 20 * MEGABYTE).split("\n"), start=1)
     rows = {f"{path}:{number}": _json(line, f"{path}:{number}") for number, line in lines if line.strip()}
-    english = {place: row for place, row in rows.items() if row.get("language", "en") == "en"}
+    english = {place: row for place, row in rows.items() if plain(str(row.get("language"))) != "zh"}
     for place, row in (english or rows).items():
         match row:
             case {"scenario": str(scenario), "subject": str(subject), "emotion_choices": [*options]}:

@@ -96,7 +96,7 @@ def _tests(scores: Scores) -> list[Table]:
 
 def _finding(table: Table, tests: Sequence[Table]) -> str:
     means = table.data["mean"].set_axis(table.shown["Condition"]).dropna()
-    ends = (f"{formats.percent(means.iloc[at])} ({means.index[at]})" for at in (means.argmin(), means.argmax()))
+    ends = (f"{formats.percent(means.iloc[at])} ({means.index[int(at)]})" for at in (means.argmin(), means.argmax()))
     span = f"ran from {' to '.join(ends)}" if means.nunique() > 1 else f"was {formats.percent(means.iloc[0])}"
     sentences = [f"On the emotion test, the share of right answers {span}."]
     for adjusted in (each.data["p_holm"] for each in tests):

@@ -40,7 +40,7 @@ def comparison_tables(
 
 
 def finding(table: Table) -> str:
-    names = formats.listing(f"“{table.shown.iat[row, 0]}”" for row, _ in sorted(table.bold))
+    names = formats.listing(f"“{table.shown.iat[row, 0]!s}”" for row, _ in sorted(table.bold))
     return f"{table.caption}: at a Holm-adjusted p < .05, the conditions differed in {names or 'no measure'}."
 
 

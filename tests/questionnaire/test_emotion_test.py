@@ -44,6 +44,7 @@ def load(tmp_path, text, name="test.csv"):
         "situation,A,B,key\nAl wins. Al feels?,Fear,Joy,B",
         "My test\n\nItem;Scenario;Question;Option 1;Option 2;Option 3;Correct answer\n1;Al wins.;Al feels?;Fear;Joy;;2",
         "item\t(a)\t(b)\tanswer\nAl wins. Al feels?\tFear\tJoy\tjoy",
+        "item,question,A,B,key\nAl wins. Al,feels?,Fear,Joy,B",
         "question,text,b,a,key\n7,Al wins. Al feels?,Joy,Fear,(b) Joy",
         "question,key\nAl wins. Al feels? [A] Fear [B] Joy,[B]",
         'situation,options,key\nAl wins. Al feels?,"a) Fear, b) Joy",b',
@@ -73,8 +74,13 @@ def test_a_faulty_item_is_named_with_its_line(tmp_path, row, message):
         load(tmp_path, f"situation,A,B,C,key\nAl wins.,Fear,Joy,,B\n{row}")
 
 
+def test_a_question_is_not_asked_without_its_situation(tmp_path):
+    with pytest.raises(InputError, match=r"test\.csv:2: this item has no situation"):
+        load(tmp_path, "situation,question,A,B,key\n,What does Al feel?,Fear,Joy,B")
+
+
 def test_emobench_gives_its_english_items(tmp_path):
-    lines = [json.dumps(EMOBENCH | {"language": language}) for language in ("en", "zh")]
+    lines = [json.dumps(EMOBENCH | {"language": language}) for language in ("EN ", "zh")]
     [item] = load(tmp_path, "\n\n".join(lines), "EU.jsonl")
     assert item == Item(question="Al wins. What does Al feel in the end?", options=("Fear", "Joy"), key=1)
 
