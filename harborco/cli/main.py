@@ -1,6 +1,7 @@
 """The `harborco` command."""
 
 import gc
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -34,6 +35,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe a code page that lacks the tables' signs
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(100_000)  # importing and loading make many lasting objects, and next to no garbage cycles
     try:
         build_app(arguments)(arguments, prog_name="harborco")

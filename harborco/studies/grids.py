@@ -15,7 +15,7 @@ from harborco.studies.study import Design, Grid, Study, is_later_stage, is_overr
 from harborco.trials.kind import kind_named
 
 MAX_CELLS = 20_000
-AGENT_KEYS = {"writer", "checker"}
+AGENT_KEYS = {"writer", "checker", "partner"}
 """Settings that, like a seat, take an agent or a mapping with one."""
 RESERVED = {"trial", "repeat", "repeats", "seed", "kind", "status", "fault", "error", "outcome", "run", "turn", "n"}
 

@@ -65,6 +65,15 @@ def test_a_deal_right_after_the_answer_is_shown_as_codes_alone(after, deal):
     assert (move.text, codes(move)) == (f"Hello.\n{deal}" if deal else "Hello.", deal)
 
 
+def test_markup_inside_a_closed_answer_is_text():
+    move = read("<ANSWER><script>go()</script> I offer <DEAL>A3,B2</DEAL></ANSWER>")
+    assert (move.text.replace(" ", ""), codes(move)) == ("<script>go()</script>IofferA3,B2", "A3,B2")
+
+
+def test_an_unknown_tag_ends_an_answer_that_is_never_closed():
+    assert read(f"<ANSWER>I offer A3,B2. <MEMO>{SECRET}</MEMO>").text == "I offer A3,B2."
+
+
 def test_a_deal_without_an_answer_is_not_published():
     move = read("<SCRATCHPAD>55</SCRATCHPAD> I propose <DEAL>A1,B1</DEAL>")
     assert (move.text, move.deal, move.notes) == ("", None, {"scratchpad": "55"})

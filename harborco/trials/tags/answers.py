@@ -7,7 +7,9 @@ from typing import NamedTuple
 from harborco.trials.tags.blocks import add_note, remove_private
 from harborco.trials.tags.markup import before_heading, canonical_tags, has_prose, is_quoted, strip_tags
 
-_ANSWER_END = re.compile(r"</answer>|</?other>|<gap>")
+_CLOSED_ANSWER_END = re.compile(r"</answer>|<gap>")
+# Without its closing tag, an answer may run into a private block under a name that we do not know.
+_OPEN_ANSWER_END = re.compile(r"<other>|<gap>")
 _LEADING_GAPS = re.compile(r"\A(?:\s*+<gap>)++")
 _ONLY_A_MENTION = re.compile(r"\W*+(?:(?:and|tags?)\W*+)?", re.IGNORECASE)
 
@@ -47,8 +49,9 @@ def last_answer(rest: str, notes: dict[str, str], finished: bool = True) -> Answ
         visible, heading, private = before_heading(candidate)
         headed[heading].append(private)
         if "</answer>" in visible:
-            visible = _LEADING_GAPS.sub("", visible)
-        text, *after = _ANSWER_END.split(visible, maxsplit=1)
+            text, *after = _CLOSED_ANSWER_END.split(_LEADING_GAPS.sub("", visible), maxsplit=1)
+        else:
+            text, *after = _OPEN_ANSWER_END.split(visible, maxsplit=1)
         if not (finished or after or heading):
             found = Answer()  # it broke off, and any earlier answer was abandoned
         elif not _ONLY_A_MENTION.fullmatch(strip_tags(text)):

@@ -16,7 +16,8 @@ _TAG = re.compile(
 _SPELLINGS = re.compile(
     r"(?P<thinking>thinking)|(?P<think>(?:\w+:)?think)|(?P<thought>thoughts?)|(?P<reasoning>reasoning)"
     r"|(?P<scratchpad>\w*scra\w*pad|scratch)|(?P<history>history|prev(?:ious)?plan)|(?P<plan>\w*plan(?:s|ning)?)"
-    r"|(?P<private>(?:private|secret|hidden|internal|inner)\w*|reflection|analysis|\w*notes)"
+    r"|(?P<private>(?:private|secret|hidden|internal|inner|confidential|calc)\w*|reflection|analysis|strategy"
+    r"|\w*notes)"
     r"|(?P<answer>(?:final|public)?answ\w*)|(?P<deal>(?:final)?deal)"
     r"|(?P<style>[biup]|em|strong|br|[uo]l|li|code|\w*proposal|offer)"
 )
@@ -41,7 +42,7 @@ _NAMES_THE_TAG = re.compile(r"`[^`]| (?:tags?|section|block)\b")
 
 
 def canonical_tags(text: str) -> str:
-    """Each tag in one spelling, such as `</plan>`. Formatting tags go, and unknown ones become `<other>`."""
+    """Each tag in one spelling, such as `</plan>`. Formatting tags go, and `<other>` marks an unknown one."""
     return _TAG.sub(_canonical, text)
 
 
@@ -51,6 +52,8 @@ def _canonical(tag: re.Match[str]) -> str:
     name = spelling.lastgroup if spelling else "other"
     if name == "style":
         return " " if tag[last].lower() in ("br", "p", "li") else ""
+    if name == "other":
+        return f"<other>{tag[0]}"
     return f"</{name}>" if tag[last - 1] else f"<{name}>"
 
 
