@@ -11,11 +11,10 @@ import sys
 import pandas as pd
 
 import harborco
-from harborco.analysis import framing_effects as effects
-from harborco.analysis.framing import Decisions
-from harborco.analysis.framing_agreement import agreement
+from harborco.analysis.framing import Decisions, effects
+from harborco.analysis.framing.agreement import agreement
 from harborco.errors import HarborcoError
-from harborco.reports import framing_tables as tables
+from harborco.reports.framing import tables
 from harborco.reports.parts import Table
 from harborco.reports.terminal import print_table
 

@@ -17,6 +17,8 @@ from harborco.store.reader import StoredRun, run_names
 
 NOT_VARIED = "not varied"
 """The level of a factor in a cell, or a run, that does not have that factor."""
+FLAGS = ("unreadable", "reasked", "refused", "cut_off")
+"""What can go wrong with a reply, in any kind of study."""
 FAULTS = ("service", "filtered", "overflow")
 _RESERVED = {"trial", "run", "repeat", "status", "fault", "error"}
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from harborco.analysis import frames
+from harborco.analysis.frames import FLAGS
 from harborco.analysis.kinds import main_kinds
 from harborco.analysis.statistics import proportion_interval
 from harborco.errors import InputError
@@ -16,7 +17,6 @@ from harborco.store.layout import DATABASE
 from harborco.store.reader import StoredRun
 
 KIND = "judging"
-FLAGS = ("unreadable", "reasked", "refused", "cut_off")
 _OWN = ("judged_trial", "turn", "speaker", "question", "label", "judge", *FLAGS, "text", "reason")
 _SHARES = ("count", "n", "trials", "rate", "low", "high")
 _APART = {name: f"{name}_factor" for name in (*_OWN, *_SHARES)}

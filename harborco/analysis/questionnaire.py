@@ -7,14 +7,13 @@ from typing import Any
 import pandas as pd
 
 from harborco.analysis import statistics
-from harborco.analysis.frames import cells, factors, trial_columns
+from harborco.analysis.frames import FLAGS, cells, factors, trial_columns
 from harborco.analysis.personas import condition_factors, persona_label
 from harborco.personas.inventory import Inventory
 from harborco.personas.items import POINTS, Item, by_trait
 from harborco.store.reader import StoredRun, StoredTrial
 
 KIND = "questionnaire"
-FLAGS = ("unreadable", "reasked", "refused", "cut_off")
 LEAST_ANSWERED = 0.75
 """The share of a trait's items that must be answered for it to get a score."""
 

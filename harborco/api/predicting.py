@@ -25,8 +25,10 @@ def predict(
     `embeddings` names a Sentence Transformers model or its folder, and None leaves them out. `quick` searches 6
     settings in place of the paper's 384.
     """
-    from harborco.analysis import framing, prediction
-    from harborco.reports import formats, framing_tables
+    from harborco.analysis import framing
+    from harborco.analysis.framing import prediction
+    from harborco.reports import formats
+    from harborco.reports.framing import tables
     from harborco.reports.summary import Summary
 
     stored = (run if isinstance(run, Run) else load(run)).stored
@@ -56,4 +58,4 @@ def predict(
         )
     grid = prediction.QUICK_GRID if quick else prediction.PAPER_GRID
     data = prediction.predict(decisions, vectors, grid, seed, announce)
-    return Summary([stored], [framing_tables.prediction(decisions, data, notes)], [])
+    return Summary([stored], [tables.prediction(decisions, data, notes)], [])

@@ -19,6 +19,7 @@ from harborco.files.templates import render
 from harborco.files.yaml import read_yaml
 from harborco.games.game import Game, Party
 from harborco.llm.messages import Message, Model, Request
+from harborco.llm.schemas import strict_object
 from harborco.negotiation.briefing import briefing_variables
 from harborco.negotiation.wording import default_wording
 from harborco.store.layout import CallKey
@@ -180,8 +181,7 @@ def _prompt(name: str, shape: Shape, /, **variables: Any) -> str:
 
 def _schema(shape: Shape | str | list[str]) -> dict[str, Any]:
     if isinstance(shape, Mapping):
-        fields = {key: _schema(inner) for key, inner in shape.items()}
-        return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+        return strict_object({key: _schema(inner) for key, inner in shape.items()})
     return {"type": "string", "enum": shape} if isinstance(shape, list) else {"type": "string"}
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from harborco.framing.matrix import OTHER, OUTCOMES, YOU, Matrix, dense_ranks
 from harborco.framing.story import Presentation, Story
 from harborco.llm.messages import Reply
+from harborco.llm.schemas import strict_object
 from harborco.trials.tags import last_json
 
 Verdict = Literal[
@@ -99,10 +100,6 @@ def read_check(reply: Reply) -> Reading | None:
         return Reading.model_validate(last_json(reply.text, reply.finish == "stop"))
     except ValidationError:
         return None
-
-
-def strict_object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 _RANKS_SCHEMA = strict_object({key: {"type": "integer", "enum": [1, 2, 3, 4]} for key in _Ranks.model_fields})

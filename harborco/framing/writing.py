@@ -10,10 +10,11 @@ from pydantic_core import from_json
 from harborco.files.templates import render
 from harborco.framing.batch import BatchSetup, Draft, accepted_in, shortfall, store
 from harborco.framing.matrix import OTHER, OUTCOMES, YOU
-from harborco.framing.screening import CHECK_SCHEMA, Seen, Verdict, flaw, read_check, strict_object
+from harborco.framing.screening import CHECK_SCHEMA, Seen, Verdict, flaw, read_check
 from harborco.framing.story import LETTERS, Presentation, Story
 from harborco.llm.faults import FinalFault
 from harborco.llm.messages import Message, Reply, Request
+from harborco.llm.schemas import strict_object
 from harborco.store.layout import CallKey
 from harborco.trials.session import Session
 from harborco.trials.tags import last_json, remove_private

@@ -10,6 +10,7 @@ from harborco.errors import InputError
 from harborco.files.document import Problems, Schema
 from harborco.judging.questions import Question, question_from
 from harborco.llm.messages import Message, Model, Reply, Request
+from harborco.llm.schemas import strict_object
 from harborco.store.layout import CallKey
 from harborco.trials import tags
 from harborco.trials.agents import ModelSettings
@@ -114,10 +115,8 @@ def _request(setup: JudgingSetup) -> Request:
     # Escaped, so that a passage can neither end itself nor hand the judge an answer to echo.
     prompt = f"{before}{background}<PASSAGE>\n{html.escape(passage.text, quote=False)}\n</PASSAGE>\n\n{after}"
     fields = {"reason": {"type": "string"}, "label": {"type": "string", "enum": list(setup.question.labels)}}
-    schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-    return Request(
-        setup.model, (Message("user", prompt, len(before)),), schema if setup.reply_format == "json" else None
-    )
+    schema = strict_object(fields) if setup.reply_format == "json" else None
+    return Request(setup.model, (Message("user", prompt, len(before)),), schema)
 
 
 def _read(reply: Reply, setup: JudgingSetup) -> tuple[str, str] | None:

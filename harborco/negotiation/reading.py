@@ -6,6 +6,7 @@ from typing import Any, Literal
 from harborco.errors import InputError
 from harborco.games.agenda import Agenda, Deal
 from harborco.llm.messages import Reply
+from harborco.llm.schemas import strict_object
 from harborco.negotiation.view import Move
 from harborco.trials import tags
 
@@ -33,18 +34,14 @@ def read_speech(text: str, agenda: Agenda) -> Move:
 def reply_schema(agenda: Agenda, scratchpad: bool, plan: bool, deal_required: bool) -> dict[str, Any]:
     """The JSON Schema of a reply, in the strict subset that services enforce. Models write its fields in order."""
     options = zip(agenda.issues, agenda.codes, strict=True)
-    deal = _strict_object({issue: {"type": "string", "enum": list(codes)} for issue, codes in options})
+    deal = strict_object({issue: {"type": "string", "enum": list(codes)} for issue, codes in options})
     fields = {
         "scratchpad": {"type": "string"} if scratchpad else None,
         "answer": {"type": "string"},
         "deal": deal if deal_required else {"anyOf": [deal, {"type": "null"}]},
         "plan": {"type": "string"} if plan else None,
     }
-    return _strict_object({name: field for name, field in fields.items() if field})
-
-
-def _strict_object(fields: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+    return strict_object({name: field for name, field in fields.items() if field})
 
 
 def _read_tags(text: str, agenda: Agenda, finished: bool) -> Move:

@@ -13,6 +13,7 @@ from harborco.errors import InputError
 from harborco.files import templates
 from harborco.files.document import Problems, Schema
 from harborco.llm.messages import Message, Model, Reply, Request
+from harborco.llm.schemas import strict_object
 from harborco.personas.design import WORDING, Persona, PersonaDesign, PersonaSetting, design_persona
 from harborco.personas.inventory import Inventory, load_inventory
 from harborco.personas.items import POINTS, SCALE, Item, by_trait
@@ -38,12 +39,7 @@ Reply with one number from 1 to 7, and nothing else.
 {% endif %}"""
 REMINDER = "Your rating must be a single number from 1 to 7."
 REPLY_SCALE = 0.01
-SCHEMA = {
-    "type": "object",
-    "properties": {"rating": {"type": "integer", "enum": list(range(1, POINTS + 1))}},
-    "required": ["rating"],
-    "additionalProperties": False,
-}
+SCHEMA = strict_object({"rating": {"type": "integer", "enum": list(range(1, POINTS + 1))}})
 
 _BY_LABEL = {label.casefold(): number for number, label in enumerate(SCALE, start=1)}
 _WORD = re.compile(r"-?\w+(?:[-.,]\d+)*")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from harborco.analysis.markers import Lexicon, load_lexicon
-from harborco.analysis.markers_contrasts import Design, compare, design_of, trial_markers
+from harborco.analysis.markers.contrasts import Design, compare, design_of, trial_markers
 from harborco.analysis.statistics import ALPHA, holm
 from harborco.reports import formats
 from harborco.reports.parts import Options, Section, Table

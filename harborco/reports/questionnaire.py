@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import questionnaire
-from harborco.analysis.frames import cell_labels, cells, join_runs, per_cell, varying
-from harborco.analysis.questionnaire import FLAGS, KIND, LEAST_ANSWERED, items_of, targets_of
+from harborco.analysis.frames import FLAGS, cell_labels, cells, join_runs, per_cell, varying
+from harborco.analysis.questionnaire import KIND, LEAST_ANSWERED, items_of, targets_of
 from harborco.analysis.statistics import ALPHA
 from harborco.personas.inventory import describe
 from harborco.personas.items import POINTS, SCALE

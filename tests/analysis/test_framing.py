@@ -6,9 +6,8 @@ import pandas as pd
 import pytest
 
 import harborco
-from harborco.analysis import framing_effects as effects
-from harborco.analysis.framing import Decisions
-from harborco.analysis.framing_agreement import agreement, agreement_by
+from harborco.analysis.framing import Decisions, effects
+from harborco.analysis.framing.agreement import agreement, agreement_by
 from harborco.api.judging import judge
 from harborco.reports import framing as report
 from harborco.reports.parts import Options, Table

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from harborco.analysis import markers
 from harborco.analysis.markers import Lexicon, count_markers, load_lexicon, valence
-from harborco.analysis.markers_lexicon import tokens
+from harborco.analysis.markers.lexicon import tokens
 from harborco.errors import InputError
 from harborco.reports.markers import TABLE_1
 

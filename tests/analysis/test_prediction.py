@@ -4,8 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from harborco.analysis import prediction
-from harborco.analysis.framing import Decisions
+from harborco.analysis.framing import Decisions, prediction
 from harborco.api.predicting import predict
 from harborco.cli.main import main
 from harborco.errors import HarborcoError, InputError

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import harborco
-from harborco.analysis.markers_contrasts import Contrast, Design, compare, trial_markers
+from harborco.analysis.markers.contrasts import Contrast, Design, compare, trial_markers
 from harborco.reports.markers import TABLE_1, marker_section
 from harborco.reports.parts import Options
 from tests.fake_server import prompt_of

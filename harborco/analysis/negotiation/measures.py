@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from harborco.analysis.frames import FLAGS
 from harborco.analysis.negotiation.scoring import Array, Columns, Played, divide
 from harborco.games.solutions import Solutions
 from harborco.games.space import DealSpace, TooManyDeals
 
-FLAGS = ("unreadable", "reasked", "refused", "cut_off")
 FORK_MEASURES = ("final_success", "unanimous", "any_success", "proposer_result", "proposer_score")
 MOST_DEALS_FOR_EFFICIENCY = 5_000_000
 """Each distinct final deal is compared with every deal of the game."""

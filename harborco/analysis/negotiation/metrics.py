@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from harborco.analysis.frames import FLAGS
 from harborco.analysis.negotiation.estimates import By, Groups
-from harborco.analysis.negotiation.measures import FLAGS
 
 RATES = ("final_success", "unanimous", "any_success", "any_party_success")
 WITH_CHANCE = RATES[:3]

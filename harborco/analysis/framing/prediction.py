@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from harborco.analysis import frames
-from harborco.analysis.framing import Decisions
+from harborco.analysis.framing.decisions import Decisions
 from harborco.errors import HarborcoError
 from harborco.files.templates import render
 from harborco.framing.story import Presentation, Story, default_wording

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from harborco.analysis.markers_lexicon import BREAK, Entry, Lexicon, tokens
+from harborco.analysis.markers.lexicon import BREAK, Entry, Lexicon, tokens
 
 Integers = NDArray[np.integer[Any]]
 _BREAK, _UNLISTED = 0, 1

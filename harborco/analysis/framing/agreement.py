@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import statistics
-from harborco.analysis.framing import Decisions
-from harborco.analysis.framing_effects import shares
+from harborco.analysis.framing.decisions import Decisions
+from harborco.analysis.framing.effects import shares
 
 ALL = "all"
 _SHOWING = ["unit", "label", "position", "repeat"]

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames, statistics
-from harborco.analysis.framing import FLAGS, Decisions
+from harborco.analysis.frames import FLAGS
+from harborco.analysis.framing.decisions import Decisions
 from harborco.analysis.statistics import Comparison, Estimate
 from harborco.analysis.statistics.results import Z
 

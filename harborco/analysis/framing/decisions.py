@@ -7,13 +7,13 @@ from functools import cached_property
 import pandas as pd
 
 from harborco.analysis import frames
+from harborco.analysis.frames import FLAGS
 from harborco.framing.story import Story
 from harborco.framing.vignette_file import factor_name
 from harborco.store.reader import StoredRun
 from harborco.trials.agents import agent_type
 
 KIND = "framing"
-FLAGS = ("unreadable", "reasked", "refused", "cut_off")
 _OF_DECIDERS = ("agent", "capability")
 
 

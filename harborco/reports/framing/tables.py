@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from harborco.analysis import framing_effects as effects
-from harborco.analysis.framing import FLAGS, Decisions
-from harborco.analysis.framing_agreement import ALL
-from harborco.analysis.prediction import PAPER_GRID
+from harborco.analysis.frames import FLAGS
+from harborco.analysis.framing import Decisions, effects
+from harborco.analysis.framing.agreement import ALL
+from harborco.analysis.framing.prediction import PAPER_GRID
 from harborco.analysis.statistics import ALPHA
 from harborco.framing.story import TEMPLATES, USERS_FILE
 from harborco.reports import formats

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from harborco.analysis.markers_lexicon import Entry, Lexicon, parse_entry
+from harborco.analysis.markers.lexicon import Entry, Lexicon, parse_entry
 from harborco.errors import InputError
 from harborco.files.sheets import column_name, read_rows
 from harborco.files.text import DATA, MEGABYTE, read_text

@@ -6,8 +6,8 @@ from math import nan
 import numpy as np
 import pandas as pd
 
-from harborco.analysis.markers_files import load_lexicon
-from harborco.analysis.markers_lexicon import Lexicon, straighten
+from harborco.analysis.markers.files import load_lexicon
+from harborco.analysis.markers.lexicon import Lexicon, straighten
 
 __all__ = ["Lexicon", "count_markers", "load_lexicon", "valence"]
 
@@ -19,7 +19,7 @@ def count_markers(texts: Iterable[str], lexicon: Lexicon | None = None) -> pd.Da
 
     Texts are taken a batch at a time, so they can come from a generator. A series keeps its index.
     """
-    from harborco.analysis.markers_counting import WordCounter
+    from harborco.analysis.markers.counting import WordCounter
 
     counter = WordCounter(lexicon or load_lexicon())
     categories = list(counter.lexicon.categories)

@@ -1,4 +1,4 @@
-"""The summary, report sections and transcripts of a framing study."""
+"""The summary and the report's sections of a framing study."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -7,16 +7,14 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from harborco.analysis import frames, judging, statistics
-from harborco.analysis import framing_effects as effects
-from harborco.analysis.framing import KIND, Decisions
-from harborco.analysis.framing_agreement import agreement, agreement_by
-from harborco.framing.kind import DecisionSetup, shown_text
+from harborco.analysis.framing import Decisions, effects
+from harborco.analysis.framing.agreement import agreement, agreement_by
 from harborco.framing.matrix import IN_WORDS, Matrix, Payoffs
 from harborco.framing.story import TEMPLATES
 from harborco.reports import formats
-from harborco.reports import framing_tables as tables
-from harborco.reports.framing_figures import capability_plot, heatmap_axes, heatmaps, stamped
-from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
+from harborco.reports.framing import tables
+from harborco.reports.framing.figures import capability_plot, heatmap_axes, heatmaps, stamped
+from harborco.reports.parts import Figure, Options, Section, Table
 from harborco.reports.plots import intervals_plot, rates_plot
 from harborco.store.reader import StoredRun
 
@@ -208,29 +206,3 @@ def _cells(decisions: Decisions, wald: bool) -> Iterator[Section]:
     if len(by := decisions.factors) > 1:
         table = tables.cooperation(decisions, effects.cooperation(decisions, by, wald), by, "cell", wald)
         yield Section("Every cell", [], [table])
-
-
-def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
-    trials = {trial.id: trial for trial in run.trials_of(KIND) if trial.record}
-    stories: dict[tuple[object, ...], str] = {}  # every decider is shown the same ones
-    for trial_id, texts in [(only, run.texts(only))] if only else run.all_texts():
-        if (trial := trials.get(trial_id)) is None:
-            continue
-        setup, choice = DecisionSetup(**run.setup(trial.setup)), trial.record.get("choice")
-        outcome = choice or ("unreadable" if trial.status == "complete" else trial.status)
-        decision = Entry(
-            setup.story.you,
-            texts.get("justification", ""),
-            {"reasoning": texts["reasoning"]} if texts.get("reasoning") else {},
-            f"Decision {setup.shown.letters[choice]}: {choice}" if choice else outcome,
-            flags=trial.record.get("flags", ()),
-            turn=0,
-        )
-        facts = {
-            "Decider": setup.agent if setup.model else f"{setup.agent} (rule-based)",
-            "Story": f"{setup.vignette}, from {setup.source}",
-            "Cooperation is": f"Decision {setup.shown.label}, described {setup.shown.position}",
-        }
-        if (key := (setup.vignette, setup.shown, setup.wording.get("story"))) not in stories:
-            stories[key] = shown_text(setup, "story")
-        yield Transcript(trial_id, outcome, [Entry("Story", stories[key]), decision], facts)

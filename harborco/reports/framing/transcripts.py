@@ -1,0 +1,34 @@
+"""Decisions as the viewer and `harborco show` present them."""
+
+from collections.abc import Iterator
+
+from harborco.analysis.framing import KIND
+from harborco.framing.kind import DecisionSetup, shown_text
+from harborco.reports.parts import Entry, Options, Transcript
+from harborco.store.reader import StoredRun
+
+
+def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
+    trials = {trial.id: trial for trial in run.trials_of(KIND) if trial.record}
+    stories: dict[tuple[object, ...], str] = {}  # every decider is shown the same ones
+    for trial_id, texts in [(only, run.texts(only))] if only else run.all_texts():
+        if (trial := trials.get(trial_id)) is None:
+            continue
+        setup, choice = DecisionSetup(**run.setup(trial.setup)), trial.record.get("choice")
+        outcome = choice or ("unreadable" if trial.status == "complete" else trial.status)
+        decision = Entry(
+            setup.story.you,
+            texts.get("justification", ""),
+            {"reasoning": texts["reasoning"]} if texts.get("reasoning") else {},
+            f"Decision {setup.shown.letters[choice]}: {choice}" if choice else outcome,
+            flags=trial.record.get("flags", ()),
+            turn=0,
+        )
+        facts = {
+            "Decider": setup.agent if setup.model else f"{setup.agent} (rule-based)",
+            "Story": f"{setup.vignette}, from {setup.source}",
+            "Cooperation is": f"Decision {setup.shown.label}, described {setup.shown.position}",
+        }
+        if (key := (setup.vignette, setup.shown, setup.wording.get("story"))) not in stories:
+            stories[key] = shown_text(setup, "story")
+        yield Transcript(trial_id, outcome, [Entry("Story", stories[key]), decision], facts)
