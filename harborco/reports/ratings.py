@@ -1,0 +1,163 @@
+"""People's ratings of each architecture, and what the character said to them: the emotion paper's Tables 3 and 4."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import pandas as pd
+
+from harborco.analysis import ratings, statistics
+from harborco.analysis.design import compared_factors
+from harborco.analysis.frames import cell_label, cell_labels, cells, join_runs, per_cell, varying
+from harborco.analysis.markers import load_lexicon
+from harborco.analysis.ratings import KIND
+from harborco.reports import formats
+from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
+from harborco.reports.plots import intervals_plot
+from harborco.reports.roleplay import content_tables, entries
+from harborco.reports.roleplay_comparison import comparison_tables, finding
+from harborco.roleplay.ratings import TURNS_APART
+from harborco.roleplay.ratings_questions import Questionnaire
+from harborco.store.reader import StoredRun, StoredTrial, run_names
+
+
+@dataclass
+class _Group:
+    """The counted participants of one cell."""
+
+    where: str
+    run: StoredRun
+    people: list[StoredTrial]
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return ratings.conversations(self.run, self.people)
+
+    @cached_property
+    def questionnaire(self) -> Questionnaire:
+        return self.run.part(self.people[0].setup, "questionnaire", Questionnaire)
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        return pd.DataFrame(self.frame["ratings"].tolist(), columns=list(self.questionnaire.ratings))
+
+    @cached_property
+    def measures(self) -> pd.DataFrame:
+        return ratings.measures(self.items, self.questionnaire)
+
+    def placed(self, tables: list[Table]) -> list[Table]:
+        return [replace(table, name=table.name + self.where, caption=table.caption + self.where) for table in tables]
+
+
+def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
+    frame = join_runs(runs, ratings.trials)
+    return [*(tables[0] for group in _groups(runs, frame) for tables in _rated(group)), _participants(frame)]
+
+
+def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
+    frame, lexicon = join_runs(runs, ratings.trials), load_lexicon(options.dictionary)
+    groups = list(_groups(runs, frame))
+    rated = [tables for group in groups for tables in _rated(group)]
+    content = [group.placed(content_tables(group.frame, ["emotion"], lexicon, "trial")) for group in groups]
+    figures = [_figure(group) for group in groups if not group.measures.empty]
+    methods = [sentence for group in groups for sentence in _methods(group)]
+    found = [_section("Ratings", rated, figures), _section("Ratings: content", content, [])] if groups else []
+    return [*found, Section("Participants", exhibits=[_participants(frame)], methods=list(dict.fromkeys(methods)))]
+
+
+def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
+    for trial in run.trials_of(KIND):
+        if only in (None, trial.id) and trial.record:
+            characters, lines = run.setup(trial.setup)["characters"], list[Entry]()
+            for position, (name, turns) in enumerate(run.texts(trial.id).get("conversations", {}).items()):
+                lines += [Entry(f"Conversation {position + 1}", headline=f"Architecture: {name}")]
+                lines += entries(characters[name]["scenario"], turns, position * TURNS_APART)
+                if answers := trial.record["ratings"].get(name):
+                    lines += [Entry("Ratings", ", ".join(f"{key}: {answer}" for key, answer in answers.items()))]
+            character = next(iter(characters.values()))
+            facts = {"Scenario": character["scenario"]["title"], "Agent": character["model"]["agent"]}
+            yield Transcript(trial.id, trial.record.get("left", trial.status), lines, facts | {"Partner": "a person"})
+
+
+def _groups(runs: Sequence[StoredRun], frame: pd.DataFrame) -> Iterator[_Group]:
+    by_name, counted = dict(zip(run_names(runs), runs, strict=True)), frame[frame["counted"]]
+    for levels, rows in cells(counted, compared_factors(frame)) if len(counted) else ():
+        run, ids = by_name[rows["run"].iloc[0]] if len(runs) > 1 else runs[0], set(rows["trial"])
+        people = [trial for trial in run.trials_of(KIND) if trial.id in ids]
+        yield _Group(f" ({cell_label(levels)})" if levels else "", run, people)
+
+
+def _rated(group: _Group) -> Iterator[list[Table]]:
+    """The measures and the items are two families of tests."""
+    scale, items = group.questionnaire.scale, group.questionnaire.ratings
+    assert scale is not None
+    note = f"Mean (SD), from {scale.low} ({scale.low_label}) to {scale.high} ({scale.high_label})."
+    conditions, subjects = group.frame["emotion"].tolist(), group.frame["trial"].tolist()
+    compare = partial(comparison_tables, conditions=conditions, subjects=subjects)
+    if not group.measures.empty:
+        names, means = {name: name for name in group.measures}, f"{note} Each is the mean of its items."
+        yield group.placed(compare("ratings", "Ratings, by measure", group.measures, headings=names, note=means))
+    texts = {key: item.text + " (R)" * item.reverse for key, item in items.items()}
+    note += " (R): shown as rated, and reversed in its measure." * any(item.reverse for item in items.values())
+    yield group.placed(compare("items", "Ratings, by item", group.items, headings=texts, note=note))
+
+
+def _section(title: str, families: list[list[Table]], figures: list[Figure]) -> Section:
+    findings = [finding(table) for table, *_ in families if table.data["p"].count()]
+    return Section(title, exhibits=[*figures, *(table for tables in families for table in tables)], findings=findings)
+
+
+def _figure(group: _Group) -> Figure:
+    rows = [
+        (name, emotion, *statistics.mean_interval(values))
+        for name in group.measures
+        for emotion, values in group.measures[name].groupby(group.frame["emotion"])
+    ]
+    data = pd.DataFrame(rows, columns=["measure", "emotion", "mean", "low", "high"])
+    draw = partial(intervals_plot, data, "mean", ["measure"], "emotion", label="Mean rating (95% interval)")
+    caption = "The intervals are of each mean alone. The same people gave all ratings, so see the paired tests too."
+    return Figure(f"mean-ratings{group.where}", f"Mean ratings{group.where}. {caption}", draw)
+
+
+def _participants(frame: pd.DataFrame) -> Table:
+    withdrew, counted = frame["left"] == "withdrew", frame["counted"]
+    enrolled = frame["order"].notna() | withdrew
+    marks = {"enrolled": enrolled, "counted": counted, "withdrew": withdrew, "partial": enrolled & ~counted & ~withdrew}
+    data = per_cell(frame.assign(**marks), places=("trial", "count"), **{name: (name, "sum") for name in marks})
+    shown = data[["places", *marks]].rename(columns=formats.heading)
+    shown.insert(0, "Cell", cell_labels(data, varying(frame)))
+    note = (
+        "Only those who rated every architecture are counted. Partial: they stopped, or a flagged or unreadable reply "
+        "cut a conversation short. Those still taking part appear when they finish, or when the server stops."
+    )
+    return Table("participants", "Participants", shown, data, notes=[note])
+
+
+def _methods(group: _Group) -> Iterator[str]:
+    setup = group.run.setup(group.people[0].setup)
+    character = next(iter(setup["characters"].values()))
+    orders = Counter(", ".join(trial.record["order"]) for trial in group.people)
+    yield (
+        f"{formats.count(len(group.people), 'participant')}{group.where} played “{character['scenario']['title']}” for "
+        f"{formats.count(character['exchanges'], 'exchange')} with each of {formats.listing(setup['characters'])}, "
+        f"without being told which was which, and rated {formats.count(len(group.items.columns), 'item')} after each."
+    )
+    yield f"Orders were assigned in rotation: {'; '.join(f'{order} (n = {n})' for order, n in orders.items())}."
+    yield from _demographics(group) if "demographics" in setup else ()
+    yield "Harborco's own scenarios, prompts and items are model-written, and are not those of Croissant et al. (2023)."
+
+
+def _demographics(group: _Group) -> Iterator[str]:
+    questionnaire = group.run.part(group.people[0].setup, "demographics", Questionnaire)
+    told = [trial.record.get("demographics", {}) for trial in group.people]
+    for key, item in questionnaire.items.items():
+        if item.kind == "text" or not (answers := [each[key] for each in told if key in each]):
+            continue
+        if item.kind == "choice":
+            described = ", ".join(f"{choice} {n}" for choice, n in Counter(answers).most_common())
+        else:
+            described = (
+                f"M = {formats.number((values := pd.Series(answers)).mean())}, SD = {formats.number(values.std())}"
+            )
+        yield f"{formats.heading(key)} (given by {len(answers):,}): {described}."

@@ -1,0 +1,179 @@
+"""The routes. A token in the path is the only credential, and a GET never changes anything."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException as AnyHTTPException
+
+from harborco.errors import HarborcoError, InputError
+from harborco.store.layout import digest
+from harborco.web import debrief, negotiation, overview, roleplay
+from harborco.web.host import Host, Place
+from harborco.web.links import Links
+from harborco.web.pages import Form, Page, message
+
+POLL_SECONDS = 25
+"""Under the 30 or 60 seconds after which proxies give up."""
+MAX_FORM_BYTES = 1_000_000
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex",
+}
+_COOKIE, _COOKIE_SECONDS = "seat", 24 * 3600
+_UNKNOWN = "To take part, you need a link from the researcher. If you have one, check that you copied all of it."
+_FULL = message("No place is free", "This study is full or paused. Nothing about you has been stored.")
+_DECLINED = message("You are not taking part", "Nothing about you has been stored. You can close this page.")
+
+
+def build_app(host: Host, links: Links) -> FastAPI:
+    app, site = FastAPI(openapi_url=None, redirect_slashes=False), _Site(host, links)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_exception_handler(AnyHTTPException, _error_page)
+    app.get("/seat/{token}")(site.show_seat)
+    app.post("/seat/{token}")(site.answer)
+    app.get("/join/{token}")(site.show_terms)
+    app.post("/join/{token}")(site.enrol)
+    app.get("/researcher/{token}")(site.show_overview)
+    app.post("/researcher/{token}")(site.intervene)
+    app.get("/researcher/{token}/links.csv")(site.download_links)
+    return app
+
+
+class _Site:
+    def __init__(self, host: Host, links: Links) -> None:
+        self.host, self.links = host, links
+        self.places = {self._token(place): place for table in host.tables.values() for place in table.places}
+        self._visits: dict[str, str] = {}
+        """The seat that each consent form has led to, so that sending one twice takes one place."""
+
+    async def show_seat(self, token: str, after: str = "", wait: bool = False) -> Response:
+        place = self._place(token)
+        return await self._news(lambda: _seat_page(place), lambda: _version(place), after, wait)
+
+    async def answer(self, token: str, request: Request) -> Response:
+        place, form = self._place(token), await _form(request)
+        attempt = self._answer(place, form)
+        return await _outcome(attempt, token, form, lambda: _seat_page(place), lambda: _version(place))
+
+    async def show_terms(self, token: str, request: Request) -> Response:
+        self._check("join", token)
+        return _html(self._terms_page(request.cookies.get(_COOKIE, "")).html())
+
+    async def enrol(self, token: str, request: Request) -> Response:
+        self._check("join", token)
+        if (form := await _form(request)).get("decline"):
+            return _html(_DECLINED.html())
+        if (visit := form.get("visit") or secrets.token_hex()) not in self._visits:
+            if not (free := overview.vacancies(self.host)):
+                return _html(_FULL.html(), 409)
+            place = next((each for each in free if digest(tuple(each.table.setup.terms)) == form.get("seal")), free[0])
+            self._visits[visit] = self._token(place)
+            try:
+                await self._answer(place, form)
+            except HarborcoError as refusal:
+                del self._visits[visit]
+                return _html(self._terms_page("").html(refusal=str(refusal)), 422)
+        response = RedirectResponse(f"../seat/{self._visits[visit]}", 303, HEADERS)
+        # Without a path, the cookie goes back to the join page alone, wherever a proxy has put that.
+        response.set_cookie(_COOKIE, self._visits[visit], _COOKIE_SECONDS, path=None, httponly=True)
+        return response
+
+    async def show_overview(self, token: str, after: str = "", wait: bool = False) -> Response:
+        self._check("researcher", token)
+        return await self._news(self._overview, self._overview_version, after, wait)
+
+    async def intervene(self, token: str, request: Request) -> Response:
+        self._check("researcher", token)
+        form = await _form(request)
+        return await _outcome(overview.act(self.host, form), token, form, self._overview, self._overview_version)
+
+    async def download_links(self, token: str) -> Response:
+        self._check("researcher", token)
+        return Response(overview.link_sheet(self.host, self.links), media_type="text/csv", headers=HEADERS)
+
+    async def _news(self, page: Callable[[], Page], version: Callable[[], str], after: str, wait: bool) -> Response:
+        """The page, unless it is still at the version `after`."""
+        if wait:
+            await self.host.wait_until(lambda: version() != after, POLL_SECONDS)
+        return (
+            Response(status_code=204, headers=HEADERS)
+            if after and version() == after
+            else _html(page().html(version()))
+        )
+
+    async def _answer(self, place: Place, form: Form) -> None:
+        asking = self.host.awaited(place, form.get("step", ""))
+        read = negotiation.read if place.table.trial.planned.kind == "negotiation" else roleplay.read
+        await self.host.answer(place, asking.step, read(place, asking.question, form))
+
+    def _terms_page(self, cookie: str) -> Page:
+        earlier = cookie if cookie in self.places and self.places[cookie].table.phase != "over" else ""
+        if free := overview.vacancies(self.host):
+            return roleplay.consent_page(free[0].table.setup.terms, secrets.token_hex(), earlier)
+        return Page("message", {**_FULL.variables, "earlier": earlier})
+
+    def _overview(self) -> Page:
+        return overview.page(self.host, self.links)
+
+    def _overview_version(self) -> str:
+        places = self.places.values()
+        return digest([self.host.trouble, [(_version(each), each.asking and each.asking.minutes) for each in places]])
+
+    def _token(self, place: Place) -> str:
+        return overview.link_of(place, self.links).rpartition("/")[2]
+
+    def _place(self, token: str) -> Place:
+        if token not in self.places:
+            raise HTTPException(404)
+        return self.places[token]
+
+    def _check(self, page: str, token: str) -> None:
+        if not self.links.opens(page, token):
+            raise HTTPException(404)
+
+
+def _seat_page(place: Place) -> Page:
+    if place.table.trial.planned.kind != "negotiation":
+        return roleplay.page(place)
+    return debrief.page(place) if place.table.phase == "over" else negotiation.page(place)
+
+
+def _version(place: Place) -> str:
+    """Empty for a page that will never change again."""
+    if place.table.phase in ("over", "failed"):
+        return ""
+    kind = negotiation if place.table.trial.planned.kind == "negotiation" else roleplay
+    return digest([place.table.phase, kind.progress(place), place.asking and place.asking.step])
+
+
+async def _outcome(
+    attempt: Awaitable[None], token: str, form: Form, page: Callable[[], Page], version: Callable[[], str]
+) -> Response:
+    try:
+        await attempt
+    except HarborcoError as refusal:
+        return _html(page().html(version(), str(refusal), form), 422 if isinstance(refusal, InputError) else 409)
+    return RedirectResponse(token, 303, HEADERS)
+
+
+async def _form(request: Request) -> Form:
+    if int(request.headers.get("content-length", MAX_FORM_BYTES + 1)) > MAX_FORM_BYTES:
+        raise HTTPException(413, "That is far too long. Please go back and shorten it.")
+    return {name: str(value) for name, value in (await request.form(max_files=0)).items()}
+
+
+async def _error_page(request: Request, error: Exception) -> Response:
+    assert isinstance(error, AnyHTTPException)
+    words = ("This link opens nothing", _UNKNOWN) if error.status_code == 404 else ("That was not sent", error.detail)
+    return _html(message(*words).html(), error.status_code)
+
+
+def _html(text: str, status: int = 200) -> Response:
+    return HTMLResponse(text, status, HEADERS)

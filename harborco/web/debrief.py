@@ -1,0 +1,67 @@
+"""After the vote: the outcome, and the deals that would have passed. The only scores on it are the seat's own."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from harborco.games.space import DealSpace
+from harborco.negotiation.briefing import briefing_variables
+from harborco.negotiation.record import load_turns
+from harborco.negotiation.view import PublicTurn
+from harborco.trials.agents import agent_type
+from harborco.web.host import Place, Table
+from harborco.web.negotiation import shown_deal, shown_turns
+from harborco.web.pages import Page
+
+MOST_LISTED = 100
+_LARGEST = 1_000_000
+"""Searching more deals than this would hold up the other tables."""
+_PLAYERS = {"human": "a person", "model": "a language model", "rule-based": "a rule-based negotiator"}
+
+
+def page(place: Place) -> Page:
+    table, party = place.table, place.seat
+    game, record = table.setup.game, table.result.record
+    own, turns = game.parties[party], load_turns(record, table.result.texts, game.agenda)
+    facts, final = briefing_variables(game.public, own, table.setup.seats[party].incentive), turns[-1].move.deal
+    verdict = None if final is None else game.vote(final)
+    agents = {key: seat.agent for key, seat in table.setup.seats.items()} | record.get("handed_to", {})
+    public = [PublicTurn(speaker, move.text, move.deal) for speaker, move in turns]
+    variables = {
+        "title": game.title,
+        "name": own.name,
+        "threshold": own.threshold,
+        "no_deal": facts["no_deal"],
+        "bonus": game.rules.bonus if facts["bonus"] and verdict and verdict.unanimous else 0,
+        "final": None if final is None else shown_deal(final, game.public, own),
+        "passed": bool(verdict and verdict.passes),
+        "unanimous": bool(verdict and verdict.unanimous),
+        "parties": [
+            {
+                "name": each.name + " (you)" * (key == party),
+                "veto": key in game.public.vetoes,
+                "player": _PLAYERS.get(agent_type(agents[key]), "a program"),
+                "accepts": bool(verdict and verdict.accepts[row]),
+            }
+            for row, (key, each) in enumerate(game.parties.items())
+        ],
+        "turns": shown_turns(public, 0, game.public, party, own),
+        "possible": _possible(table, party) if game.agenda.deal_count <= _LARGEST else None,
+    }
+    return Page("debrief", variables)
+
+
+@cache
+def _possible(table: Table, party: str) -> dict[str, Any]:
+    """The deals that pass, with those first that are best for this party."""
+    game = table.setup.game
+    space = DealSpace(game)
+    deals = space.deals(space.passing)
+    points = game.table.points(deals)[list(game.parties).index(party)]
+    best = deals[np.argsort(-points, kind="stable")[:MOST_LISTED]]
+    listed = [
+        shown_deal(tuple(deal), game.public, game.parties[party]) | {"unanimous": unanimous}
+        for deal, unanimous in zip(best.tolist(), game.vote(best).unanimous, strict=True)
+    ]
+    return {"counts": space.counts, "listed": listed}

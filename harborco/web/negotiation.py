@@ -1,0 +1,119 @@
+"""A seat at a negotiation. Until the debrief, its page is made from that seat's view and from nothing else."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from harborco.emotion.chain import remembered
+from harborco.errors import InputError
+from harborco.files.templates import render
+from harborco.games.agenda import Deal
+from harborco.games.game import Party, PublicGame
+from harborco.negotiation.briefing import briefing_variables
+from harborco.negotiation.person import SEATED, Person
+from harborco.negotiation.setup import Seat
+from harborco.negotiation.table import Table as Talks
+from harborco.negotiation.view import PublicTurn, View
+from harborco.negotiation.wording import default_wording
+from harborco.trials.session import Session
+from harborco.web.host import Place, Table
+from harborco.web.pages import Form, Page, typed
+
+
+@cache
+def order_at(table: Table) -> Sequence[str]:
+    return Talks.draw(table.setup, Session(table.trial.id).random("order")).order
+
+
+def _person(place: Place) -> Person | None:
+    return SEATED.get((place.table.session, place.seat)) if place.table.session else None
+
+
+def progress(place: Place) -> int | None:
+    """The number of turns so far."""
+    return person.look().turn if (person := _person(place)) else None
+
+
+def page(place: Place) -> Page:
+    table, person = place.table, _person(place)
+    game, own, seat = table.setup.game.public, table.setup.game.parties[place.seat], table.setup.seats[place.seat]
+    variables = _briefing(game, own, seat) | {
+        "game": game,
+        "own": own,
+        "seat": seat,
+        "phase": table.phase,
+        "speech": table.setup.communication == "full",
+        "handed_over": place.seat in table.result.record.get("handed_to", ()),
+        "asking": place.asking,
+        "view": None,
+    }
+    if person:
+        view, order = person.look(), order_at(table)
+        turns = remembered(seat.emotion, view.turns)
+        own_turns = [turn for turn in range(view.turn, len(order)) if order[turn] == place.seat]
+        variables |= {
+            "view": view,
+            "turns": shown_turns(turns, view.turn - len(turns), game, place.seat, own if seat.running_total else None),
+            "opening": view.opening and game.agenda.format(view.opening).split(","),
+            "first_turn": place.seat not in order[: view.turn],
+            "speaker": game.parties[order[view.turn]].name,
+            "length": len(order),
+            "own_turns": own_turns,
+            "final": own_turns[:1] == [len(order) - 1],
+        }
+    return Page("negotiation", variables)
+
+
+def read(place: Place, view: View, form: Form) -> dict[str, Any]:
+    agenda, setup = view.game.agenda, place.table.setup
+    text = typed(form, "text", "message") if setup.communication == "full" else ""
+    plan = typed(form, "plan", "note") if setup.seats[place.seat].planning else ""
+    codes = [code for issue in agenda.issues if (code := form.get(f"issue-{issue}"))]
+    deal = view.opening
+    if deal is None and (view.final or not form.get("no_deal")):
+        try:
+            deal = agenda.from_codes(codes)
+        except InputError as error:
+            raise InputError(f"That was not sent: {error}.") from None
+    if deal is None and not text:
+        raise InputError("That was not sent: write a message, or propose a deal.")
+    return {"text": text, "deal": None if deal is None else agenda.format(deal), "plan": plan}
+
+
+def shown_turns(
+    turns: Iterable[PublicTurn], first: int, game: PublicGame, party: str, scored_by: Party | None
+) -> list[dict[str, Any]]:
+    return [
+        {
+            "number": number,
+            "name": game.parties[speaker].name,
+            "own": speaker == party,
+            "text": text,
+            "deal": None if deal is None else shown_deal(deal, game, scored_by),
+        }
+        for number, (speaker, text, deal) in enumerate(turns, first + 1)
+    ]
+
+
+def shown_deal(deal: Deal, game: PublicGame, scored_by: Party | None) -> dict[str, Any]:
+    chosen = zip(game.issues.values(), game.agenda.codes, deal, strict=True)
+    options = [{"code": codes[n], "issue": issue.name, "text": issue.options[n]} for issue, codes, n in chosen]
+    if scored_by is None:
+        return {"options": options, "score": None}
+    score = round(sum(scores[n] for scores, n in zip(scored_by.scores.values(), deal, strict=True)), 6)
+    return {"options": options, "score": score, "enough": score >= scored_by.threshold}
+
+
+def _briefing(game: PublicGame, own: Party, seat: Seat) -> dict[str, Any]:
+    """The rules and the payoff are in the words that a model in this seat would read."""
+    facts = briefing_variables(game, own, seat.incentive)
+
+    def lines(*modules: str) -> list[str]:
+        texts = (render(default_wording().get(module, ""), **facts) for module in modules)
+        return [line.removeprefix("- ") for text in texts for line in text.splitlines() if line and line[0] != "#"]
+
+    return facts | {
+        "rules": lines("rules", seat.relationship),
+        "payoff": lines("payoff", seat.incentive.partition(":")[0]),
+        "guidelines": lines("guidelines") if seat.guidelines else [],
+    }

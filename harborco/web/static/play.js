@@ -1,0 +1,134 @@
+// The pages work without this script. It fetches news, keeps drafts and adds up the deal.
+const $ = (selector, root = document) => root.querySelector(selector);
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+const regions = (root) => new Map(all("[data-live]", root).map((region) => [region.id, region.outerHTML]));
+let served = regions(document); // as the server sent them, before the person opened or typed anything
+let polling = new AbortController();
+let sending = false;
+
+function show(html) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  const fresh = regions(page);
+  const isSamePage = [...fresh.keys()].join() === [...served.keys()].join();
+  const changed = [...fresh.keys()].filter((id) => fresh.get(id) !== served.get(id));
+  const opened = all("[data-live] details[id][open]").map((details) => details.id);
+  document.title = page.title;
+  $("main").dataset.version = $("main", page).dataset.version;
+  if (isSamePage) {
+    for (const id of changed) document.getElementById(id).replaceWith(page.getElementById(id));
+  } else {
+    $("main").replaceWith($("main", page));
+    if (!fresh.has("state")) {
+      scrollTo(0, 0);
+      $("main").focus({ preventScroll: true });
+    }
+  }
+  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
+  served = fresh;
+  restoreDraft();
+  if (isSamePage && changed.length) $("[data-show]")?.scrollIntoView({ block: "nearest" });
+  if (changed.length) $("[data-focus]")?.focus({ preventScroll: true });
+  return $("#refusal", page).textContent;
+}
+
+async function follow() {
+  for (;;) {
+    const version = $("main").dataset.version;
+    if (!version || sending) {
+      await pause(0.05 + !version);
+      continue;
+    }
+    const { signal } = (polling = new AbortController());
+    // Browsers allow six connections to a server, so tabs in the background do not hold one.
+    const waits = !document.hidden && $("#offline").hidden;
+    try {
+      const response = await fetch(`${location.pathname}?after=${version}&wait=${waits}`, { signal });
+      if (response.status >= 500) throw new Error(response.statusText);
+      if (response.status !== 204) show(await response.text());
+      $("#offline").hidden = true;
+    } catch {
+      if (!signal.aborted) $("#offline").hidden = false;
+    }
+    if (!signal.aborted && (document.hidden || !$("#offline").hidden)) await pause(1);
+  }
+}
+
+async function send(event) {
+  event.preventDefault();
+  if (sending) return;
+  const body = new URLSearchParams(new FormData(event.target, event.submitter));
+  sending = true;
+  polling.abort();
+  document.body.ariaBusy = true;
+  try {
+    const response = await fetch(location.pathname, { method: "POST", body });
+    if (response.status >= 500) throw new Error(response.statusText);
+    if (response.status === 413) $("#refusal").textContent = "That is far too long. Please shorten it.";
+    else if (new URL(response.url).pathname !== location.pathname) location.assign(response.url);
+    else if (response.ok || !body.has("seal")) $("#refusal").textContent = show(await response.text());
+    else {
+      served = new Map(); // the terms may have changed
+      $("#refusal").textContent = show(await response.text());
+    }
+  } catch {
+    $("#refusal").textContent = "The server did not answer. What you wrote is kept: if it is still here in a moment, send it again.";
+  }
+  sending = document.body.ariaBusy = false;
+}
+
+const draftKey = (form) => `${location.pathname} ${form.dataset.draft}`;
+
+function keepDraft({ target: { form } }) {
+  if (!form?.dataset.draft) return;
+  sessionStorage[draftKey(form)] = JSON.stringify(Object.fromEntries(new FormData(form)));
+  $("#refusal").textContent = "";
+  addUp();
+}
+
+function restoreDraft() {
+  const form = $("form[data-draft]");
+  const draft = form && JSON.parse(sessionStorage[draftKey(form)] ?? null);
+  for (const field of draft ? all(":is(input, textarea):enabled", form) : []) {
+    if (field.type === "radio" || field.type === "checkbox") field.checked = draft[field.name] === field.value;
+    else if (field.type !== "hidden" && field !== document.activeElement) field.value = draft[field.name] ?? "";
+  }
+  addUp();
+}
+
+function addUp() {
+  const output = $("output[data-threshold]");
+  if (!output) return;
+  const chosen = all("[data-points]:checked");
+  const total = Number(chosen.reduce((sum, option) => sum + Number(option.dataset.points), 0).toFixed(6));
+  const threshold = Number(output.dataset.threshold);
+  const isWhole = chosen.length === all("#move fieldset").length;
+  const verdict = total >= threshold ? "meets" : "is below";
+  const text = isWhole ? `Your total of ${total} ${verdict} your threshold of ${threshold}.`
+    : `${total} so far. Your threshold is ${threshold}.`;
+  if (output.value !== text) output.value = text;
+  output.className = !isWhole ? "" : total >= threshold ? "good" : "bad";
+}
+
+function click({ target }) {
+  if (target.dataset.use) {
+    for (const code of target.dataset.use.split(" ")) $(`#move [value="${code}"]`).click();
+    $("#move [name=no_deal]:checked")?.click();
+    $("#move .send").scrollIntoView({ block: "nearest" });
+  } else if (target.dataset.copy) {
+    // Plain HTTP has no clipboard, except on this machine.
+    if (!isSecureContext) return prompt("Copy this link:", target.dataset.copy);
+    navigator.clipboard.writeText(target.dataset.copy).then(() => (target.textContent = "Copied"));
+  } else if (target.hash === "#briefing") $("#briefing").open = true;
+}
+
+addEventListener("submit", send);
+addEventListener("input", keepDraft);
+addEventListener("click", click);
+addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+  if (key === "Enter" && (ctrlKey || metaKey) && target.form) $("button:not([type])", target.form).click();
+});
+document.addEventListener("visibilitychange", () => polling.abort());
+restoreDraft();
+$("[data-focus]")?.focus({ preventScroll: true });
+follow();
