@@ -4,7 +4,7 @@ from functools import partial
 
 from harborco.negotiation.advisor import advise
 from harborco.negotiation.model_agent import ModelAgent
-from harborco.negotiation.negotiators.lookup import ORACLE, build_negotiator
+from harborco.negotiation.negotiators.lookup import ORACLE, build_negotiator, ensure_current
 from harborco.negotiation.oracle import Oracle, best_passing_deal
 from harborco.negotiation.prompts import Prompter
 from harborco.negotiation.settings import Behaviour, SeatSettings
@@ -34,6 +34,8 @@ def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, table: Table, se
                 setup.oracle_deals[party] = best_passing_deal(setup.game, party)
             return Oracle(setup.oracle_deals[party])
         case _:
+            if seat.source:
+                ensure_current(seat.agent, seat.source)
             return build_negotiator(seat.agent, seat.options, session.random("agent", party))
 
 

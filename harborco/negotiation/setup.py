@@ -1,5 +1,6 @@
 """A negotiation with every name resolved and every file read."""
 
+import sys
 from functools import cached_property
 from typing import Any
 
@@ -64,3 +65,12 @@ class NegotiationSetup(Setup):
     def prompters(self) -> dict[tuple[str, int], Any]:
         """Filled as seats are taken, so that all repeats share each rendered briefing."""
         return {}
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """A worker process must find a user's module where this one does."""
+        own_class = any(seat.source for seat in self.seats.values())
+        return super().__getstate__() | {"path": sys.path if own_class else []}
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        sys.path += [place for place in state["path"] if place not in sys.path]
+        super().__setstate__(state)

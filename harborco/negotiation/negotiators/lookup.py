@@ -5,7 +5,7 @@ import random
 import sys
 from collections.abc import Mapping
 from functools import cache
-from importlib import import_module
+from importlib import import_module, reload
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ RULES = {
 }
 ORACLE = "rule:oracle"
 """Not among the rules, since no negotiator can be given what it knows."""
+_HASHED: dict[str, str] = {}
 
 
 def build_negotiator(agent: str, options: Mapping[str, Any], rng: random.Random) -> Agent:
@@ -45,14 +46,28 @@ def check_negotiator(agent: str, options: Mapping[str, Any], folder: Path) -> No
 
 
 def source_of(agent: str) -> str | None:
-    """A hash of the code behind a user's agent. A class defined in a notebook is known by its methods."""
+    """A hash of the code behind a user's agent. A class defined in a notebook is known by its methods.
+
+    A module that changed since it was last hashed is loaded again, so that the hash is of the code that will run.
+    """
     negotiator = _class_of(agent)
+    module = sys.modules[negotiator.__module__]
     try:
-        return digest(inspect.getsource(sys.modules[negotiator.__module__]))
+        source = digest(inspect.getsource(module))
     except (OSError, TypeError):
         methods = [method.__code__ for _, method in inspect.getmembers(negotiator, inspect.isfunction)]
         plain = [[each for each in code.co_consts if not inspect.iscode(each)] for code in methods]
         return digest([repr(plain), *((code.co_code.hex(), code.co_names) for code in methods)])
+    if _HASHED.setdefault(module.__name__, source) != source and module.__name__ != "__main__":
+        reload(module)
+        _HASHED[module.__name__] = source
+    return source
+
+
+def ensure_current(agent: str, source: str) -> None:
+    """A worker process outlives a run, and may hold an older version of the module."""
+    if _HASHED.get(_class_of(agent).__module__) != source and source_of(agent) != source:
+        raise InputError(f"the code of {agent} changed during the run, or differs on a worker. Run again.")
 
 
 def _arguments(agent: str, options: Mapping[str, Any], rng: random.Random) -> dict[str, Any]:
@@ -78,7 +93,8 @@ def _class_of(agent: str) -> type:
         hint = suggest(module, [*SERVICES, "rule"])
         raise InputError(f'"{module}" is neither a service nor a module that imports ({error}). {hint}') from None
     if not (isinstance(found, type) and hasattr(found, "move")):
-        raise InputError(f'the module "{module}" has no class "{name}" with a `move` method')
+        hint = ". With several jobs, the class must be in a module of its own." if module == "__main__" else ""
+        raise InputError(f'the module "{module}" has no class "{name}" with a `move` method{hint}')
     return found
 
 

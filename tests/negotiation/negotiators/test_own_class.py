@@ -37,7 +37,6 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text(AGENTS)
 
     def run(study, out="out", **options):
-        sys.modules.pop("mine", None)
         (tmp_path / "study.yaml").write_text(study)
         return harborco.run(tmp_path / "study.yaml", tmp_path / out, progress=False, **options)
 
@@ -62,18 +61,14 @@ def test_its_chance_is_seeded_by_the_trial(run):
     assert len(set(first)) > 1
 
 
-@pytest.mark.slow
-def test_other_processes_find_the_class_and_agree(run):
-    one, two = (run("agent: mine:Dice\nrepeats: 4", str(jobs), jobs=jobs).turns.deal.tolist() for jobs in (1, 2))
-    assert one == two
-
-
-def test_changed_code_starts_new_trials(run, tmp_path):
-    run("agent: mine:Fixed")
-    (tmp_path / "mine.py").write_text(AGENTS.replace("a2, b2", "a1, b2"))
-    result = run("agent: mine:Fixed")
-    assert result.trials.final_deal.tolist() == ["A1,B2,C2,D3,E3"]
-    assert result.stored.superseded == 1
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_changed_code_is_played_as_new_trials_even_by_workers_that_were_already_running(run, tmp_path, jobs):
+    run("agent: rule:random", "warm-up", jobs=jobs)
+    assert set(run("agent: mine:Fixed\nrepeats: 8", jobs=jobs).trials.final_deal) == {"A2,B2,C2,D3,E3"}
+    (tmp_path / "mine.py").write_text(AGENTS.replace("a2, b2", "a1,  b2"))
+    result = run("agent: mine:Fixed\nrepeats: 8", jobs=jobs)
+    assert set(result.trials.final_deal) == {"A1,B2,C2,D3,E3"}
+    assert result.stored.superseded == 8
 
 
 @pytest.mark.parametrize(
