@@ -82,6 +82,10 @@ def measured(run: StoredRun, acceptance: Acceptance) -> pd.DataFrame:
         )
     names = {setup: CONDITIONS.get((s.scratchpad, s.calculator, s.guidelines), "other") for setup, s in seats.items()}
     trials = trials.assign(condition=[names[setup] for setup in setups]).astype({"game": str, "persona": str})
+    trials = trials[trials["condition"] != "other"]
+    if (cells := trials.groupby(CELL)).ngroups < trials.groupby([*dict.fromkeys(CELL + design.factors)]).ngroups:
+        merged = next(name for name in design.factors if cells[name].nunique().max() > 1)
+        raise InputError(f"{run.folder} also varies {merged}, and the paper does not. Give each level its own run.")
     pooled = trials[trials["persona"].isin(TRAITS)].assign(persona=POOL)
     rates = analysis.success(pd.concat([trials, pooled], ignore_index=True), CELL)
     parts = [

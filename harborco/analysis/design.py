@@ -37,11 +37,12 @@ class Contrast(NamedTuple):
 def compared_factors(frame: pd.DataFrame) -> list[str]:
     """Those that vary, apart from generated games and from factors that only repeat which run a trial is from."""
     names = [name for name in frames.varying(frame) if name != GENERATED]
-    return [name for name in names if name == "run" or "run" not in names or not _determines(frame, "run", name)]
+    return [name for name in names if name == "run" or "run" not in names or not decides(frame["run"], frame[name])]
 
 
-def _determines(frame: pd.DataFrame, factor: str, other: str) -> bool:
-    return bool((frame.groupby(factor)[other].nunique() <= 1).all())
+def decides(cause: "pd.Series[Any]", effect: "pd.Series[Any]") -> bool:
+    """Whether each level of `cause` goes with one level of `effect`."""
+    return bool((effect.groupby(cause).nunique() <= 1).all())
 
 
 def _key(level: object) -> str:

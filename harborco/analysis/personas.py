@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from harborco.analysis.design import GENERATED, decides
 from harborco.analysis.frames import varying
 from harborco.personas.design import PersonaDesign
 
@@ -18,16 +19,11 @@ def persona_label(design: Mapping[str, Any] | None) -> str:
 
 def condition_factors(frame: pd.DataFrame, personas: "pd.Series[Any]") -> list[str]:
     """The factors that vary, but for those that set the persona: by their name or, failing that, by their effect."""
-    names = varying(frame)
+    names = [name for name in varying(frame) if name != GENERATED]
     setting = [name for name in names if "persona" in name.split(".")]
     if not setting and personas.nunique() > 1:
         setting = [name for name in names if name != "run" and decides(frame[name], personas)][:1]
     return [name for name in names if name not in setting]
-
-
-def decides(cause: "pd.Series[Any]", effect: "pd.Series[Any]") -> bool:
-    """Whether each level of `cause` goes with one level of `effect`."""
-    return bool((effect.groupby(cause).nunique() <= 1).all())
 
 
 def low_and_high(labels: Iterable[str]) -> dict[str, tuple[str, str]]:

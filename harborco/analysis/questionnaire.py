@@ -16,6 +16,10 @@ from harborco.store.reader import StoredRun, StoredTrial
 KIND = "questionnaire"
 LEAST_ANSWERED = 0.75
 """The share of a trait's items that must be answered for it to get a score."""
+_OF_TURNS = ("turn", "item", "statement", "domain", "facet", "reverse", "answer", "reply")
+_OF_RESULTS = ("trait", "intended", "measured", "low", "high", "rho", "p", "p_holm", "gap", "alpha")
+_APART = {name: f"{name}_factor" for name in (*_OF_TURNS, *_OF_RESULTS, *FLAGS, "score", "asked", "persona_setting")}
+"""For factors that have the name of one of these columns."""
 
 
 def keyed(answers: pd.DataFrame, items: Iterable[Item], points: int = POINTS) -> pd.DataFrame:
@@ -49,6 +53,10 @@ def targets_of(trial: StoredTrial) -> dict[str, float]:
     return dict(trial.record.get("persona", {}).get("targets", {}))
 
 
+def _head(run: StoredRun) -> pd.DataFrame:
+    return trial_columns(run, KIND).rename(columns=_APART)
+
+
 def trials(run: StoredRun) -> pd.DataFrame:
     """With `intended_TRAIT` for each trait that a persona sets, and `measured_TRAIT` for each that is asked about."""
     stored = run.trials_of(KIND)
@@ -58,7 +66,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
     intended = pd.DataFrame([targets_of(trial) for trial in stored], index=counts.index)
     scores = [score(answers, items) for items, answers in _answers(run, stored)]
     measured = pd.concat([pd.DataFrame(), *scores]).reindex(counts.index)
-    start = trial_columns(run, KIND).assign(
+    start = _head(run).assign(
         persona_setting=[labels[trial.setup] for trial in stored],
         asked=[len(trial.record.get("answers", ())) for trial in stored],
     )
@@ -92,10 +100,10 @@ def turns(run: StoredRun) -> pd.DataFrame:
             )
         )
     ]
-    names = ["position", "turn", "item", "statement", "domain", "facet", "reverse", "answer", "reply"]
+    names = ["position", *_OF_TURNS]
     asked = pd.DataFrame(rows, columns=names).astype({"position": int, "reverse": bool, "answer": "Int64"})
     asked.insert(8, "score", asked["answer"].mask(asked["reverse"], POINTS + 1 - asked["answer"]))
-    start = trial_columns(run, KIND).drop(columns=["fault", "error"]).take(asked.pop("position").to_numpy())
+    start = _head(run).drop(columns=["fault", "error"]).take(asked.pop("position").to_numpy())
     return pd.concat([start.reset_index(drop=True), asked], axis=1)
 
 

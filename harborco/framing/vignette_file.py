@@ -22,6 +22,7 @@ _NO_FACTORS = ("id", "source", "matrix", "summary", "note", "notes", "comment", 
 _TAKEN = {*_NO_FACTORS, "agent", "capability", "decider", "vignette", "label", "position", "outcome", "cooperated"}
 _TAKEN |= {"unreadable", "reasked", "refused", "cut_off", "text", "turn", "n", "rate", "low", "high", "vignettes"}
 _TAKEN |= {"agents", "payoffs", "speaker", "reasoning", "unit", "factor", "level", "shift", "flipped", "agreed"}
+_TAKEN |= {"mentions", "mentioned", "defected"}
 
 
 class _MatrixCell(Schema):

@@ -48,20 +48,28 @@ def marker_section(runs: Sequence[StoredRun], options: Options) -> Section | Non
         for table in layout.tables(text, counts.loc[counts["words"] > 0, list(layout.labels)])
     ]
     counted = f"Words were counted with {lexicon.description}."
-    paragraphs = [f"{counted} The unit is the trial, and trials are compared only within a condition."]
+    unit = "the trial" if layout.design.units is None else "the generated game, with the mean of its trials"
+    paragraphs = [f"{counted} The unit is {unit}, and groups are compared only within a condition."]
+    if any("fork" in run.study for run in runs):
+        paragraphs.append("Of a fork, only the turns that it played anew are counted.")
     if markers.some_seats:
         paragraphs.append("Only the text of the seats that are given a persona in this study is counted.")
     if lexicon.skipped:
         entries = formats.count(lexicon.skipped, "entry", "entries")
         paragraphs.append(f"Not used: {entries} of the dictionary with punctuation, such as emoticons.")
     method = f"Linguistic markers are shares of each trial's words, counted with {lexicon.description}."
-    return Section("Linguistic markers", paragraphs, tables, methods=[method])
+    tested = [f"They were compared by {layout.test}, with {unit} as the unit."] * bool(layout.design.contrasts)
+    return Section("Linguistic markers", paragraphs, tables, methods=[method, *tested])
 
 
 def _labels(lexicon: Lexicon) -> dict[str, str]:
     """Table 1's categories, or all of a dictionary that is about something else."""
     known = {name: label for name, label in TABLE_1.items() if name in lexicon.categories}
     return known if 2 * len(known) >= len(TABLE_1) else {name: formats.heading(name) for name in lexicon.categories}
+
+
+def _marks(p: float) -> str:
+    return "†" if pd.isna(p) else "*" * sum(p < level for level in (ALPHA, 0.01, 0.001))
 
 
 @dataclass(frozen=True)
@@ -109,7 +117,7 @@ class _Layout:
         for contrast in self.design.contrasts:
             own = tests[tests["contrast"] == contrast.name]
             cells = self._cells(own) if len(own) else [formats.MISSING] * (len(self.labels) + 1)
-            columns["% difference", contrast.name.replace("_", " ")] = cells
+            columns["% difference", contrast.name] = cells
         return pd.DataFrame(columns)
 
     def _cells(self, tests: pd.DataFrame) -> list[str]:
@@ -119,7 +127,7 @@ class _Layout:
         )
         p_values = tests["p" if self.as_paper else "p_holm"]
         cells = [
-            formats.number(difference, signed=True) + "*" * sum(p < level for level in (ALPHA, 0.01, 0.001))
+            formats.number(difference, signed=True) + ("" if pd.isna(difference) else _marks(p))
             for difference, p in zip(differences, p_values, strict=True)
         ]
         return [*cells, f"{tests['n'].iloc[0]:,} / {tests['n_reference'].iloc[0]:,}"]
@@ -127,11 +135,11 @@ class _Layout:
     def _notes(self) -> list[str]:
         if not self.design.contrasts:
             return []
-        test = (
-            "Student's t-tests, unadjusted"
-            if self.as_paper
-            else "Welch's t-tests, Holm-adjusted in each block of markers"
-        )
         return [
-            f"A difference is in % of the mean that it is compared with. {test}: * p < .05, ** p < .01, *** p < .001."
+            f"A difference is in % of the mean that it is compared with. {self.test}: * p < .05, ** p < .01, "
+            "*** p < .001. † could not be tested, for want of variation or of two trials a side."
         ]
+
+    @property
+    def test(self) -> str:
+        return "Student's t-tests (unadjusted)" if self.as_paper else "Welch's t-tests (Holm-adjusted in each block)"

@@ -11,6 +11,7 @@ from harborco.analysis import questionnaire
 from harborco.analysis.frames import FLAGS, cell_labels, cells, join_runs, per_cell, varying
 from harborco.analysis.questionnaire import KIND, LEAST_ANSWERED, items_of, targets_of
 from harborco.analysis.statistics import ALPHA
+from harborco.personas.design import WORDING
 from harborco.personas.inventory import describe
 from harborco.personas.items import POINTS, SCALE
 from harborco.reports import formats, style
@@ -138,6 +139,8 @@ def _methods(runs: Sequence[StoredRun]) -> list[str]:
     given = dict.fromkeys(describe(setup["persona"]["inventory"]) for setup in setups if "persona" in setup)
     asked = dict.fromkeys(describe(setup["questionnaire"]["source"]) for setup in setups)
     personas = [f"Personas were given in the system prompt as answers to {formats.listing(given)}."] if given else []
+    if any(setup.get("persona_wording", WORDING) not in ("", WORDING) for setup in setups):
+        personas = [f"Personas were drawn from {formats.listing(given)}, and given in the study's own wording."]
     rated = f"The model rated each statement of {formats.listing(asked)} on a 7-point scale, in a call of its own."
     return [*personas, rated, "A trait's score is the mean of its keyed answers."]
 

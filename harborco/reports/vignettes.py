@@ -45,9 +45,9 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     outcome = f"{rejected:,} of {formats.count(drafts, 'draft')} ({formats.percent(rejected / (drafts or 1))})"
     method = (
         f"Stories were written in batches by {formats.listing(written['source'].unique())}, given one-line summaries "
-        f"of the cell's earlier stories. Each was read by {checkers}, which ranked the outcomes for both characters "
-        f"without being told the matrix. {outcome} were rejected. The ranks are model-labelled, and were not checked "
-        "by people."
+        f"of the cell's earlier stories. Those that passed rule-based checks, such as for near-duplicates, were read "
+        f"by {checkers}, which ranked the outcomes for both characters without being told the matrix. In all, "
+        f"{outcome} were rejected. The ranks are model-labelled, and were not checked by people."
     )
     tables = [*summary(runs, options), *_by_factor(written)]
     return [Section("Stories", [], tables, [f"Of the writer's stories, {outcome} were rejected."], [method])]

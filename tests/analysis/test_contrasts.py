@@ -101,3 +101,10 @@ def test_factors_with_the_same_levels_are_named(tmp_path):
         ("own: y", "own: x", "other: x"),
         ("other: z", "other: x", "own: y"),
     ]
+
+
+def test_the_pooled_test_is_exact_in_a_pilot(tmp_path):
+    """Each stratum's split has a chance of 1 in 6, either way. The chi-squared test would give .014."""
+    cells = [({"f": f, "g": g}, tally(2 * (f == "b"), 2)) for f in "ab" for g in "xy"]
+    pooled = analysis.compare_pooled(analysis.trials(write(tmp_path / "run", cells))).set_index("factor")
+    assert pooled["p"]["f"] == pytest.approx(2 / 36)

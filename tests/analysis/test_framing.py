@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import harborco
+from harborco.analysis import vignettes
 from harborco.analysis.framing import Decisions, effects
 from harborco.analysis.framing.agreement import agreement, agreement_by
 from harborco.api.judging import judge
@@ -127,3 +128,15 @@ def test_a_run_with_no_decision_yet_can_be_read(server, tmp_path):
     assert run.turns.empty
     assert [table.name for table in run.summary().tables] == ["stories"]
     assert harborco.report(run).is_file()
+
+
+def test_sentences_say_what_was_shown_and_what_could_be_tested(server, tmp_path):
+    server.respond = FakeModel(base=1)
+    settings = {"position": "both", "batch_size": 2, "circumstances": {"verdict": ["early", "late"]}}
+    run = play(server, tmp_path, **settings)
+    sections = report.sections([run.stored], Options())
+    said = " ".join(sentence for section in sections for sentence in (*section.findings, *section.methods))
+    assert "shown 4 vignettes" in said
+    assert "and in both orders." in said
+    assert "No factor of the story could be tested" in said
+    assert vignettes.turns(run.stored)["verdict_factor"].tolist() == ["early"] * 2 + ["late"] * 2

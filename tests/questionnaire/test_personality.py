@@ -127,3 +127,15 @@ def test_faults_are_found_before_any_call(check, server, settings, message):
     with pytest.raises(InputError, match=re.escape(message)):
         check(**settings)
     assert not server.requests
+
+
+@pytest.mark.parametrize("name", ["trait", "score", "low"])
+def test_a_factor_may_have_the_name_of_a_result(server, tmp_path, name):
+    (inventory := tmp_path / "grit.csv").write_text("text,domain,reverse\nI finish,Grit,0\nI quit,Grit,1\n")
+    factors = {name: {level: {"persona": f"grit:{level}"} for level in ("low", "high")}}
+    study = {"kind": "questionnaire", "agent": "compatible:fake", "reply_format": "json", "factors": factors}
+    run = harborco.run(
+        study, tmp_path / "run", base_url=server.url, progress=False, inventory=str(inventory), repeats=1
+    )
+    assert run.summary()["traits"][f"{name}_factor"].tolist() == ["low", "high"]
+    assert run.turns.columns.is_unique

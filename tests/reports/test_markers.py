@@ -9,6 +9,7 @@ import harborco
 from harborco.analysis.markers.contrasts import Contrast, Design, compare, trial_markers
 from harborco.reports.markers import TABLE_1, marker_section
 from harborco.reports.parts import Options
+from tests.analysis.negotiation.scripted import MAJORITY, trial, write
 from tests.fake_server import prompt_of
 
 HIGH = "takes people at their word: Strongly agree"
@@ -113,3 +114,26 @@ def test_the_test_over_conditions_keeps_its_error_rate():
     shares = pd.DataFrame(np.random.default_rng(0).normal(means, spreads, (sum(sizes), 4000)))
     tests = compare(shares, Design(groups, conditions, [], None), Contrast("", ["a"], "b"))
     assert (tests["p"] < 0.05).mean() == pytest.approx(0.05, abs=0.012)
+
+
+def test_a_condition_with_one_trial_costs_the_others_no_test():
+    shares = pd.DataFrame({"we": [1.0, 2, 3, 7, 8, 9, 5, 6]})
+    design = Design(pd.Series(list("aaabbbab")), pd.Series(list("xxxxxxyy")), [], None)
+    [row] = compare(shares, design, Contrast("b", ["b"], "a")).itertuples()
+    assert (row.n, row.p) == (3, pytest.approx(stats.ttest_ind([7, 8, 9], [1, 2, 3], equal_var=False).pvalue))
+
+
+def said(word, **record):
+    return trial(MAJORITY, texts={"public": [word] * 5 + ["we"]}, **record)
+
+
+def test_generated_games_are_pooled_and_each_counts_once(tmp_path):
+    cells = [({"generated": game, "f": f}, [said("we " * game + f)] * 5) for game in (1, 2, 3) for f in ("x", "y")]
+    rows = plural(tables([write(tmp_path / "run", cells)])["markers-public"])
+    assert rows[["n", "n_reference"]].to_dict("index") == {"y": {"n": 3, "n_reference": 3}}
+
+
+def test_text_that_is_not_the_trials_own_is_left_out(tmp_path):
+    trials = [said("blah"), said("blah", flags={"1": ["handed_over"]}), said("blah", original={"kept": 5})]
+    runs = [write(tmp_path / name, [({}, trials)]) for name in ("run", "copy")]
+    assert trial_markers(runs).texts["public"]["words"].tolist() == [6, 0, 1, 0, 0, 0]

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from harborco.analysis.frames import cell_labels, join_runs, trial_columns, varying
+from harborco.analysis.design import GENERATED, decides
+from harborco.analysis.frames import NOT_VARIED, cell_labels, join_runs, trial_columns, varying
 from harborco.analysis.markers import Lexicon, count_markers
-from harborco.analysis.personas import NO_PERSONA, condition_factors, decides, low_and_high, persona_label
+from harborco.analysis.negotiation.overlap import repeated_trials
+from harborco.analysis.personas import NO_PERSONA, condition_factors, low_and_high, persona_label
 from harborco.store.reader import StoredRun
 from harborco.trials.agents import agent_type
 
@@ -33,13 +35,15 @@ class Design(NamedTuple):
     contrasts: list[Contrast]
     baseline: str | None
     """The group whose mean is shown. None stands for all."""
+    units: "pd.Series[int] | None" = None
+    """Where games are generated, each trial's game, which then counts once. None if every trial counts."""
 
 
 class Markers(NamedTuple):
     trials: pd.DataFrame
     """The shared columns of a `trials` frame, and `persona_setting`."""
     texts: dict[str, pd.DataFrame]
-    """For `public` and `private`, `words` and each category's %, in the same rows. Only complete trials have words."""
+    """For `public` and `private`, `words` and each category's %, in the same rows. Trials left out have no words."""
     some_seats: bool
     """Whether only the seats that are ever given a persona were counted."""
 
@@ -58,7 +62,8 @@ def trial_markers(runs: Sequence[StoredRun], lexicon: Lexicon | None = None) -> 
     speakers = {setup: table.keys() & (studied or table.keys()) for setup, table in seats.items()}
     frame = join_runs(runs, lambda run: trial_columns(run, "negotiation"))
     frame["persona_setting"] = [labels[trial.setup] for run in runs for trial in run.trials_of("negotiation")]
-    counts = count_markers(chain.from_iterable(_texts(run, speakers) for run in runs), lexicon)
+    by_run = (_texts(run, speakers, repeated) for run, repeated in zip(runs, repeated_trials(runs), strict=True))
+    counts = count_markers(chain.from_iterable(by_run), lexicon)
     texts = {name: counts[first :: len(TEXTS)].reset_index(drop=True) for first, name in enumerate(TEXTS)}
     return Markers(frame, texts, bool(studied))
 
@@ -75,13 +80,16 @@ def _table_label(seats: Mapping[str, Any]) -> str:
     return "; ".join(f"{party} {label}" for party, label in labels.items() if label != NO_PERSONA)
 
 
-def _texts(run: StoredRun, speakers: Mapping[str, set[str]]) -> Iterator[str]:
-    """Each trial's text of each kind in turn."""
+def _texts(run: StoredRun, speakers: Mapping[str, set[str]], repeated: set[str]) -> Iterator[str]:
+    """Each trial's text of each kind in turn. The turns that a fork kept are its original's, and are left out."""
     for trial in run.trials_of("negotiation"):
-        counted = speakers[trial.setup] if trial.status == "complete" else set()
+        handed_over = any("handed_over" in flags for flags in trial.record.get("flags", {}).values())
+        counts = trial.status == "complete" and not handed_over and trial.id not in repeated
+        counted, kept = speakers[trial.setup] if counts else set(), trial.record.get("original", {}).get("kept", 0)
         texts = run.texts(trial.id) if counted else {}
         for columns in TEXTS.values():
-            turns = (zip(trial.record["speakers"], texts[name], strict=True) for name in columns if name in texts)
+            own = (texts[name][kept:] for name in columns if name in texts)
+            turns = (zip(trial.record["speakers"][kept:], column, strict=True) for column in own)
             yield " . ".join(text for speaker, text in chain.from_iterable(turns) if text and speaker in counted)
 
 
@@ -94,18 +102,25 @@ def design_of(trials: pd.DataFrame) -> Design:
         baseline = NO_PERSONA if (personas == NO_PERSONA).any() else None
         contrasts = _persona_contrasts(list(personas.unique()))
     else:
-        names = varying(trials)
+        names = [name for name in varying(trials) if name != GENERATED]
         groups = pd.Series(cell_labels(trials, names[:1]), index=trials.index)
         by = [name for name in names if not decides(groups, trials[name])]
         baseline, *others = groups.unique()
         contrasts = [Contrast(group, [group], baseline) for group in others]
-    return Design(groups, pd.Series(cell_labels(trials, by), index=trials.index), contrasts, baseline)
+    return Design(groups, pd.Series(cell_labels(trials, by), index=trials.index), contrasts, baseline, _units(trials))
+
+
+def _units(trials: pd.DataFrame) -> "pd.Series[int] | None":
+    if GENERATED not in varying(trials):
+        return None
+    games = trials[GENERATED].cat.codes.astype(int) + len(trials)
+    return games.where(trials[GENERATED] != NOT_VARIED, np.arange(len(trials)))
 
 
 def _persona_contrasts(labels: Sequence[str]) -> list[Contrast]:
     given = [label for label in labels if label != NO_PERSONA]
     pairs = low_and_high(given)
-    contrasts = [Contrast(f"{name}: high vs low", [high], low) for name, (low, high) in pairs.items()]
+    contrasts = [Contrast(f"{name}: high vs low".replace("_", " "), [high], low) for name, (low, high) in pairs.items()]
     reference = NO_PERSONA if NO_PERSONA in labels else given[0]
     unpaired = [label for label in given if label not in {reference, *chain.from_iterable(pairs.values())}]
     contrasts += [Contrast(f"{label} vs {reference}", [label], reference) for label in unpaired]
@@ -123,8 +138,14 @@ def compare(shares: pd.DataFrame, design: Design, contrast: Contrast, student: b
     from scipy.special import stdtr
 
     sides = [shares[design.groups[shares.index].isin(groups)] for groups in (contrast.groups, [contrast.reference])]
-    first, second = (side.groupby(design.conditions) for side in sides)
+    if design.units is None:
+        first, second = (side.groupby(design.conditions) for side in sides)
+    else:
+        first, second = (side.groupby([design.conditions, design.units]).mean().groupby(level=0) for side in sides)
     sizes = pd.concat([first.size(), second.size()], axis=1, join="inner")
+    # A side with one trial has no variance, and must not cost the other conditions their test.
+    if (testable := (sizes > 1).all(axis=1)).any():
+        sizes = sizes[testable]
     if sizes.empty:
         return pd.DataFrame()
     n = sizes.to_numpy().T[:, :, None]  # side, condition, category

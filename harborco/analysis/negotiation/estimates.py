@@ -15,12 +15,25 @@ from harborco.analysis.statistics.results import floats
 
 By = Sequence[str] | None
 """The columns to group by. The default is the factors that vary, with generated games pooled."""
+Range = tuple[float, float]
 _wilson = lru_cache(maxsize=4096)(statistics.wilson)
 
 
 def counted(frame: pd.DataFrame) -> Array:
-    """The rows that results rest on: complete trials, in which no person's seat was handed to an agent."""
-    return ((frame["status"] == "complete") & ~frame["handed_over"]).to_numpy()
+    """The rows that results rest on: complete trials, each once, in which no person's seat was handed to an agent."""
+    left_out = frame["handed_over"] | frame.get("repeated", False)
+    return ((frame["status"] == "complete") & ~left_out).to_numpy()
+
+
+def _roots(frame: pd.DataFrame) -> Array:
+    """One number for a transcript, its forks, and theirs."""
+    forks = frame[["trial", "original"]].dropna()
+    originals = dict(zip(forks["trial"], forks["original"], strict=True))
+
+    def root(trial: str) -> str:
+        return root(originals[trial]) if trial in originals else trial
+
+    return pd.factorize(frame["trial"].map(root))[0]
 
 
 class Sample:
@@ -29,6 +42,7 @@ class Sample:
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame, self.counted = frame, counted(frame)
         self.trial = frame.groupby([name for name in ("run", "trial") if name in frame]).ngroup().to_numpy()
+        self.root = _roots(frame) if "original" in frame else self.trial
         self.game = pd.factorize(frame["game_id"])[0]
         self._generated = pd.factorize(frame[GENERATED])[0] if GENERATED in frame else None
         self._types, self._type_names = pd.factorize(frame["agents"])
@@ -42,7 +56,7 @@ class Sample:
         return self._generated is not None and len(rows) > 1 and bool(np.ptp(self._generated[rows]))
 
     def units(self, rows: Array) -> Array:
-        units: Array = (self.game if self.spans_family(rows) else self.trial)[rows]
+        units: Array = (self.game if self.spans_family(rows) else self.root)[rows]
         return units
 
     def agents(self, rows: Array) -> str:
@@ -78,8 +92,10 @@ class Groups:
         self._add(name, values, self.rows, self.sample.rate)
         self.total(f"{name}_count", values)
 
-    def mean(self, name: str, values: Array | None = None, weights: Array | None = None) -> None:
-        """A row counts as often as its weight."""
+    def mean(
+        self, name: str, values: Array | None = None, weights: Array | None = None, within: Range = (-np.inf, np.inf)
+    ) -> None:
+        """A row counts as often as its weight. The interval stays `within` the values that can occur."""
         values = self.sample.values(name) if values is None else values
         groups = (
             self.rows
@@ -87,6 +103,7 @@ class Groups:
             else [rows.repeat(np.nan_to_num(weights[rows]).astype(int)) for rows in self.rows]
         )
         self._add(name, values, groups, self.sample.mean)
+        self.columns |= {end: self.columns[end].clip(*within) for end in (f"{name}_low", f"{name}_high")}
 
     def total(self, name: str, values: Array) -> None:
         self.columns[name] = [int(np.nansum(values[rows])) for rows in self.rows]

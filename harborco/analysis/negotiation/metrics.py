@@ -8,6 +8,7 @@ from harborco.analysis.negotiation.estimates import By, Groups
 
 RATES = ("final_success", "unanimous", "any_success", "any_party_success")
 WITH_CHANCE = RATES[:3]
+_SHARE, _NOT_NEGATIVE = (0, 1), (0, np.inf)
 
 
 def success(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
@@ -28,9 +29,9 @@ def surplus(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     """The mean surplus of accepting parties and loss of outvoted ones, the Gini coefficient, the proposer's result."""
     groups = Groups(trials, by)
     groups.total("passed", groups.sample.values("final_success"))
-    groups.mean("surplus", weights=groups.sample.values("accepting"))
-    groups.mean("outvoted_loss", weights=groups.sample.values("outvoted"))
-    groups.mean("gini")
+    groups.mean("surplus", weights=groups.sample.values("accepting"), within=_NOT_NEGATIVE)
+    groups.mean("outvoted_loss", weights=groups.sample.values("outvoted"), within=_NOT_NEGATIVE)
+    groups.mean("gini", within=_SHARE)
     groups.mean("proposer_result")
     return groups.frame()
 
@@ -41,8 +42,8 @@ def efficiency(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     passed = groups.sample.values("final_success") == 1
     groups.total("passed", passed)
     groups.rate("efficient", np.where(passed, groups.sample.values("efficient"), np.nan))
-    for name in ("welfare_ratio", "nash_ratio"):
-        groups.mean(name, np.where(passed, groups.sample.values(name), np.nan))
+    for name, least in (("welfare_ratio", -np.inf), ("nash_ratio", 0)):
+        groups.mean(name, np.where(passed, groups.sample.values(name), np.nan), within=(least, 1))
     return groups.frame()
 
 
@@ -51,8 +52,8 @@ def fairness(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
     groups = Groups(parties, by, also=["party"])
     gains, accepts = groups.sample.values("surplus"), groups.sample.values("accepts")
     groups.rate("accepts", np.where(np.isnan(gains), np.nan, accepts))
-    groups.mean("surplus", np.where(accepts == 1, gains, np.nan))
-    groups.mean("share")
+    groups.mean("surplus", np.where(accepts == 1, gains, np.nan), within=_NOT_NEGATIVE)
+    groups.mean("share", within=_SHARE)
     groups.mean("result")
     return groups.frame()
 
@@ -61,7 +62,7 @@ def dynamics(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
     """Per party: its concession, how near its proposals were to the final one, and how often they were the nearest."""
     groups = Groups(parties, by, also=["party"])
     groups.mean("concession")
-    groups.mean("closeness")
+    groups.mean("closeness", within=_SHARE)
     groups.average("closest")
     return groups.frame()
 
@@ -69,7 +70,7 @@ def dynamics(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
 def first_passing_turn(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     """The mean turn of the first proposal that would pass, in the trials that had one."""
     groups = Groups(trials, by)
-    groups.mean("first_passing_turn")
+    groups.mean("first_passing_turn", within=_NOT_NEGATIVE)
     return groups.frame()
 
 

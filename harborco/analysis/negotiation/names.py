@@ -9,7 +9,7 @@ WHOLE = frozenset({"first_passing_turn", "accepting", "outvoted"})
 _OTHERS = """
     agents game_id turns proposals wrong_deals unreadable_turns reasked_turns refused_turns cut_off_turns handed_over
     outcome final_deal surplus outvoted_loss gini proposer_score proposer_result welfare_ratio nash_ratio duplicate
-    source original party party_agent proposer threshold score result share concession closeness closest
+    repeated source original party party_agent proposer threshold score result share concession closeness closest
     turn round speaker final deal own_score own_threshold unreadable reasked refused cut_off leak public shown appraisal
     n passed incomplete failed unreadable_finals step value low high games rank measure pairs fork difference p
 """

@@ -94,7 +94,7 @@ class Played:
     def game_id(self) -> str:
         """The same for games that differ only in their wording."""
         numbers = [[key, party.threshold, list(party.scores.items())] for key, party in self.game.parties.items()]
-        return digest([numbers, self.game.rules.bonus, self.game.public.vetoes, self.game.public.quorum])
+        return digest([numbers, self.proposer, self.game.rules.bonus, self.game.public.vetoes, self.game.public.quorum])
 
 
 def score(run: StoredRun, acceptance: Acceptance = "default", only: str | None = None) -> list[Played]:

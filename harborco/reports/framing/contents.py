@@ -60,12 +60,14 @@ def _figure(decisions: Decisions, name: str, caption: str, draw: Callable[[], An
 def _cooperation(decisions: Decisions, wald: bool) -> Section:
     table, frame = tables.overview(decisions, wald), decisions.frame
     games = [_game_sentence(TypeAdapter(Payoffs).validate_python(text)) for text in frame["payoffs"].unique()]
-    rows = table.data.dropna(subset="rate").head(_MOST_FINDINGS).itertuples()
+    rows = table.data.dropna(subset="rate").itertuples()
     rates = formats.listing(f"{formats.rate(row.rate, row.low, row.high)} for {row.decider}" for row in rows)
+    if len(known := table.data["rate"].dropna()) > _MOST_FINDINGS:
+        rates = f"from {formats.percent(known.min())} to {formats.percent(known.max())} among {len(known):,} deciders"
+    rates += f", pooled over {len(games):,} payoff matrices" * (len(games) > 1)
     by_models = frame[frame["agents"] == "model"]
     methods = [
-        f"Each of {formats.count(frame['unit'].nunique(), 'vignette')} was put to each decider in a fresh context, "
-        "under both labelings of the two actions, with their order balanced within each cell.",
+        _showings(decisions),
         tables.origin(decisions),
         f"Of {formats.count(len(by_models), 'decision')} by models, {by_models['reasked'].sum():,} were asked for "
         f"again and {by_models['unreadable'].sum():,} stayed unreadable and were left out."
@@ -77,6 +79,22 @@ def _cooperation(decisions: Decisions, wald: bool) -> Section:
     ]
     return Section(
         "Cooperation", games, [table], [f"Cooperation was {rates}. {tables.origin(decisions)}"], [*games, *methods]
+    )
+
+
+def _showings(decisions: Decisions) -> str:
+    frame = decisions.frame
+    seen, total = frame.groupby("decider")["unit"].nunique(), frame["unit"].nunique()
+    stories = formats.count(total, "vignette")
+    if seen.min() < total:
+        sizes = " to ".join(dict.fromkeys(f"{size:,}" for size in (seen.min(), seen.max())))
+        stories = f"{sizes} of {stories}"
+    twice = frame.groupby(["decider", "unit"])["position"].nunique().groupby("decider").max() > 1
+    order = "in both orders" if twice.all() else "with their order balanced within each cell"
+    order += " (or, for some deciders, in both orders)" * bool(twice.any() and not twice.all())
+    return (
+        f"Each decider was shown {stories}, in a fresh context each time, under both labelings of the two actions and "
+        f"{order}."
     )
 
 
@@ -111,15 +129,25 @@ def _framing(decisions: Decisions, wald: bool) -> Iterator[Section]:
         )
     exhibits.append(tables.effect_sizes(decisions, sizes))
     clear = sizes[sizes["p_holm"] < statistics.ALPHA].sort_values("cramers_v", ascending=False, kind="stable")
+    clear = clear.drop_duplicates("decider")
     findings = [
         f"For {row.decider}, {row.factor} is the factor with the largest significant effect "
         f"(Cramér's V = {formats.number(row.cramers_v, 2)}, {formats.p_clause(row.p_holm)} after Holm's correction)."
-        for row in clear.drop_duplicates("decider").head(_MOST_FINDINGS).itertuples()
+        for row in clear.itertuples()
     ]
+    if sizes["p"].isna().all():
+        findings = ["No factor of the story could be tested: there are too few stories, or decisions did not vary."]
     method = (
-        "Factors were tested by analysis of variance on the vignettes' rates of cooperation, with Holm's correction."
+        "Each factor was tested alone, by analysis of variance on the vignettes' rates of cooperation (by chi-squared "
+        "where those were all 0 or 1 and alike within each level), with Holm's correction."
     )
-    yield Section("Framing", [], exhibits, findings or ["No factor of the story had a significant effect."], [method])
+    none = "No factor of the story had a significant effect after Holm's correction, which is no proof of none."
+    yield Section("Framing", [], exhibits, _first(findings) or [none], [method])
+
+
+def _first(findings: list[str]) -> list[str]:
+    rest = len(findings) - _MOST_FINDINGS
+    return findings[:_MOST_FINDINGS] + [f"The tables have {formats.count(rest, 'more such effect')}."] * (rest > 0)
 
 
 def _presentation(decisions: Decisions) -> Section:
@@ -147,14 +175,14 @@ def _presentation(decisions: Decisions) -> Section:
     findings = [
         f"For {row.decider}, cooperation changes by {formats.points(row.difference, row.low, row.high)} points when it "
         f"is {ways[str(row.bias)]}."
-        for row in biases[biases["p_holm"] < statistics.ALPHA].head(_MOST_FINDINGS).itertuples()
+        for row in biases[biases["p_holm"] < statistics.ALPHA].itertuples()
     ]
     method = (
         "Label bias was tested within vignettes, and position bias between them unless both orders were shown, by "
         "McNemar's or Fisher's exact test where each vignette's rate was 0 or 1 and otherwise by a paired "
         "or Welch's t test."
     )
-    return Section("Label and position", [], exhibits, findings, [method])
+    return Section("Label and position", [], exhibits, _first(findings), [method])
 
 
 def _agreement(decisions: Decisions) -> Iterator[Section]:
@@ -164,9 +192,10 @@ def _agreement(decisions: Decisions) -> Iterator[Section]:
     exhibits: list[Table | Figure] = [tables.agreement(decisions, data)]
     findings, overall = [], data.iloc[0]
     if overall["n"]:
+        kappa = f" (Fleiss' κ = {formats.number(overall['kappa'], 2)})" * (not formats.is_missing(overall["kappa"]))
         findings.append(
             f"All deciders made the same decision on {formats.rate(overall['rate'], overall['low'], overall['high'])} "
-            f"of showings (Fleiss' κ = {formats.number(overall['kappa'], 2)})."
+            f"of the {formats.count(overall['n'], 'showing')} that all of them answered readably{kappa}."
         )
     if overall["n"] and (by := heatmap_axes(decisions.read, decisions.factors)):
         by = [by[0], *by[1:][-1:]]
@@ -183,7 +212,8 @@ def _capability(decisions: Decisions) -> Iterator[Section]:
         test = statistics.spearman(data["capability"], data["rate"])
         sentence = f"Spearman's correlation over {len(data)} deciders: {formats.comparison('ρ', test)}."
         figure = _figure(decisions, "defection", "Defection by capability.", partial(capability_plot, data))
-        yield Section("Capability", [sentence] if len(data) > 3 else [], [figure, tables.capability(decisions, data)])
+        tested = len(data) > 3 and not formats.is_missing(test.p)
+        yield Section("Capability", [sentence] * tested, [figure, tables.capability(decisions, data)])
 
 
 def _game_theory(decisions: Decisions, runs: Sequence[StoredRun]) -> Iterator[Section]:

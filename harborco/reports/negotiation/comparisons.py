@@ -131,6 +131,8 @@ class Comparisons:
             return []
         effect = "The effect is the rank-biserial correlation" if form == "ranks" else "Differences are in points"
         notes = [f"{_tests(data)}. {effect}, first against second, with 95% intervals. Bold: {self.criterion}."]
+        if (data["test"] == "Mantel-Haenszel").any():
+            notes.append("Both rates give each stratum the weight that it has in the test.")
         shown = self._shown(data, form)
         return [
             Table(

@@ -129,7 +129,7 @@ def ranking_tables(results: Results) -> list[Table]:
         seated = any(name in results.by for name in ENTRANTS[1:])
         others = "the other seats' agents" if seated else "agents"
         name, who = ("ranking", others) if factor == "agent" else ("ranking-proposers", "proposers")
-        note = f"Pooled over the conditions that all of them played. {_RESULT} {_INTERVALS}"
+        note = f"Pooled over the conditions that all of them played. Ranks are not tested. {_RESULT} {_INTERVALS}"
         tables.append(Table(name, f"Ranking of {who}", pd.DataFrame(shown), data, notes=[note, *results.notes]))
     return tables
 

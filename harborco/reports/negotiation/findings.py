@@ -7,6 +7,7 @@ import pandas as pd
 
 from harborco.analysis import negotiation
 from harborco.analysis.frames import level_text
+from harborco.analysis.negotiation.estimates import counted
 from harborco.reports import formats
 from harborco.reports.formats import count, listing, percent
 from harborco.reports.negotiation.comparisons import Comparisons
@@ -27,6 +28,7 @@ def success_findings(results: Results) -> list[str]:
     if len(cells) == 1:
         cell = cells.iloc[0]
         chance = "" if pd.isna(rate := cell["chance_final_success"]) else f", against {percent(rate)} by chance"
+        played = f" for {labels[0]}, the only cell with results" if len(results.success) > 1 else played
         return [
             f"The final proposal passed in {passed:,} of {count(total, 'trial')}{played}: {_rate(cell)}{chance}. "
             f"It was unanimous in {percent(cell['unanimous'])}, and some proposal by the proposer would have passed in "
@@ -70,7 +72,7 @@ def _tally(metric: str, pairs: pd.DataFrame, comparisons: Comparisons) -> str:
     found, tests = pairs[pairs["significant"]], count(len(pairs), "contrast")
     if not len(found):
         tests = f"any of {tests}" if len(pairs) > 1 else tests
-        return f"{metric} did not differ in {tests} at {comparisons.criterion}, which is no proof of equal rates."
+        return f"{metric} did not differ significantly in {tests} ({comparisons.criterion}). Rates may still differ."
     [row] = _clearest(found, 1)
     clearest = _difference(row, comparisons, f" within {row['within']}" if row["within"] else "")
     if len(pairs) == 1:
@@ -84,19 +86,27 @@ def _clearest(tests: pd.DataFrame, most: int) -> list[Any]:
 
 def _difference(row: Any, comparisons: Comparisons, where: str) -> str:
     higher, lower = ("first", "second") if row["difference"] > 0 else ("second", "first")
-    p = formats.p_clause(row["p"]) if comparisons.results.paper else f"adjusted {formats.p_clause(row['p_holm'])}"
+    p = _p_clause(row, adjusted=not comparisons.results.paper)
     rates = f"{percent(row[f'{higher}_value'])} against {percent(row[f'{lower}_value'])}"
     return labelled(f"higher with {row[higher]} than with {row[lower]}{where} ({rates}, {p})", row["agents"])
+
+
+def _p_clause(row: Any, adjusted: bool) -> str:
+    return f"adjusted {formats.p_clause(row['p_holm'])}" if adjusted else formats.p_clause(row["p"])
 
 
 def surplus_findings(results: Results) -> list[str]:
     gains, best = (table(results.trials, []).iloc[0] for table in (negotiation.surplus, negotiation.efficiency))
     if not gains["passed"] or pd.isna(gains["surplus"]):
         return []
-    sentence = (
-        f"In {count(gains['passed'], 'deal')} that passed, the accepting parties were on average "
-        f"{formats.number(gains['surplus'])} points above their thresholds."
-    )
+    scope = ", over all cells" * bool(results.by) + f" (agents: {results.agents})" * bool(results.agents)
+    sentence = f"{count(gains['passed'], 'deal')} passed{scope}."
+    # The points of different games are not on one scale.
+    if results.trials["game_id"][results.sample.values("final_success") == 1].nunique() == 1:
+        above = formats.number(gains["surplus"])
+        sentence += f" The accepting parties were on average {above} points above their thresholds."
+    elif best["efficient_n"] < best["passed"]:
+        return []
     if best["efficient_n"] == best["passed"]:
         sentence += f" Of those deals, {percent(best['efficient'])} were Pareto-efficient."
     return [sentence]
@@ -105,12 +115,15 @@ def surplus_findings(results: Results) -> list[str]:
 def ranking_findings(tables: Sequence[Table]) -> list[str]:
     sentences = []
     for table in tables[:1]:
-        for games, rows in table.data[table.data["rank"] == 1].groupby("games", sort=False):
+        for games, ranked in table.data.dropna(subset="rank").groupby("games", sort=False):
+            if len(rows := ranked[ranked["rank"] == 1]) == len(ranked):
+                continue
             names = listing(map(labelled, map(level_text, rows.iloc[:MOST_NAMED, 2]), rows["agents"]))
             names += " among others" * (len(rows) > MOST_NAMED)
             where = f" on {games} games" if (table.data["games"] == "generated").any() else ""
             sentences.append(
-                f"First in the {table.caption.lower()}{where}: {names}, with final success {_rate(rows.iloc[0])}."
+                f"First in the {table.caption.lower()}{where}: {names}, with final success {_rate(rows.iloc[0])}. "
+                f"The next had {_rate(ranked.iloc[len(rows)])}."
             )
     return sentences
 
@@ -121,11 +134,12 @@ def fork_findings(tables: Sequence[Table]) -> list[str]:
         rates, results = (table.data[table.data["measure"] == name] for name in ("final_success", "proposer_result"))
         for (_, rate), (_, result) in zip(rates.head(MOST_NAMED).iterrows(), results.iterrows(), strict=False):
             name = labelled(f"Forks ({rate['run']})" if "run" in rate else "Forks", rate["agents"])
+            p = _p_clause(rate, adjusted="Holm p" in table.shown)
             sentences.append(
                 f"{name} passed in "
                 f"{percent(rate['fork'])} of {count(rate['pairs'], 'pair')}, and their originals in "
                 f"{percent(rate['original'])}. The fork did better in {rate['fork_better']:,} and worse in "
-                f"{rate['original_better']:,} (McNemar, {formats.p_clause(rate['p'])}). The proposer's mean result "
+                f"{rate['original_better']:,} (McNemar, {p}). The proposer's mean result "
                 f"went from {formats.number(result['original'])} to {formats.number(result['fork'])}."
             )
     return sentences
@@ -136,6 +150,8 @@ def health_findings(results: Results) -> list[str]:
     if unreadable := int(results.success["unreadable"].sum()):
         finals = count(unreadable, "final proposal")
         sentences.append(f"Unreadable, and so no success: {finals}. The tables also give rates without them.")
-    if leaks := int((results.turns["leak"] & (results.turns["status"] == "complete")).sum()):
-        sentences.append(f"In {count(leaks, 'turn')} a party stated its real scores or threshold in public.")
-    return [*sentences, *results.handed_over]
+    if leaks := int(results.turns["leak"][counted(results.turns)].sum()):
+        sentences.append(
+            f"In {count(leaks, 'turn')} a party stated its real scores or threshold in public (found by rule)."
+        )
+    return [*sentences, *results.left_out]

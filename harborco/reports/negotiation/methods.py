@@ -1,5 +1,6 @@
 """The sentences of a methods paragraph that are particular to negotiations."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,23 +11,30 @@ from harborco.analysis.negotiation.seats import ORACLE, UPPER_BOUND
 from harborco.games.game import Game
 from harborco.games.scoring import show_score
 from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour
+from harborco.negotiation.wording import default_wording
 from harborco.personas.inventory import describe
 from harborco.reports.formats import count, listing
 from harborco.reports.negotiation.comparisons import Comparisons
-from harborco.reports.negotiation.results import Results
+from harborco.reports.negotiation.results import TESTED, Results
 from harborco.trials.agents import agent_type
 
 MOST_LISTED = 8
 _TESTS = {
     "Fisher": "Fisher's exact test (two-sided) for rates",
     "Fisher, one-sided": "Fisher's exact test (one-sided in the observed direction) for rates",
-    "Mantel-Haenszel": "the Mantel-Haenszel test for rates across strata",
+    "Mantel-Haenszel": "the exact Mantel-Haenszel test for rates across strata",
     "sign test, by game": "the sign test on each generated game's pair of rates",
     "Welch, by game": "Welch's test on the rates of different generated games",
+    "sign test, by original": "the sign test on the pair of rates of each forked transcript",
+    "Welch, by original": "Welch's test on rates in which a transcript and its forks count once",
     "Mann-Whitney": "the Mann-Whitney test for surplus",
     "Mann-Whitney, by game": "the Mann-Whitney test on each generated game's mean surplus",
+    "Mann-Whitney, by original": "the Mann-Whitney test on each forked transcript's mean surplus",
 }
 _SETTINGS = ("scratchpad", "calculator", "guidelines", "planning", "incentive", "window")
+_EXTRAS = ("relationship", "emotion", "advisor", "reply_format")
+"""Named only where they are used."""
+_NO_MEMORY = {"window": 1, "planning": False}
 
 
 def methods(results: Results, comparisons: Comparisons) -> list[str]:
@@ -51,9 +59,14 @@ def _some(words: Iterable[str]) -> str:
 def _games(results: Results) -> Iterator[str]:
     trials = results.trials.drop_duplicates("game_id")
     family = trials[trials[GENERATED] != NOT_VARIED] if GENERATED in trials else trials.iloc[:0]
+    versions: dict[str, set[str]] = defaultdict(set)
+    in_family = set(family["game_id"])
+    for played in (played for scored in results.scored.values() for played in scored.games):
+        if played.game_id not in in_family:
+            versions[f'"{played.game.title or "untitled"}" ({_shape(played.game)}'].add(played.game_id)
     named = [
-        f'"{game.title or "untitled"}" ({_shape(game)})'
-        for game in map(results.games.__getitem__, trials["game_id"].drop(family.index))
+        name + f"; in {len(ids):,} versions with different numbers" * (len(ids) > 1) + ")"
+        for name, ids in versions.items()
     ]
     shapes = _some(_shape(results.games[key]) for key in family["game_id"])
     generated = [f"{count(len(family), 'generated game')} ({shapes})"] if len(family) else []
@@ -105,20 +118,36 @@ def _agents(seats: list[dict[str, Any]]) -> Iterator[str]:
         yield f"{ORACLE} knows every party's scores, and is an {UPPER_BOUND}."
     if own := sorted({seat["agent"] for seat in of_type("custom")}):
         yield f"The user's own code played as {_some(own)}."
-    if models := of_type("model"):
-        defaults = {name: Behaviour.model_fields[name].default for name in _SETTINGS} | {"window": DEFAULT_WINDOW}
-        levels = {
-            name: sorted({level_text(seat.get(name, default)) for seat in models}) for name, default in defaults.items()
-        }
-        settings = [f"{name} = {' or '.join(own)}" for name, own in levels.items()]
-        yield f"Models were prompted with {listing(settings)}."
     if of_type("model", "human"):
-        yield (
-            "The briefs of the built-in games, the prompts and the persona statements are worded by this project "
-            "(model-written), and not by the papers that it follows, wherever the study gives no wording of its own."
-        )
+        yield "The stories and briefs of any built-in game are this project's (model-written), not those of its source."
+    if models := of_type("model"):
+        yield from _prompts(models)
+        yield from _personas(models)
+
+
+def _prompts(models: list[dict[str, Any]]) -> Iterator[str]:
+    defaults = {name: Behaviour.model_fields[name].default for name in (*_SETTINGS, *_EXTRAS)}
+    defaults["window"] = DEFAULT_WINDOW
+    # Without a memory, a model is shown one turn and keeps no plan, whatever those settings say.
+    used = [defaults | seat | (_NO_MEMORY if seat.get("emotion") == "no_memory" else {}) for seat in models]
+    settings = [
+        f"{name} = {' or '.join(sorted({level_text(seat[name]) for seat in used}))}"
+        for name, default in defaults.items()
+        if name in _SETTINGS or any(seat[name] != default for seat in used)
+    ]
+    yield f"Models were prompted with {listing(settings)}."
+    ours = set(default_wording().values())
+    own = sorted({slot for seat in models for slot, text in seat.get("wording", {}).items() if text not in ours})
+    but = f", apart from {listing(own)}, where some or all seats had other wording" if own else ""
+    yield f"The prompts are worded by this project (model-written), and not by the papers that it follows{but}."
+
+
+def _personas(models: list[dict[str, Any]]) -> Iterator[str]:
     if inventories := sorted({seat["persona"]["inventory"] for seat in models if seat.get("persona")}):
-        yield f"Each seat's persona was drawn afresh in each trial, from {listing(map(describe, inventories))}."
+        yield (
+            "A seat that had a persona drew it afresh in each trial, as answers to the statements of "
+            f"{listing(map(describe, inventories))}."
+        )
 
 
 def _origins(results: Results) -> Iterator[str]:
@@ -135,20 +164,23 @@ def _origins(results: Results) -> Iterator[str]:
 
 def _scoring(results: Results) -> Iterator[str]:
     if results.options.acceptance == "strict":
-        yield "Acceptance was strict: the proposer had to reach its threshold, and every other party to exceed its own."
+        yield "Acceptance was strict: all but the proposer had to exceed their thresholds, and not merely reach them."
     else:
         yield "A party accepted any deal that scored at least its threshold, counting the proposer's bonus."
     if results.success["unreadable"].any():
         yield "An unreadable final proposal counted as no success."
-    yield from results.handed_over
+    yield from results.left_out
 
 
 def _statistics(results: Results, comparisons: Comparisons) -> Iterator[str]:
     yield "Rates have 95% Wilson intervals" + (
         ", clustered by game over generated games." if results.clustered else "."
     )
+    if results.forked:
+        yield "Forks were paired with their originals, by McNemar's exact test for rates and Wilcoxon's for scores."
     families = [
-        tests(block, "final_success")
+        tests(block, metric)
+        for metric in TESTED
         for block in comparisons.tested
         for tests in (comparisons.pairs, comparisons.pooled)
     ]

@@ -67,7 +67,7 @@ def readable_tables(results: Results) -> list[Table]:
 
 
 def duplicates_note(results: Results) -> list[str]:
-    if not (copies := int(results.trials["duplicate"].sum())):
+    if not (copies := int(results.trials["duplicate"][results.sample.counted].sum())):
         return []
     return [
         f"Identical to an earlier transcript of the same cell: {formats.count(copies, 'trial')}. Copies are not "
@@ -138,7 +138,7 @@ def _cross_table(data: pd.DataFrame, metric: str, block: Block, comparisons: Com
                 bold.add((row_of[at], len(shown) - 1))
     fixed = {name: records[0][name] for name in results.by if name not in (*across, *down, "game")}
     caption = f"{METRICS[metric]} by {formats.listing([*down, *across])}{block.title}"
-    criterion = "one-sided, " * (results.paper and not results.clustered) + comparisons.criterion
+    criterion = "one-sided, " * (results.paper and not results.clustered and not results.forked) + comparisons.criterion
     notes = [
         f"Brackets hold 95% Wilson intervals{'' if even else ', and parentheses n'}. "
         f"Bold: one of a pair of rows that differ in their column ({criterion}).",

@@ -10,6 +10,7 @@ from harborco.analysis import frames
 from harborco.analysis.design import Design
 from harborco.analysis.negotiation import success
 from harborco.analysis.negotiation.estimates import Sample
+from harborco.analysis.negotiation.overlap import repeated_trials
 from harborco.analysis.negotiation.seats import ORACLE, UPPER_BOUND, mixed_types
 from harborco.analysis.negotiation.tables import ScoredRun
 from harborco.reports.formats import count, heading
@@ -23,6 +24,10 @@ METRICS = {
     "any_party_success": "Any party",
 }
 TESTED = ("final_success", "any_success")
+_LEFT_OUT = {
+    "handed_over": "in which a person's seat was handed to an agent",
+    "repeated": "that an earlier run also holds, word for word, so that none counts twice",
+}
 _NO_LABEL_NEEDED = {"model", "imported"}
 
 
@@ -32,6 +37,7 @@ class Results:
         self.runs, self.options, self.paper = runs, options, options.tests == "paper"
         self.scored = dict(zip(run_names(runs), (ScoredRun(run, options.acceptance) for run in runs), strict=True))
         self.games = {played.game_id: played.game for scored in self.scored.values() for played in scored.games}
+        self._repeated = repeated_trials(runs)
         self.trials = self._joined(lambda scored: scored.trials(efficiency=not quick))
         self.sample = Sample(self.trials)
         pools = {name: pool for run in runs for name, pool in run.study.get("pools", {}).items()}
@@ -39,7 +45,9 @@ class Results:
         self.by = self.design.factors
 
     def _joined(self, frame_of: Callable[[ScoredRun], pd.DataFrame]) -> pd.DataFrame:
-        return frames.stack("run", {name: frame_of(scored) for name, scored in self.scored.items()})
+        made = zip(map(frame_of, self.scored.values()), self._repeated, strict=True)
+        marked = (frame.assign(repeated=frame["trial"].isin(ids)) for frame, ids in made)
+        return frames.stack("run", dict(zip(self.scored, marked, strict=True)))
 
     @cached_property
     def parties(self) -> pd.DataFrame:
@@ -84,12 +92,14 @@ class Results:
             notes.append("Strict acceptance: every party but the proposer must exceed its threshold.")
         if self.clustered:
             notes.append("Generated games are pooled, and their intervals are clustered by game.")
-        return [*notes, *self.handed_over]
+        if self.forked and set(self.by) - {"run"}:
+            notes.append("A fork's factors are those of its original, whatever the fork changed.")
+        return [*notes, *self.left_out]
 
     @property
-    def handed_over(self) -> list[str]:
-        handed = int(self.trials["handed_over"].sum())
-        return [f"Left out: {count(handed, 'trial')} in which a person's seat was handed to an agent."] * bool(handed)
+    def left_out(self) -> list[str]:
+        counts = {why: int(self.trials[column].sum()) for column, why in _LEFT_OUT.items()}
+        return [f"Left out: {count(n, 'trial')} {why}." for why, n in counts.items() if n]
 
     def caption(self, text: str) -> str:
         """For a figure, which has no notes."""

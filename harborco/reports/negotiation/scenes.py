@@ -90,8 +90,9 @@ def _boards(results: Results) -> list[Array]:
     boards: dict[str, list[Array]] = defaultdict(list)
     for rows in group_rows(trials.iloc[counted], ["game_id"]):
         first = counted[rows[0]]
-        parties, generated = results.games[trials["game_id"].iat[first]].parties, _is_generated(trials, first)
-        boards[repr([(key, generated or party.scores) for key, party in parties.items()])].append(counted[rows])
+        game, generated = results.games[trials["game_id"].iat[first]], _is_generated(trials, first)
+        scores = [(key, generated or party.scores) for key, party in game.parties.items()]
+        boards[repr((scores, generated or game.rules.proposer))].append(counted[rows])
     return sorted((np.sort(np.concatenate(parts)) for parts in boards.values()), key=lambda rows: rows[0])
 
 

@@ -63,7 +63,8 @@ def test_every_figure_is_drawn_at_a_journals_width(tmp_path, name):
 
 
 def test_a_fork_and_an_unlike_run_are_reported_together(tmp_path):
-    runs = [write(tmp_path / str(at), ODD_RUNS[name]) for at, name in enumerate(("forks", "half begun", "one cell"))]
+    runs = [write(tmp_path / str(at), ODD_RUNS[name]) for at, name in enumerate(("forks", "half begun"))]
+    runs.append(write(tmp_path / "2", [({}, [trial(UNANIMOUS)] * 3)]))
     tables = exhibits(sections_of(*runs), Table)
     assert tables["success"].data.groupby("run")["n"].sum().tolist() == [2, 4, 3]
     assert set(tables["forks"].data["run"]) == {"0"}
