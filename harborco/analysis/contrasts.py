@@ -13,6 +13,7 @@ from harborco.analysis.design import Contrast, Design
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.scoring import Array
 from harborco.analysis.statistics import ALPHA
+from harborco.analysis.statistics.results import Z
 
 __all__ = ["Design", "compare_pooled", "compare_ranks", "compare_rates"]
 
@@ -146,9 +147,23 @@ class _Tester:
         result = statistics.mantel_haenszel(tables)
         p = np.nan if np.isnan(result.p) else _exact_stratified(tables)
         a, n, b, m = np.array(tables).T
-        first, second = np.average([a / n, b / m], axis=1, weights=n * m / (n + m))
-        rates = {"first_value": first, "second_value": second, "difference": first - second}
+        weights = (weights := n * m / (n + m)) / weights.sum()
+        first, second = weights @ (a / n), weights @ (b / m)
+        interval = _weighted_interval(np.append(a, b), np.append(n, m), np.append(weights, -weights))
+        rates = {"first_value": first, "second_value": second} | _named(_DIFFERENCE, (first - second, *interval))
         return rates | _named(_ODDS, result.effect) | {"test": "Mantel-Haenszel", "p": p}
+
+
+def _weighted_interval(successes: Array, n: Array, weights: Array) -> Array:
+    """For a weighted sum of rates: Wald's, with two successes and two failures spread over them (Price and Bonett).
+
+    Variances divide by n - 1, or the interval would be too narrow for a pilot's many small cells.
+    """
+    added = 2 / len(n)
+    rates = (successes + added) / (n + 2 * added)
+    half = Z * np.sqrt(weights**2 @ (rates * (1 - rates) / (n + 2 * added - 1)))
+    ends: Array = np.clip(weights @ rates + np.array([-half, half]), -1, 1)
+    return ends
 
 
 def _exact_stratified(tables: Iterable[tuple[int, int, int, int]]) -> float:

@@ -105,8 +105,11 @@ def _section(labelled: _Labelled) -> Section:
         partial(rates_plot, drawn, _rows(labelled), series="label", label="Share of turns, model-labelled"),
     )
     definitions = [f'"{label}": {meaning}.' for label, meaning in question.labels.items() if meaning]
+    done = labelled.passages.dropna(subset="label")
+    trials = len(done.drop_duplicates([name for name in ("run", "judged_trial") if name in done]))
     method = (
-        f"The {labelled.part} text of each turn was model-labelled by {labelled.judges} as "
+        f"The {labelled.part} text of {formats.count(len(done), 'turn')} in {formats.count(trials, 'trial')} was "
+        f"model-labelled by {labelled.judges} as "
         f"{' or '.join(question.labels)}, one turn at a time and without being told its cell. "
         "These labels were not checked by people."
     )

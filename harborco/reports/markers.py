@@ -50,6 +50,8 @@ def marker_section(runs: Sequence[StoredRun], options: Options) -> Section | Non
     counted = f"Words were counted with {lexicon.description}."
     unit = "the trial" if layout.design.units is None else "the generated game, with the mean of its trials"
     paragraphs = [f"{counted} The unit is {unit}, and groups are compared only within a condition."]
+    if len(trials) < (complete := (markers.trials["status"] == "complete").sum()):
+        paragraphs.append(f"Of {complete:,} complete trials, {len(trials):,} have text that counts, and are used here.")
     if any("fork" in run.study for run in runs):
         paragraphs.append("Of a fork, only the turns that it played anew are counted.")
     if markers.some_seats:

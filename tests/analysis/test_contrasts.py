@@ -108,3 +108,11 @@ def test_the_pooled_test_is_exact_in_a_pilot(tmp_path):
     cells = [({"f": f, "g": g}, tally(2 * (f == "b"), 2)) for f in "ab" for g in "xy"]
     pooled = analysis.compare_pooled(analysis.trials(write(tmp_path / "run", cells))).set_index("factor")
     assert pooled["p"]["f"] == pytest.approx(2 / 36)
+
+
+def test_the_pooled_difference_has_an_interval(tmp_path):
+    """Like strata give about the interval of their totals."""
+    cells = [({"f": f, "g": g}, tally(passed, 50)) for f, passed in (("a", 7), ("b", 19)) for g in "xy"]
+    both = analysis.compare_pooled(analysis.trials(write(tmp_path / "run", cells))).iloc[0]
+    found = both[["difference", "difference_low", "difference_high"]].tolist()
+    assert found == pytest.approx(analysis.statistics.risk_difference(38, 100, 14, 100), abs=0.005)

@@ -137,3 +137,4 @@ def test_text_that_is_not_the_trials_own_is_left_out(tmp_path):
     trials = [said("blah"), said("blah", flags={"1": ["handed_over"]}), said("blah", original={"kept": 5})]
     runs = [write(tmp_path / name, [({}, trials)]) for name in ("run", "copy")]
     assert trial_markers(runs).texts["public"]["words"].tolist() == [6, 0, 1, 0, 0, 0]
+    assert "Of 6 complete trials, 2 have text" in " ".join(marker_section(runs, Options()).paragraphs)

@@ -35,7 +35,7 @@ class Design(NamedTuple):
     contrasts: list[Contrast]
     baseline: str | None
     """The group whose mean is shown. None stands for all."""
-    units: "pd.Series[int] | None" = None
+    units: "pd.Series[Any] | None" = None
     """Where games are generated, each trial's game, which then counts once. None if every trial counts."""
 
 
@@ -110,11 +110,11 @@ def design_of(trials: pd.DataFrame) -> Design:
     return Design(groups, pd.Series(cell_labels(trials, by), index=trials.index), contrasts, baseline, _units(trials))
 
 
-def _units(trials: pd.DataFrame) -> "pd.Series[int] | None":
+def _units(trials: pd.DataFrame) -> "pd.Series[Any] | None":
     if GENERATED not in varying(trials):
         return None
-    games = trials[GENERATED].cat.codes.astype(int) + len(trials)
-    return games.where(trials[GENERATED] != NOT_VARIED, np.arange(len(trials)))
+    games = pd.factorize(trials[GENERATED])[0] + len(trials)
+    return pd.Series(np.where(trials[GENERATED] != NOT_VARIED, games, np.arange(len(trials))), trials.index)
 
 
 def _persona_contrasts(labels: Sequence[str]) -> list[Contrast]:
@@ -138,10 +138,8 @@ def compare(shares: pd.DataFrame, design: Design, contrast: Contrast, student: b
     from scipy.special import stdtr
 
     sides = [shares[design.groups[shares.index].isin(groups)] for groups in (contrast.groups, [contrast.reference])]
-    if design.units is None:
-        first, second = (side.groupby(design.conditions) for side in sides)
-    else:
-        first, second = (side.groupby([design.conditions, design.units]).mean().groupby(level=0) for side in sides)
+    units = shares.index.to_series() if design.units is None else design.units
+    first, second = (side.groupby([design.conditions, units]).mean().groupby(level=0) for side in sides)
     sizes = pd.concat([first.size(), second.size()], axis=1, join="inner")
     # A side with one trial has no variance, and must not cost the other conditions their test.
     if (testable := (sizes > 1).all(axis=1)).any():

@@ -118,6 +118,8 @@ def _agents(seats: list[dict[str, Any]]) -> Iterator[str]:
         yield f"{ORACLE} knows every party's scores, and is an {UPPER_BOUND}."
     if own := sorted({seat["agent"] for seat in of_type("custom")}):
         yield f"The user's own code played as {_some(own)}."
+    if people := of_type("human"):
+        yield f"People played with {_settings(people, ('window', 'running_total'))}."
     if of_type("model", "human"):
         yield "The stories and briefs of any built-in game are this project's (model-written), not those of its source."
     if models := of_type("model"):
@@ -125,17 +127,16 @@ def _agents(seats: list[dict[str, Any]]) -> Iterator[str]:
         yield from _personas(models)
 
 
+def _settings(seats: list[dict[str, Any]], names: Iterable[str]) -> str:
+    """The levels of each that were in force. Without a memory, a model is shown one turn and keeps no plan."""
+    defaults = {name: Behaviour.model_fields[name].default for name in names} | {"window": DEFAULT_WINDOW}
+    used = [defaults | seat | (_NO_MEMORY if seat.get("emotion") == "no_memory" else {}) for seat in seats]
+    return listing(f"{name} = {' or '.join(sorted({level_text(seat[name]) for seat in used}))}" for name in defaults)
+
+
 def _prompts(models: list[dict[str, Any]]) -> Iterator[str]:
-    defaults = {name: Behaviour.model_fields[name].default for name in (*_SETTINGS, *_EXTRAS)}
-    defaults["window"] = DEFAULT_WINDOW
-    # Without a memory, a model is shown one turn and keeps no plan, whatever those settings say.
-    used = [defaults | seat | (_NO_MEMORY if seat.get("emotion") == "no_memory" else {}) for seat in models]
-    settings = [
-        f"{name} = {' or '.join(sorted({level_text(seat[name]) for seat in used}))}"
-        for name, default in defaults.items()
-        if name in _SETTINGS or any(seat[name] != default for seat in used)
-    ]
-    yield f"Models were prompted with {listing(settings)}."
+    extras = [name for name in _EXTRAS if any(name in seat for seat in models)]
+    yield f"Models were prompted with {_settings(models, (*_SETTINGS, *extras))}."
     ours = set(default_wording().values())
     own = sorted({slot for seat in models for slot, text in seat.get("wording", {}).items() if text not in ours})
     but = f", apart from {listing(own)}, where some or all seats had other wording" if own else ""

@@ -79,10 +79,12 @@ class _Presenter:
             for party, own in trial.record.get("personas", {}).items()
             if own.get("targets")
         ]
+        handed = [f"{self.names[party]} to {agent}" for party, agent in trial.record.get("handed_to", {}).items()]
         facts = {
             "Game": self.played.game.title,
             "Agents": self.agents(trial.setup),
             "Personas": "; ".join(personas),
+            "Handed over": "; ".join(handed),
             "Source": trial.record.get("source"),
             "Continues": trial.record.get("original", {}).get("trial"),
             "Acceptance": "strict" if self.played.acceptance == "strict" else "",

@@ -5,7 +5,8 @@ import pytest
 import harborco
 from harborco import analysis
 from harborco.games.game import Game
-from harborco.reports.parts import Table
+from harborco.reports import negotiation
+from harborco.reports.parts import Options, Table
 from tests.analysis.negotiation.scripted import MAJORITY, OPENING, ORDER, TINY, UNANIMOUS, tally, trial, write
 from tests.reports.negotiation.test_report import exhibits, prose, sections_of
 
@@ -97,3 +98,11 @@ def test_methods_give_the_settings_and_wording_that_were_used(server, tmp_path):
     assert "apart from calculator" in own
     assert "statements of an inventory supplied by the user" in own
     assert "persona statements" not in own
+
+
+def test_people_are_in_the_methods_and_a_handover_in_the_transcript(tmp_path):
+    run = write(
+        tmp_path / "run", [({}, [*tally(1, 2), trial(MAJORITY, handed_to={"bob": "rule:random"})], TINY, "human")]
+    )
+    assert "People played with window = 6 and running_total = true." in prose(sections_of(run), "methods")
+    assert list(negotiation.transcripts(run, Options()))[-1].facts["Handed over"] == "bob to rule:random"

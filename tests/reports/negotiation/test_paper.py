@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from harborco.errors import InputError
 from harborco.games.space import DealSpace
 from harborco.reports.negotiation import rates
 from harborco.reports.negotiation.comparisons import Comparisons
@@ -96,3 +97,10 @@ def test_the_script_sets_every_published_rate_beside_the_runs(run):
         assert (both[rule] - both["published"]).abs().max() < 0.0101
     table = SCRIPT["table_of"]("Table 4", both[both["table"] == "Table 4"])
     assert set(table.shown["Against people"]) == {"above", "overlaps", "below"}
+
+
+def test_the_script_does_not_pool_a_factor_that_the_paper_lacks(tmp_path):
+    study = {"rounds": 0, "repeats": 1, "factors": {"persona": ["none", "extraversion:low"], "temperature": [0, 1]}}
+    run = write_study(tmp_path / "run", study, lambda *_: trial(None, speakers=["sportco"]))
+    with pytest.raises(InputError, match="also varies temperature"):
+        SCRIPT["compare"](run)
