@@ -29,7 +29,7 @@ def list_games() -> dict[str, Game]:
 def new_game(path: str | Path, *, force: bool = False) -> Path:
     """Write a commented, playable game, and beside it the JSON Schema from which editors offer completion."""
     path = Path(path).expanduser()
-    path = path if path.suffix else path.parent / f"{path.name}.yaml"
+    path = path if path.suffix else path.parent / f"{path.name or 'game'}.yaml"
     if saving.format_of(path) != "yaml":
         return save_game(Path(authoring.__file__).with_name("starter.yaml"), path, force=force)
     starter = Path(authoring.__file__).with_name("starter.yaml").read_text("utf-8")

@@ -23,6 +23,8 @@ def format_of(path: Path, chosen: str | None = None) -> str:
 
 
 def game_files(game: Game, path: Path, chosen: str | None = None, comment: str = "") -> Files:
+    if not path.name:
+        raise InputError(f"{path}: name a file, or a folder of the game's own")
     match format_of(path, chosen):
         case "yaml":
             return {path: formats.as_yaml(game, comment)}

@@ -102,6 +102,10 @@ def _explain(error: ErrorDetails, schema: type[BaseModel]) -> Iterator[tuple[Loc
             message = f'unknown key "{location[-1]}". {suggest(location[-1], _keys(schema, location[:-1]))}'
         case "missing":
             message = f'"{name}" is missing'
+        case "model_type" | "dict_type" | "list_type" | "tuple_type" | "string_type" if value is None:
+            message = f"{name} is empty. Fill it, indent the lines that belong under it, or remove it."
+        case "literal_error" | "string_type" | "bool_type" | "int_type" | "float_type" if isinstance(value, list):
+            message = f"{name} takes one value, not a list. (A study compares several under `factors`.)"
         case "literal_error":
             choices = [choice.strip("'") for choice in error["ctx"]["expected"].replace(" or ", ", ").split(", ")]
             message = f'{name} cannot be "{value}". {suggest(value, choices)}'

@@ -6,7 +6,7 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -31,32 +31,49 @@ class Record(NamedTuple):
     fields: dict[str, str]
 
 
-def read_rows(path: Path) -> list[Row]:
-    """The rows that have content, as stripped text of equal width. A workbook gives its first sheet with content."""
-    return _padded(path, _ragged_rows(path))
+Fits = Callable[[list[Row]], bool]
+"""Whether a workbook's sheet is the one that is wanted."""
+_Lines = Iterable[tuple[int, list[str]]]
 
 
-def _ragged_rows(path: Path) -> list[Row]:
-    raw = _workbook_rows(path) if path.suffix.lower() in WORKBOOKS else _delimited_rows(path)
-    rows = [Row(line, stripped) for line, cells in raw if any(stripped := [cell.strip() for cell in cells])]
-    if not rows:
+def read_rows(path: Path, fits: Fits = bool, limit: int = MAX_CELLS) -> list[Row]:
+    """The rows that have content, as stripped text of equal width. Of a workbook, the one visible sheet that fits."""
+    return _padded(path, _ragged_rows(path, fits, limit), limit)
+
+
+def _ragged_rows(path: Path, fits: Fits, limit: int) -> list[Row]:
+    check_file(path, min(MAX_BYTES, 100 * limit))
+    raw = _workbook_sheets(path) if path.suffix.lower() in WORKBOOKS else [("", _delimited_rows(path))]
+    sheets = {name: rows for name, lines in raw if (rows := list(_filled(path, lines, limit)))}
+    if not sheets:
         raise InputError(f"{path}: the file is empty")
-    return rows
+    fitting = [name for name, rows in sheets.items() if len(sheets) > 1 and fits(rows)]
+    if len(fitting) > 1:
+        raise InputError(f"{path}: which sheet is meant: {', '.join(fitting)}? Hide or delete the others.")
+    return sheets[fitting[0]] if fitting else max(sheets.values(), key=len)
 
 
-def _padded(path: Path, rows: list[Row]) -> list[Row]:
+def _filled(path: Path, lines: _Lines, limit: int) -> Iterator[Row]:
+    size = 0
+    for line, cells in lines:
+        if any(stripped := [cell.strip() for cell in cells]):
+            _check_size(path, size := size + len(cells) - stripped.count(""), limit)
+            yield Row(line, stripped)
+
+
+def _padded(path: Path, rows: list[Row], limit: int = MAX_CELLS) -> list[Row]:
     width = max(len(row.cells) for row in rows)
-    _check_size(path, len(rows) * width)
+    _check_size(path, len(rows) * width, limit)
     return [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]
 
 
 def read_records(path: Path, required: Collection[str], aliases: Mapping[str, str] = {}) -> list[Record]:
     """The rows under the header, which is the first row with every required column. Names are in `snake_case`."""
-    rows = _ragged_rows(path)
 
     def names(row: Row) -> list[str]:
         return [aliases.get(name, name) for name in map(column_name, row.cells)]
 
+    rows = _ragged_rows(path, lambda rows: any({*required} <= {*names(row)} for row in rows[:50]), MAX_CELLS)
     header = max(rows[:50], key=lambda row: len({*names(row)} & {*required}))
     columns = names(header)
     if missing := [name for name in required if name not in columns]:
@@ -106,26 +123,25 @@ def check_zip(path: Path, limit: int) -> None:
             raise InputError(f"{path}: expands to more than the limit of {limit / MEGABYTE:,.0f} MB")
 
 
-def _check_size(path: Path, cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells")
+def _check_size(path: Path, cells: int, limit: int) -> None:
+    if cells > limit:
+        raise InputError(f"{path}: more than the limit of {limit:,} cells")
 
 
-def _delimited_rows(path: Path) -> list[tuple[int, list[str]]]:
+def _delimited_rows(path: Path) -> _Lines:
     text = re.sub(r'\A"?sep=."?\n', "\n", read_text(path, MAX_BYTES))
     delimiter = max("\t;|,", key=lambda candidate: _regularity(text[:MEGABYTE], candidate))
     lines = io.StringIO(text).readlines()
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows, line = [], 1
+    line = 1
     try:
         for cells in reader:
             if reader.line_num > line:
                 _check_quotes(lines[line - 1 : reader.line_num], delimiter)
-            rows.append((line, cells))
+            yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}:{line}: {error}") from None
-    return rows
 
 
 def _check_quotes(lines: list[str], delimiter: str) -> None:
@@ -148,23 +164,24 @@ def _regularity(sample: str, delimiter: str) -> int:
     return widths.total() + max(widths.values(), default=0) + perfect * 2 * _SAMPLE_ROWS
 
 
-def _workbook_rows(path: Path) -> Iterable[tuple[int, list[str]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+def _workbook_sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
+    """The visible ones, without the table of contents that Numbers adds to its exports."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    check_file(path, MAX_BYTES)
     try:
         if zipfile.is_zipfile(path):
             check_zip(path, MAX_BYTES)
         with CalamineWorkbook.from_path(path) as workbook:
-            for name in workbook.sheet_names:
-                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-                if sheet.height:
-                    _check_size(path, (sheet.total_height + 1) * (sheet.total_width + 1))
+            size = 0
+            for about in workbook.sheets_metadata:
+                is_shown = about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+                if is_shown and about.name != "Export Summary":
+                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+                    _check_size(path, size := size + (sheet.total_height + 1) * (sheet.total_width + 1), MAX_CELLS)
                     rows = sheet.to_python(skip_empty_area=False)
-                    return enumerate(([_cell_text(cell) for cell in cells] for cells in rows), start=1)
+                    yield about.name, enumerate(([_cell_text(cell) for cell in cells] for cells in rows), start=1)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: not a readable spreadsheet ({error})") from None
-    return []
 
 
 def _cell_text(cell: object) -> str:

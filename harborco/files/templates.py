@@ -1,7 +1,10 @@
 """Prompt wording as sandboxed Jinja templates: someone else's template can neither run code nor read files."""
 
+import re
+import time
 from collections.abc import Mapping
 from functools import lru_cache
+from inspect import isroutine
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes
@@ -12,6 +15,7 @@ from harborco.errors import InputError, unknown
 
 MAX_CHARACTERS = 5_000_000
 MAX_STEPS = 500_000
+MAX_SECONDS = 2
 _FILTERS = ("capitalize", "default", "first", "last", "length", "lower", "reverse", "title", "trim", "upper")
 # Wording needs none of these, and each lets a short template take unbounded time or memory.
 _REFUSED = (
@@ -33,7 +37,10 @@ _REFUSED = (
 class _Sandbox(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         """Variables are plain data, so a dot means a key. Trying the attribute first costs an exception each time."""
-        return obj[attribute] if type(obj) is dict and attribute in obj else super().getattr(obj, attribute)
+        if type(obj) is dict and attribute in obj:
+            return obj[attribute]
+        found = super().getattr(obj, attribute)
+        return self.undefined(obj=obj, name=attribute) if isroutine(found) else found
 
 
 class _Steps(NodeTransformer):
@@ -42,6 +49,9 @@ class _Steps(NodeTransformer):
     def visit_For(self, node: nodes.For) -> nodes.Node:
         if node.test or node.recursive:
             raise InputError("put the `if` inside the `for`")
+        lists = nodes.Output([node.iter]).find_all((nodes.List, nodes.Tuple, nodes.Dict))
+        if any(each.find(nodes.Name) for each in lists):  # nested loops could double a value at each level
+            raise InputError("a `for` cannot go through a list that is put together from variables")
         node.body.insert(0, nodes.Output([nodes.TemplateData("")]))
         return self.generic_visit(node)
 
@@ -69,12 +79,14 @@ def _compile(source: str) -> Template:
 
 def render(source: str, /, **variables: Any) -> str:
     """Fill a template. The variables' own text is never treated as a template."""
-    pieces, size = [], 0
+    pieces, size, deadline = [], 0, time.thread_time() + MAX_SECONDS
     try:
         for piece in _compile(source).generate(variables):
             pieces.append(piece)
             if (size := size + len(piece)) > MAX_CHARACTERS or len(pieces) > MAX_STEPS:
                 raise InputError(f"it takes more than {MAX_CHARACTERS:,} characters or {MAX_STEPS:,} steps")
+            if not len(pieces) % 256 and time.thread_time() > deadline:
+                raise InputError(f"it takes more than {MAX_SECONDS} seconds")
     except Exception as error:  # a user's template can fail in any way that Python can
         raise InputError(f"cannot fill the wording {source[:50]!r}: {error}") from None
     return "".join(pieces).strip()
@@ -87,10 +99,14 @@ def _variables(source: str) -> frozenset[str]:
         return frozenset(meta.find_undeclared_variables(_jinja.parse(source)))
     except TemplateSyntaxError as error:
         raise InputError(f"line {error.lineno} of this wording: {error.message}") from None
+    except (SyntaxError, RecursionError):
+        raise InputError("this wording is nested too deeply") from None
 
 
 def check(source: str, variables: Mapping[str, Any]) -> None:
     """Try a user's template before any call is paid for."""
     for name in sorted(_variables(source) - variables.keys()):
         raise unknown("variable", name, variables)
+    for name in sorted({*re.findall(r"(?<!\{)\{ ?(\w+) ?\}(?!\})", source)} & variables.keys()):
+        raise InputError(f"a variable needs two braces. Write {{{{ {name} }}}}.")
     render(source, **variables)

@@ -34,6 +34,9 @@ def decode(data: bytes, name: object) -> str:
     """Unicode text with `\\n` line ends. Legacy code pages cannot be told apart, so they are refused."""
     from charset_normalizer import from_bytes
 
+    if data.startswith((b"PK\x03\x04", b"{\\rtf", b"%PDF")):
+        way_out = "Export a table as .xlsx or .csv, and save anything else as plain text."
+        raise InputError(f"{name}: not plain text, but a document as Numbers, Word or TextEdit save them. {way_out}")
     text = from_bytes(data, threshold=float("inf"), cp_isolation=["utf_8", "utf_16"]).best()
     if text is None:
         raise InputError(f'{name}: the encoding is not UTF-8. Save the file as UTF-8 (in Excel: "CSV UTF-8").')

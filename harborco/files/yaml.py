@@ -19,8 +19,19 @@ MAX_BYTES = 2 * MEGABYTE
 MAX_VALUES = 200_000
 MAX_CHARACTERS = 20 * MEGABYTE
 MAX_DEPTH = 40
+MAX_DIGITS = 18  # runs store whole numbers in 64 bits
 # Text pasted from a web page or a word processor has these where YAML needs plain spaces.
 _NO_BREAK_SPACES = re.compile(r"^[ \xa0]*+(?:-[ \xa0]++)?(?:[\w.]++[ \xa0]*+:[ \xa0]++)?", re.MULTILINE)
+_TOO_LARGE = f"The limits are {MAX_VALUES:,} values, {MAX_CHARACTERS:,} characters and {MAX_DEPTH} levels."
+_HINTS = {
+    "'\\t'": "a tab is used for indentation. Use spaces",
+    "'`'": "a backtick cannot start a line or a value. Remove any ``` fence that was pasted with the text",
+    "mapping values are not allowed": '{}. Check the indentation, and put text that contains ": " in quotes',
+    "could not find expected ':'": "{}. Write `key: value`, with a space after the colon",
+    "escape": "{}. Put text with backslashes, such as a Windows path, in single quotes",
+    "but found '<scalar>'": "{}. Check the indentation, and put text that starts with a bracket or brace in quotes",
+    "another document": "a second `---` starts another document. Remove it",
+}
 
 
 def read_yaml(path: Path) -> Document:
@@ -29,20 +40,22 @@ def read_yaml(path: Path) -> Document:
 
 def parse_yaml(text: str, name: str) -> Document:
     """A YAML mapping. Keys are always text, and so are dates."""
+    if text.count(",") + text.count("\n") > MAX_VALUES:  # parsing so many would take long
+        raise InputError(f"{name}: too large. {_TOO_LARGE}")
     text = _NO_BREAK_SPACES.sub(lambda found: found[0].replace("\xa0", " "), text)
     yaml = YAML(typ="safe", pure=True)
     try:
         root = yaml.compose(text)
         if not isinstance(root, MappingNode):
-            raise InputError(f"{name}:1: expected `key: value` lines, but the file has none")
-        places = _Places(name)
+            raise InputError(f"{name}:1: expected `key: value` lines, with a space after the colon, but found none")
+        places = _Places(name, text)
         places.visit(root, (), root)
         return Document(yaml.constructor.construct_document(root), places.found)
     except InputError:
         raise
     except MarkedYAMLError as error:
         raise InputError(_syntax_message(error, name)) from None
-    except (YAMLError, TypeError, ValueError) as error:
+    except (YAMLError, TypeError, ValueError, LookupError) as error:
         raise InputError(f"{name}: not valid YAML: {error}") from None
     except RecursionError:
         raise InputError(f"{name}: nested more than {MAX_DEPTH} levels deep") from None
@@ -78,22 +91,18 @@ def _styled_text(text: str) -> str:
 
 
 def _syntax_message(error: MarkedYAMLError, name: str) -> str:
-    line = (error.problem_mark or error.context_mark).line + 1
     problem = str(error.problem)
-    if "'\\t'" in problem:
-        problem = "a tab is used for indentation. Use spaces"
-    elif "'`'" in problem:
-        problem = "a backtick cannot start a line or a value. Remove any ``` fence that was pasted with the text"
-    elif "mapping values are not allowed" in problem:
-        problem += '. Check the indentation, and put text that contains ": " in quotes'
-    return f"{name}:{line}: not valid YAML: {problem}"
+    # A missing colon is only noticed on the next line.
+    mark = error.context_mark if "expected ':'" in problem else error.problem_mark or error.context_mark
+    hint = next((hint for sign, hint in _HINTS.items() if sign in problem), "{}")
+    return f"{name}:{mark.line + 1}: not valid YAML: {hint.format(problem)}"
 
 
 class _Places:
     """Finds the line of every value, and refuses alias explosions on the way."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, text: str) -> None:
+        self.name, self.text = name, text
         self.found: dict[Location, str] = {}
         self.values = self.characters = 0
 
@@ -102,10 +111,7 @@ class _Places:
         self.values += 1
         self.characters += len(node.value)
         if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS or len(location) > MAX_DEPTH:
-            raise InputError(
-                f"{place}: too large with its aliases expanded. The limits are {MAX_VALUES:,} values, "
-                f"{MAX_CHARACTERS:,} characters and {MAX_DEPTH} levels."
-            )
+            raise InputError(f"{place}: too large with its aliases expanded. {_TOO_LARGE}")
         if isinstance(node, MappingNode):
             for key, value in node.value:
                 if not isinstance(key.value, str):
@@ -116,5 +122,20 @@ class _Places:
         elif isinstance(node, SequenceNode):
             for index, item in enumerate(node.value):
                 self.visit(item, (*location, index), item)
-        elif str(node.tag).endswith(":timestamp"):
+        else:
+            self._scalar(node)
+
+    def _scalar(self, node: Node) -> None:
+        kind, end = str(node.tag).rpartition(":")[2], node.end_mark
+        place = f"{self.name}:{end.line + 1}"
+        if kind in ("timestamp", "value"):
             node.tag = "tag:yaml.org,2002:str"
+        elif kind == "int" and len(node.value.lstrip("+-")) > MAX_DIGITS:
+            raise InputError(f"{place}: a whole number has at most {MAX_DIGITS} digits")
+        elif node.style == '"':  # JSON writes an emoji as two escapes
+            node.value = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        elif kind == "str" and not node.style:
+            after = self.text[end.index : end.index + 3]
+            if re.fullmatch(r" #[^\s#]" if " " in node.value else r" #\d", after):
+                cause = f'"{after.strip()}" starts a comment, which would cut this text short'
+                raise InputError(f"{place}: {cause}. Put the text in quotes, or a space after #.")

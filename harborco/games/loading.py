@@ -7,13 +7,17 @@ from typing import Any
 from harborco.errors import InputError, suggest
 from harborco.files.document import Document, Problems
 from harborco.files.sheets import WORKBOOKS
-from harborco.files.text import builtins
+from harborco.files.text import builtins, read_text
 from harborco.files.yaml import read_yaml
 from harborco.games.consistency import as_list, mapping
 from harborco.games.game import Game
 
 MAX_EXTENDS = 20
 SHEETS = {".csv", ".tsv", *WORKBOOKS}
+
+
+class _ChainError(InputError):
+    """A fault that quotes no file's content."""
 
 
 def builtin_games() -> dict[str, Path]:
@@ -50,7 +54,7 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
         from harborco.games.testbed import read_testbed
 
         return read_testbed(path)
-    if path.suffix.lower() in SHEETS:
+    if path.suffix.lower() in SHEETS or (path.suffix.lower() == ".txt" and "\t" in read_text(path)):  # Excel's text
         from harborco.games.sheet import read_sheet
 
         return read_sheet(path)
@@ -58,14 +62,27 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
     if "extends" not in document.data:
         return document
     try:
-        parent = _find(str(document.data["extends"]), path.parent)
-        if parent.resolve() in (*children, path.resolve()):
-            raise InputError("these games extend each other in a circle")
-        if len(children) >= MAX_EXTENDS:
-            raise InputError(f"more than {MAX_EXTENDS} games extend each other in a chain")
+        parent = _parent(_find(str(document.data["extends"]), path.parent), (*children, path.resolve()))
     except InputError as error:
+        if children and isinstance(error, _ChainError):
+            raise
         raise document.error(Problems.at("extends", cause=error)) from None
-    return _extend(_read(parent, (*children, path.resolve())), document.without("extends"))
+    return _extend(parent, document.without("extends"))
+
+
+def _parent(path: Path, children: tuple[Path, ...]) -> Document:
+    """Someone else's game may name any file here. Unless that is a whole game, nothing of it is used or quoted."""
+    if path.resolve() in children:
+        raise _ChainError("these games extend each other in a circle")
+    if len(children) > MAX_EXTENDS:
+        raise _ChainError(f"more than {MAX_EXTENDS} games extend each other in a chain")
+    try:
+        (document := _read(path, children)).parse(Game)
+    except _ChainError:
+        raise
+    except InputError:
+        raise InputError(f"{path} is not a valid game. To see why, run: harborco game check {path}") from None
+    return document
 
 
 def _extend(parent: Document, variant: Document) -> Document:

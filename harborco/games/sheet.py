@@ -9,7 +9,7 @@ import numpy as np
 
 from harborco.errors import InputError, suggest
 from harborco.files.document import Document, Location
-from harborco.files.sheets import read_number
+from harborco.files.sheets import WORKBOOKS, read_number
 from harborco.games.agenda import issue_id
 from harborco.games.game import party_id
 from harborco.games.sheet_layout import SETTING, TOTAL, Cell, Line, place, read_layout
@@ -20,6 +20,7 @@ _ROLE_IN_NAME = re.compile(r"(.*?)\s*\(((?:proposer|veto|p1|p2|[,;/ ]|and)+)\)",
 _ROLES = {"proposer": "proposer", "p1": "proposer", "veto": "veto", "p2": "veto"}
 _NO_ROLE = {"player", "party", "target", "none", "and", "holder", "power", "other"}
 _YES, _NO = {"x", "yes", "y", "true", "1", "✓"}, {"", "no", "n", "false", "0", "-"}
+_RULE = re.compile(r"(?:^|_)(veto|proposer)(?:es)?(?:_|$)|^(?:[^_]+_){0,2}(quorum|bonus)(?:_\d+)?$")
 _MOST_FAULTS = 50
 
 
@@ -56,6 +57,8 @@ class _Sheet:
         self.faults: list[str] = []
         self.places: dict[Location, str] = {(): str(path)}
         self.settings: dict[str, Line] = {}
+        self.remarks = [cell for cell in self.layout.preamble if cell.text != self.layout.title]
+        """The cells that are not read."""
         lines = (*self.layout.above, self.layout.thresholds, *self.layout.below)
         self.marks = {re.sub(r"[^.,]", "", cell.text) for line in lines for cell in line.values if cell.is_number}
         """The decimal marks in use, with "" for whole numbers."""
@@ -125,6 +128,8 @@ class _Sheet:
             label = " ".join(cell.text for cell in line.labels).strip()
             hint = suggest(label, ["Role", "Veto", "Bonus", "Quorum", "Opening", "Total"])
             self._fault(line.labels[0], f'"{label}" is apart from the options, and is not a setting. {hint}')
+        else:
+            self.remarks += [*line.labels, *line.values]
 
     def _options(self, lines: list[Line]) -> list[_Option]:
         scored = [line for line in lines if line.has_values and not TOTAL.fullmatch(line.word)]
@@ -200,6 +205,12 @@ class _Sheet:
         typed = _ISSUE.fullmatch(options[0].issue)
         name = typed[2] if typed and typed[1] == key else options[0].issue
         texts = [option.text or f"Option {number}" for number, option in enumerate(options, 1)]
+        for index, option in enumerate(() if "id" in self.settings else options):
+            if option.text in texts[:index] and not option.key:
+                self._fault(option.line.labels[-1], f'the option "{option.text}" is given twice')
+            elif self.path.suffix.lower() in WORKBOOKS and re.fullmatch(r"-?0\.\d+", option.text):
+                cause = f"the workbook holds {option.text}, but may show a percentage. Add a word, or save it as CSV."
+                self._fault(option.line.labels[-1], cause)
         return {"name": name or f"Issue {key}", "description": self._single(f"about_{key.lower()}"), "options": texts}
 
     def _parties(self, issues: dict[str, list[_Option]]) -> dict[str, Any]:
@@ -251,7 +262,15 @@ class _Sheet:
                 self.places["rules", setting] = place(self.path, cell)
         if isinstance(quorum := rules.get("quorum"), float) and quorum.is_integer():
             rules["quorum"] = int(quorum)
+        self._check_remarks({*rules.keys() - {"proposer", "veto"}, *(role for own in roles.values() for role in own)})
         return rules
+
+    def _check_remarks(self, given: set[str]) -> None:
+        """A rule that is stated only where it is not read would silently be left at its default."""
+        for cell in self.remarks:
+            if (found := _RULE.search(cell.word)) and (rule := found[1] or found[2]) not in given:
+                way_out = f'Name a row "{rule.title()}", fill it in the parties\' columns, and remove this.'
+                self._fault(cell, f'"{cell.text:.60}" is not read as a rule. {way_out}')
 
     def _name_and_roles(self, column: int) -> tuple[str, str]:
         """A name may end in a role, as `Bank (veto)` does, unless the sheet has ids and so is one of ours."""

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harborco.errors import InputError
-from harborco.files.sheets import column_name, read_number, read_rows
+from harborco.files.sheets import Row, column_name, read_number, read_rows
 from harborco.games.agenda import issue_id
 
+MAX_CELLS = 200_000
 THRESHOLD = re.compile(
     r"(\w+_)?(thresholds?|batna|reservation|walk_?away|no_deal|no_agreement|schwelle(nwert)?|seuil|umbral|soglia|limiar"
-    r"|порог|阈值)(_\w+)?|min(imum)?_(acceptable_)?(score|points|total|needed|required)"
+    r"|порог|阈值)(_\w+)?|min(imum)?_(acceptable_)?(score|points|total|needed|required)|minimum_to_accept|points_(needed|required)"
 )
 _MINIMUM = re.compile(r"min(imum)?")
 TOTAL = re.compile(
@@ -79,6 +80,8 @@ class Layout:
     above: list[Line]
     thresholds: Line
     below: list[Line]
+    preamble: list[Cell]
+    """What stands above the parties' names."""
 
 
 Grid = list[list[Cell]]
@@ -92,14 +95,17 @@ def read_layout(path: Path) -> Layout:
     grid = _labels_first(
         [
             [Cell(re.sub(r"^'(?=[=+@-])", "", text), line, column) for column, text in enumerate(cells)]
-            for line, cells in read_rows(path)
+            for line, cells in read_rows(path, _has_thresholds, MAX_CELLS)
         ]
     )
     anchor = _threshold_label(path, grid)
     title = " ".join(cell.text for cell in grid[0] if cell.text) if sum(bool(c.text) for c in grid[0]) == 1 else ""
+    title = re.sub(r"^Table \d+$", "", title)  # Numbers adds this
     row, column = _position(grid, anchor)
+    preamble: Grid = []
     if _numbers([cells[column] for cells in grid[row:]]) > _numbers(grid[row][column:]):
         top = row - _is_issue_row(grid, row)
+        preamble = grid[:top]
         grid, title = [list(cells) for cells in zip(*grid[top:], strict=True)], title if top else ""
     row, column = _position(grid, anchor)
     filled = [index for index, cell in enumerate(grid[row]) if index > column and cell.is_number]
@@ -116,7 +122,14 @@ def read_layout(path: Path) -> Layout:
         raise InputError(f"{place(path, anchor)}: fewer than two parties have scores. {_EXAMPLE}")
     header, *lines = [Line(cells[: columns[0]], [cells[index] for index in columns]) for cells in grid[top:]]
     at = row - top - 1
-    return Layout(title, header, lines[:at], lines[at], lines[at + 1 :])
+    before = [cell for cells in (*preamble, *grid[:top]) for cell in cells]
+    return Layout(title, header, lines[:at], lines[at], lines[at + 1 :], before)
+
+
+def _has_thresholds(rows: list[Row]) -> bool:
+    words = (column_name(text) for row in rows for text in row.cells if len(text) < 40)
+    has_numbers = any(_NUMBER.fullmatch(text) for row in rows for text in row.cells)
+    return has_numbers and any(THRESHOLD.fullmatch(word) or _MINIMUM.fullmatch(word) for word in words)
 
 
 def _labels_first(grid: Grid) -> Grid:

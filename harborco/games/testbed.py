@@ -57,6 +57,8 @@ def read_testbed(folder: Path) -> Document:
 
     def read(name: str) -> str | None:
         path = files.get(name.casefold())
+        if path and not path.resolve().is_relative_to(folder.resolve()):  # its text would go into a prompt
+            raise InputError(f"{path}: a link to a file outside the game's folder. Replace it with a copy.")
         return read_text(path, 2 * MEGABYTE) if path else None
 
     incentives = [name.split("/")[1] for name in files if name.startswith("individual_instructions/")]

@@ -70,8 +70,6 @@ def test_confidential_numbers_in_the_common_text(story, leaks):
 
 
 def test_a_warning_names_its_line(tmp_path):
-    (file := tmp_path / "g.yaml").write_text(
-        "extends: base\nparties:\n  union:\n    brief: Get 50 points, or #A1_NUM.\n"
-    )
+    (file := tmp_path / "g.yaml").write_text("extends: base\nparties:\n  union:\n    brief: Get 50 points.\n")
     (warning,) = check_game(file).warnings[1:]
     assert (warning.kind, warning.place) == ("typed_score", f"{file}:4")

@@ -67,10 +67,9 @@ def test_faults_are_named(write, text, name, message):
         read_records(write(text, name), ["a"])
 
 
-def test_too_many_cells_are_refused(write, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_CELLS", 5)
+def test_too_many_cells_are_refused(write):
     with pytest.raises(InputError, match="limit of 5 cells"):
-        read_rows(write("a,b,c\n1\n"))
+        read_rows(write("a,b,c\n1\n"), limit=5)
 
 
 @pytest.mark.parametrize(("text", "number"), [("1,5", 1.5), ("−2", -2), ("1 000", 1000), ("0,125", 0.125), ("'3", 3)])
@@ -90,3 +89,18 @@ def test_formulas_stay_text():
 
 def test_names_ignore_the_unicode_form():
     assert sheets.column_name("Cafe\u0301 Ｓize") == "café_size"
+
+
+def test_of_a_workbook_the_one_visible_sheet_that_fits_is_read(tmp_path):
+    book, file = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    book.active.append(["Read me first"])
+    for name in ("Export Summary", "old", "new"):
+        sheet = book.create_sheet(name)
+        sheet.append(["key"])
+        sheet.append([name])
+    book.save(file)
+    with pytest.raises(InputError, match=r"which sheet is meant: old, new\?"):
+        read_records(file, ["key"])
+    book["old"].sheet_state = "hidden"
+    book.save(file)
+    assert [record.fields for record in read_records(file, ["key"])] == [{"key": "new"}]

@@ -36,3 +36,24 @@ def test_wording_cannot_run_code_read_files_or_run_away(source):
 def test_a_misspelt_variable_gets_a_suggestion_even_in_a_branch_not_taken():
     with pytest.raises(InputError, match=r'"treshold"\. Did you mean "threshold"'):
         check("{% if final %}{{ treshold }}{% endif %}", {"final": False, "threshold": 5})
+
+
+@pytest.mark.parametrize(
+    ("wording", "message"),
+    [
+        ("You are {name}.", r"Write \{\{ name \}\}"),
+        ("{{ name.upper }}", "no attribute 'upper'"),
+        ("{% for a in [name ~ name] %}{% endfor %}", "put together from variables"),
+        ("{% for a in ([[name, name]] | first) %}{% endfor %}", "put together from variables"),
+        pytest.param("{% if 1 %}" * 200 + "{% endif %}" * 200, "nested too deeply", id="deep"),
+    ],
+)
+def test_wording_that_would_misprint_or_swell_is_refused(wording, message):
+    with pytest.raises(InputError, match=message):
+        check(wording, {"name": "Port"})
+
+
+def test_slow_wording_is_stopped(monkeypatch):
+    monkeypatch.setattr("harborco.files.templates.MAX_SECONDS", -1)
+    with pytest.raises(InputError, match="seconds"):
+        render("{% for a in text %}{% endfor %}", text="x" * 1000)

@@ -36,7 +36,7 @@ def test_a_legacy_code_page_is_named_not_guessed(tmp_path):
         ("a: b: c\n", "a.yaml:1: .*quotes"),
         ("a: {{ name }}\n", "a.yaml:1: .*quotes"),
         ("```yaml\na: 1\n```\n", "a.yaml:1: .*fence"),
-        ("", "has none"),
+        ("", "found none"),
         ("- a\n", "key: value"),
         ("a: !!python/object/apply:os.getcwd []\n", "a.yaml:1: not valid YAML"),
         ("a: !!int x\n", "not valid YAML"),
@@ -57,7 +57,7 @@ def test_an_alias_explosion_is_refused():
 
 text = st.text(st.characters(exclude_categories=["Cs"]), max_size=30)
 values = st.recursive(
-    st.none() | st.booleans() | st.integers() | text,
+    st.none() | st.booleans() | st.integers(1 - 10**18, 10**18 - 1) | text,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(text, inner, max_size=3),
     max_leaves=6,
 )
@@ -66,3 +66,42 @@ values = st.recursive(
 @given(values)
 def test_what_is_written_reads_back(value):
     assert parse_yaml(dump_yaml({"value": value}), "a.yaml").data == {"value": value}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a: 1\nstory: The lease of unit #4 is up", r'a.yaml:2: "#4" starts a comment'),
+        ("title: Lot #5", "starts a comment"),
+        ("brief: Post it under #harbour", "starts a comment"),
+        ("a: 1\nb:2\nc: 3", "a.yaml:2: .*a space after the colon"),
+        (r'game: "C:\Users\me"', "Windows path"),
+        ("a: {{ name }} plans", "starts with a bracket or brace"),
+        ("a: 1\n---\n", "a second `---`"),
+        ("seed: 99999999999999999999", "at most 18 digits"),
+        ("a: !!bool perhaps", "not valid YAML"),
+        pytest.param("a: [" + "1," * 300_000 + "]", "200,000 values", id="long"),
+    ],
+)
+def test_a_slip_is_named(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_yaml(text, "a.yaml")
+
+
+def test_comments_and_escapes_still_read():
+    text = 'a: base #old\nb: two words # 1\nc: "Lot #5"\nd: 5 #5\ne: "\\ud83d\\ude00"\nf: ='
+    assert parse_yaml(text, "a.yaml").data == {
+        "a": "base",
+        "b": "two words",
+        "c": "Lot #5",
+        "d": 5,
+        "e": "😀",
+        "f": "=",
+    }
+
+
+@pytest.mark.parametrize("start", [b"PK\x03\x04\xff", b"{\\rtf1"])
+def test_a_word_processors_document_is_named_as_one(tmp_path, start):
+    (tmp_path / "a.yaml").write_bytes(start)
+    with pytest.raises(InputError, match="not plain text"):
+        read_yaml(tmp_path / "a.yaml")

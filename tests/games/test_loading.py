@@ -155,3 +155,28 @@ def test_a_folder_is_never_mistaken_for_the_builtin_of_its_name(load):
     save_game(load(PORT), "base")
     assert list(load_game("./base").parties) == list(load_game(Path("base")).parties) == ["port", "union"]
     assert "both a built-in game and a folder" in errors(load_game, "base")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("other.yaml", "story: SECRET"),
+        ("other.yaml", "SECRET: 1"),
+        ("other.yaml", "a: SECRET\na: SECRET"),
+        ("other.yaml", "extends: SECRET"),
+        ("other.csv", "site,SECRET,SECRETS\nSECRET,1,SECRET\nmin,1,2"),
+    ],
+)
+def test_extends_shows_nothing_of_a_file_that_is_no_game(load, name, text):
+    Path(name).write_text(text)
+    assert errors(load, f"extends: {name}\n{PORT}") == [
+        f"port.yaml:1: {name} is not a valid game. To see why, run: harborco game check {name}"
+    ]
+
+
+def test_a_game_folder_cannot_link_to_a_file_outside_it(load):
+    story = save_game(load(PORT), "folder") / "global_instructions.txt"
+    story.unlink()
+    story.symlink_to("../port.yaml")
+    with pytest.raises(InputError, match="outside the game's folder"):
+        load_game("folder")

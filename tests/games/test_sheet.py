@@ -1,5 +1,6 @@
 import csv
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -151,3 +152,49 @@ def test_a_damaged_sheet_gives_a_game_or_a_message(load, text, data):
         assert "s.csv" in str(error)
     else:
         assert len(game.parties) >= 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN + "Veto power,,no,yes,no\n",
+        CLEAN + "Rolle,,,proposer,\n",
+        CLEAN + "Proposer,Bank\n",
+        CLEAN + "Quorum,3\n",
+        CLEAN + "Note: the bank has a veto.\n",
+        "Scores\nQuorum: 3\n" + CLEAN,
+        "Scores\nProposer's bonus,10\n" + SIDEWAYS.replace("party,role", "party,brief"),
+    ],
+)
+def test_a_rule_where_it_is_not_read_is_not_dropped(load, text):
+    with pytest.raises(InputError, match="is not read as a rule"):
+        load(text)
+
+
+def test_a_remark_may_repeat_a_rule(load):
+    assert load(CLEAN + "Veto,,,,x\nNote: the bank has a veto.\n").rules.veto == ("bank",)
+
+
+def test_a_row_that_was_pasted_twice_is_named(load):
+    with pytest.raises(InputError, match='cell B4: the option "High" is given twice'):
+        load(CLEAN.replace("Bonus,None", "Price,High,0,7.5,2\nBonus,None"))
+
+
+def test_an_enormous_sheet_is_refused(load):
+    with pytest.raises(InputError, match="limit of 200,000 cells"):
+        load(CLEAN + ("1," * 999 + "1\n") * 201)
+
+
+def test_exports_of_numbers_and_excel(tmp_path, load):
+    (tmp_path / "a.txt").write_text(CLEAN.replace(",", "\t"), "utf-16")
+    book = openpyxl.Workbook()
+    book.active.append(["Scores for Tuesday are on the next sheet"])
+    sheet = book.create_sheet()
+    for row in [["Table 1"], *csv.reader(CLEAN.splitlines())]:
+        sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert load_game(tmp_path / "a.txt") == load_game(tmp_path / "a.xlsx") == load(CLEAN)
+    sheet.cell(3, 2, 0.1).number_format = "0%"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match=r"cell B3: .* percentage"):
+        load_game(tmp_path / "a.xlsx")
