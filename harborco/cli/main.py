@@ -18,6 +18,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         help="Multi-party negotiation between language models. Start with: harborco run quickstart",
         add_completion=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
@@ -35,6 +36,10 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == ["--version"]:
+        from importlib.metadata import version
+
+        return print(f"harborco {version('harborco')}")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe a code page that lacks the tables' signs
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -33,7 +33,8 @@ def overrides(sets: list[str] | None, **named: Any) -> dict[str, Any]:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f'--set {assignment}: write KEY=VALUE, as in "--set temperature=0"')
-        found[key.strip()] = parse_yaml(f"value: {value}", f"--set {key}").data["value"]
+        is_wording = "prompts" in key.split(".")[-2:-1]  # its braces, colons and # are no YAML
+        found[key.strip()] = value if is_wording else parse_yaml(f"value: {value}", f"--set {key}").data["value"]
     return found
 
 

@@ -1,8 +1,16 @@
 """What a study file may say about a negotiation."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from harborco.emotion.chain import Architecture
 from harborco.errors import InputError, unknown
@@ -77,6 +85,12 @@ class GameSource(Schema):
     """A built-in name, a YAML file or a testbed folder. `game: NAME` is short for this."""
     generate: GameFamily | None = None
     """A family of generated games, each of which is played in every cell."""
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if bool(self.file) == (self.generate is not None):
+            raise InputError("name either a game, or a family as in {generate: {count: 10}}")
+        return self
 
 
 def _shorthand(key: str) -> BeforeValidator:

@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from harborco.errors import InputError, suggest, unknown
-from harborco.files.document import Document, Problems
+from harborco.files.document import Document, Problems, merge
 from harborco.llm.connection import Connection
 from harborco.store.layout import Label
 from harborco.studies.study import Design, Grid, Study, is_later_stage, is_overridden
@@ -46,7 +46,7 @@ def expand(study: Study) -> list[ExpandedGrid]:
     grids = [top.at("grids").at(index) for index in range(len(study.design.grids))] or [Document.of({}, top.where())]
     keys = [_setting_keys(top.overlaid(grid)) for grid in grids]
     _check_keys(top, {*Design.model_fields}.union(*keys))
-    expanded = []
+    expanded: list[ExpandedGrid] = []
     for grid, own_keys in zip(grids, keys, strict=True):
         _check_keys(grid, {*Grid.model_fields, *own_keys})
         # What the study says outside its grids goes to each grid whose kind has that setting.
@@ -56,7 +56,7 @@ def expand(study: Study) -> list[ExpandedGrid]:
             shared.data["factors"] = {key: own for key, own in top.data["factors"].items() if _head(key) not in foreign}
         if is_later_stage(top.data, grid.data):
             shared = shared.without("repeats")
-        expanded.append(_expand_grid(shared, grid, own_keys))
+        expanded.append(_expand_grid(shared, grid, own_keys, sum(len(each.points) for each in expanded)))
         _check_exclusions(grid, expanded[-1:], top)
     _check_exclusions(top, expanded, top)
     return expanded
@@ -96,22 +96,26 @@ def _setting_keys(grid: Document) -> set[str]:
 
 
 def _check_keys(document: Document, known: Collection[str]) -> None:
-    strange = [key for key in document.data if _head(key) not in known]
+    """Only settings can be reached by a dotted path."""
+    strange = [key for key in document.data if (key if _head(key) in Design.model_fields else _head(key)) not in known]
     if strange:
         raise document.error(Problems(((key,), str(unknown("key", key, sorted(known)))) for key in strange))
 
 
-def _expand_grid(shared: Document, own: Document, keys: Collection[str]) -> ExpandedGrid:
+def _expand_grid(shared: Document, own: Document, keys: Collection[str], earlier_cells: int) -> ExpandedGrid:
     document = shared.overlaid(own)
     grid = document.parse(Grid)
-    settings = _nested(shared.without(*Grid.model_fields)).overlaid(_nested(own.without(*Grid.model_fields)))
+    outer, inner = (part.without(*Grid.model_fields) for part in (shared, own))
+    # The command line has the last word, also over a grid's nested settings and a factor's bundles.
+    fixed = _nested(outer.without(*(key for key in outer.data if not is_overridden(outer, key))))
+    settings = _nested(outer).overlaid(_nested(inner)).overlaid(fixed)
     factors = {name: _levels(name, document.at("factors").at(name), keys) for name in grid.factors}
-    if (size := math.prod(map(len, factors.values()))) > MAX_CELLS:
+    if (size := earlier_cells + math.prod(map(len, factors.values()))) > MAX_CELLS:
         cause = f"these factors give {size:,} cells, and the limit is {MAX_CELLS:,}"
         raise document.error(Problems.at("factors", cause=cause))
     exclusions = [rule for part in (shared, own) for rule in part.parse(Grid).exclude if rule.keys() <= factors.keys()]
     points = [
-        Point(labels, reduce(Document.overlaid, (level.settings for level in levels), settings))
+        Point(labels, _combined(settings, dict(zip(factors, levels, strict=True)), fixed, keys))
         for levels in itertools.product(*factors.values())
         for labels in [{name: level.label for name, level in zip(factors, levels, strict=True)}]
         if not any(all(find_level(labels[name], wanted) for name, wanted in rule.items()) for rule in exclusions)
@@ -120,6 +124,16 @@ def _expand_grid(shared: Document, own: Document, keys: Collection[str]) -> Expa
         raise document.error(Problems.at("exclude", cause="every cell is excluded"))
     all_labels = {name: [level.label for level in levels] for name, levels in factors.items()}
     return ExpandedGrid(grid.kind, grid.repeats, grid.optional, settings, all_labels, points)
+
+
+def _combined(settings: Document, levels: Mapping[str, Level], fixed: Document, keys: Collection[str]) -> Document:
+    """A later factor wins, but a factor that is named after a setting must tell the truth about it."""
+    combined = reduce(Document.overlaid, [*(level.settings for level in levels.values()), fixed], settings)
+    for name, (label, own) in levels.items():
+        if _head(name) in keys and merge(combined.data, own.data) != combined.data:
+            cause = f'{name} would be labelled "{label}", but {combined.where(tuple(name.split(".")))} changes it'
+            raise own.error(Problems.at(cause=f"{cause}. Set it in one place, or exclude those cells."))
+    return combined
 
 
 def _levels(name: str, factor: Document, keys: Collection[str]) -> list[Level]:

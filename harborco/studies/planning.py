@@ -38,7 +38,7 @@ class _Planner:
     def plan(self) -> Plan:
         grids = [grid for grid in expand(self.study) if self._is_live(grid)]
         for grid in grids:
-            self._count(len(grid.points) * grid.repeats)
+            self._count(sum(map(_games, grid.points)) * grid.repeats)
         self.trials = 0
         self.sources.agents = _agents(grids)
         for _, stage in groupby(sorted(grids, key=_stage), _stage):
@@ -143,6 +143,12 @@ class _Planner:
 
 def _stage(grid: ExpandedGrid) -> int:
     return kind_named(grid.kind).stage
+
+
+def _games(point: Point) -> int:
+    """Generating games takes time, so they are counted before they are made."""
+    count = _label_at("game.generate.count", point.settings.data)
+    return count if isinstance(count, int) and count > 0 else 1
 
 
 def _agents(grids: list[ExpandedGrid]) -> list[str]:

@@ -75,15 +75,20 @@ def load_study(source: StudySource, overrides: Mapping[str, Any] = {}) -> Study:
     else:
         path = _find(str(source))
         document, folder = Document.of({"name": path.stem}, str(path)).overlaid(read_yaml(path)), path.parent
+    if {"issues", "parties"} <= document.data.keys():
+        raise InputError(
+            f"{source}: this is a game. A study names it, as in: harborco run quickstart --set game={source}"
+        )
     document = _extended(document)
-    document.parse(Design)
+    design = document.parse(Design)
     for key, value in _plain(overrides).items():
         document = _overridden(document, key, value)
-    return Study(document, document.parse(Design), folder)
+        design = document.parse(Design)
+    return Study(document, design, folder)
 
 
 def is_overridden(document: Document, key: str) -> bool:
-    return any(document.where(location).startswith("--") for location in ((key,), ("factors", key)))
+    return any(document.places.get(location, "").startswith("--") for location in ((key,), ("factors", key)))
 
 
 def is_later_stage(study: Mapping[str, Any], grid: Mapping[str, Any]) -> bool:
@@ -122,8 +127,13 @@ def _extended(document: Document) -> Document:
     if str(name) not in known:
         raise document.error(Problems.at("extends", cause=unknown("built-in study", name, known)))
     parent = _extended(read_yaml(known[name]))
-    for key in document.data.keys() & {"agent", "repeats"}:
-        _remove(parent, key)
+    # As on the command line, a setting or factor replaces the parent's, also in its grids. Mappings merge instead.
+    for key, value in (document.data | document.parse(Design).factors).items():
+        if (key == "repeats" or key not in Design.model_fields) and not isinstance(value, dict):
+            _remove(parent, key)
+            pools, contrasts = parent.data.get("pools", {}), parent.data.get("contrasts", [])
+            parent.data["pools"] = {name: pool for name, pool in pools.items() if key not in pool}
+            parent.data["contrasts"] = [pair for pair in contrasts if key not in pair[0] | pair[1]]
     return parent.overlaid(document)
 
 
@@ -136,7 +146,9 @@ def _remove(document: Document, key: str) -> None:
 
 def _overridden(document: Document, key: str, value: Any) -> Document:
     origin = f"--{key.replace('_', '-')}" if key in ("agent", "repeats", "base_url") else f"--set {key}"
-    _remove(document, key)
-    if key == "agent" and isinstance(value, list):
-        return document.overlaid(Document.of({"agent": value}, origin).under("factors"))
-    return document.overlaid(Document.of({key: value}, origin))
+    if key == "extends":
+        raise InputError(f"{origin}: only a study file can extend another")
+    is_factor = key.startswith("factors.") or (key == "agent" and isinstance(value, list))
+    _remove(document, key := key.removeprefix("factors."))
+    change = Document.of({key: value}, origin)
+    return document.overlaid(change.under("factors") if is_factor else change)

@@ -60,3 +60,10 @@ def test_help_loads_no_heavy_library():
         "print(sorted({'numpy', 'pandas', 'pydantic', 'openai', 'scipy', 'matplotlib', 'jinja2'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_wording_on_the_command_line_is_taken_as_typed(command):
+    _, printed, _ = command(
+        "prompt", "quickstart", "--party", "mayor", "--set", "prompts.calculator=Rule #1: {{ best }}"
+    )
+    assert "Rule #1: 100" in printed

@@ -216,3 +216,55 @@ def test_a_study_without_an_agent_says_how_to_name_one():
 @pytest.mark.parametrize("name", builtin_studies())
 def test_every_built_in_study_plans_with_one_model(name):
     assert harborco.dry_run(name, out="nowhere", agent="compatible:m", repeats=1).trials > 0
+
+
+def test_a_factor_that_another_would_overrule_is_refused():
+    crossed = {"scratchpad": ["consider_both", "none"], "tone": {"warm": {"scratchpad": "prefer_others"}, "plain": {}}}
+    with pytest.raises(InputError, match='scratchpad would be labelled "consider_both"'):
+        plan(MODEL | {"factors": crossed})
+
+
+def test_an_override_wins_over_bundles_and_nested_settings():
+    study = {
+        "rounds": 1,
+        "grids": [{"rounds": 2, "seats": {"union": {"window": 1}}, "factors": {"size": {"big": MODEL}}}],
+    }
+    (cell,) = plan(study, agent="rule:random", **{"seats.union.window": 3}).cells
+    setup = cell.setups[0].setup
+    assert (setup.seats["union"].agent, setup.seats["union"].window, setup.rounds) == ("rule:random", 3, 2)
+
+
+def test_an_override_hides_no_misspelt_factor():
+    with pytest.raises(InputError, match='unknown factor "windw"'):
+        plan({"grids": [{"factors": {"window": [1, 2]}}], "contrasts": [[{"windw": 1}, {"windw": 2}]]}, **MODEL)
+
+
+def test_an_override_can_add_a_factor():
+    assert factors(MODEL | {"window": 5}, **{"factors.window": [1, 2]}) == [{"window": 1}, {"window": 2}]
+
+
+def test_a_study_replaces_the_factors_of_the_one_that_it_extends():
+    study = MODEL | {"extends": "paper-negotiation", "game": "island", "factors": {"persona": ["none", "population"]}}
+    cells = plan(study).cells
+    assert {cell.setups[0].setup.game.title for cell in cells} == {harborco.load_game("island").title}
+    assert {cell.factors["persona"] for cell in cells} == {"none", "population"}
+
+
+@pytest.mark.parametrize(
+    ("study", "overrides", "message"),
+    [
+        ({"scratchpad": ["none", "prefer_others"]}, {}, "under `factors`"),
+        ({"factors": None}, {}, "factors is empty"),
+        ({"seed.x": 1}, {}, 'unknown key "seed.x"'),
+        ({"game": {"generate": None}}, {}, "name either a game"),
+        ({"game": {"file": "island", "generate": {}}}, {}, "name either a game"),
+        ({"game": {"generate": {"count": 10_000}}, "repeats": 1000}, {}, "10,000,000 trials"),
+        ({"grids": [{}, {"factors": {"window": range(200), "max_tokens": range(100)}}]}, {}, "20,001 cells"),
+        ({"issues": {}, "parties": {}}, {}, "this is a game"),
+        ({}, {"grids": 3, "repeats": 2}, "--set grids"),
+        ({}, {"extends": "quickstart"}, "only a study file"),
+    ],
+)
+def test_a_slip_in_a_study_is_named(study, overrides, message):
+    with pytest.raises(InputError, match=message):
+        plan(MODEL | study, **overrides)
