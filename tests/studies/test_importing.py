@@ -297,3 +297,24 @@ def test_an_unzipped_set_with_the_testbeds_own_game(shared, real_runs, tmp_path)
     shutil.unpack_archive(shared / "reference" / "logs" / "gpt4_island.zip", tmp_path / "logs")
     run = import_logs(tmp_path / "logs", shared / "reference" / "games" / "game1", tmp_path / "run")
     assert run.trials["outcome"].tolist() == real_runs["gpt4_island"].trials["outcome"].tolist()
+
+
+@pytest.mark.parametrize("mark", [" copy", " (1)", " - Copy (2)", " 2", " (copy)"])
+def test_a_file_managers_copy_is_not_a_second_trial(bring, mark):
+    run = bring({"history1.json": history(), f"history1{mark}.json": history(), "history2.json": history()})
+    assert len(run.trials) == 2
+    assert "a copy of history1.json" in run.notes[0]
+
+
+def test_a_renamed_transcript_is_not_dropped_in_silence(bring):
+    assert "best.json: a transcript's name" in bring({"history1.json": history(), "best.json": history()}).notes[0]
+
+
+def test_zips_that_nest_or_swell_are_named(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("inner.zip", "x" * 100)
+    with pytest.raises(InputError, match="a zip inside a zip"):
+        import_logs(tmp_path / "a.zip", GAME, tmp_path / "run")
+    monkeypatch.setattr("harborco.studies.importing.archives.MAX_ZIP", 99)
+    with pytest.raises(InputError, match="expands to more than"):
+        import_logs(tmp_path / "a.zip", GAME, tmp_path / "run")

@@ -10,9 +10,11 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from harborco.errors import InputError
+from harborco.files.sheets import check_zip
 from harborco.files.text import MEGABYTE, check_file, decode
 
 MAX_FILE = 50 * MEGABYTE
+MAX_ZIP = 1000 * MEGABYTE
 Files = dict[PurePosixPath, Callable[[], bytes]]
 
 
@@ -44,7 +46,7 @@ def log_folders(source: Path, skip: Callable[[str], None]) -> Iterator[LogFolder
         for path in paths:
             if path.suffix.lower() == ".zip" and _is_wanted(_inside(path, source)):
                 try:
-                    yield from _zipped(path)
+                    yield from _zipped(path, skip)
                 except InputError as error:
                     skip(str(error))
     elif source.suffix.lower() == ".json":
@@ -53,7 +55,7 @@ def log_folders(source: Path, skip: Callable[[str], None]) -> Iterator[LogFolder
         files = {_inside(path, folder).as_posix(): partial(_read_file, path) for path in beside}
         yield LogFolder(folder.resolve().name, str(folder), str(folder.resolve()), dict(files), source.name)
     else:
-        yield from _zipped(source)
+        yield from _zipped(source, skip)
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -64,14 +66,18 @@ def _inside(path: Path, folder: Path) -> PurePosixPath:
     return PurePosixPath(path.relative_to(folder).as_posix())
 
 
-def _zipped(path: Path) -> Iterator[LogFolder]:
+def _zipped(path: Path, skip: Callable[[str], None]) -> Iterator[LogFolder]:
     try:
+        check_zip(path, MAX_ZIP)
         archive = zipfile.ZipFile(path)
     except zipfile.BadZipFile:
         raise InputError(f"{path}: not a zip file, or damaged. Name a folder, a zip or a JSON transcript.") from None
     with archive:
         members = {PurePosixPath(each.filename.replace("\\", "/").lstrip("/")): each for each in archive.infolist()}
         readers = {name: partial(_read_member, archive, each) for name, each in members.items() if not each.is_dir()}
+        for name in filter(_is_wanted, readers):
+            if name.suffix.lower() == ".zip":
+                skip(f"{path}/{name}: a zip inside a zip is not opened. Unpack the outer one.")
         yield from _group(path, dict(readers))
 
 

@@ -15,6 +15,7 @@ from harborco.studies.importing.archives import LogFolder
 from harborco.studies.importing.names import same_name
 
 _FILE_NAME = re.compile(r"(history|answers|full_conversation)([^/]*)\.json", re.IGNORECASE)
+_COPY = re.compile(r"( ?\(\d+\)| \d+|(_| | - | \()[ck]op(y|ie|ia)\)?)+(?=\.json$)", re.IGNORECASE)
 _LOOK_AHEAD = 4  # how far the two files of the old layout are searched for the same turn
 
 
@@ -113,12 +114,16 @@ class _Conversation(_Logged):
 def read_logs(folder: LogFolder, skip: Callable[[str], None]) -> Iterator[Log]:
     """Each transcript in the folder. `skip` is told of each that cannot be read."""
     named = {(match[1].lower(), match[2]): match[0] for match in map(_FILE_NAME.fullmatch, folder.files) if match}
-    if folder.only and folder.only not in named.values():
-        skip(f"{folder.place}/{folder.only}: a transcript's name starts with history or answers")
+    others = [folder.only] if folder.only else [file for file in folder.files if file.lower().endswith(".json")]
+    for file in sorted({*others} - {*named.values()}):
+        skip(f"{folder.place}/{file}: a transcript's name starts with history or answers")
     for (layout, stamp), file in named.items():
         if folder.only not in (None, file):
             continue
         try:
+            original = _COPY.sub("", file)
+            if original != file and original in folder.files and folder.files[original]() == folder.files[file]():
+                raise InputError(f"{folder.place}/{file}: a copy of {original}")
             if layout == "history":
                 yield _new_layout(file, _parse(folder, file, _History))
             elif layout == "answers":
