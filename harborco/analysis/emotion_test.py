@@ -7,12 +7,11 @@ import pandas as pd
 
 from harborco.analysis import statistics
 from harborco.analysis.design import Design
-from harborco.analysis.frames import cell_label, join_runs, trial_columns
+from harborco.analysis.frames import FLAGS, cell_label, join_runs, trial_columns
 from harborco.questionnaire.emotion_test_items import LETTERS, Item, Test
 from harborco.store.reader import StoredRun, StoredTrial
 
 KIND = "emotion_test"
-FLAGS = ("unreadable", "reasked", "refused", "cut_off")
 _COLUMNS = ["trial", "turn", "question", "options", "key", "answer", "letter", "correct", "chance", "text", *FLAGS]
 
 

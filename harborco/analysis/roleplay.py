@@ -7,13 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from harborco.analysis import statistics
-from harborco.analysis.frames import trial_columns
+from harborco.analysis import frames, statistics
 from harborco.analysis.markers import Lexicon, count_markers
 from harborco.store.reader import StoredRun
 
 KIND = "roleplay"
-FLAGS = ("unreadable", "reasked", "refused", "cut_off", "no_appraisal", "flagged")
+FLAGS = (*frames.FLAGS, "no_appraisal", "flagged")
 # Each measure's categories, with their signs. LIWC's Tone and Authentic are made of these by an unpublished rule.
 MEASURES = {
     "affect": {"affect": 1},
@@ -41,13 +40,13 @@ def turns(run: StoredRun) -> pd.DataFrame:
         for number, turn in enumerate(texts.get(trial.id, {}).get("turns", ()))
     ]
     lines = pd.DataFrame(rows, columns=["trial", "turn", "speaker", "text", "appraisal", "withheld", *FLAGS])
-    start = trial_columns(run, KIND).drop(columns=["fault", "error"])
+    start = frames.trial_columns(run, KIND).drop(columns=["fault", "error"])
     return start.merge(lines.astype({"trial": "str", **dict.fromkeys(FLAGS, bool)}), on="trial")
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
     """With the `ending`, the number of `turns` and of each flag, and all that the character said as `text`."""
-    frame, lines = trial_columns(run, KIND), turns(run)
+    frame, lines = frames.trial_columns(run, KIND), turns(run)
     counts = lines.assign(turns=1).groupby("trial")[["turns", *FLAGS]].sum().reindex(frame["trial"], fill_value=0)
     said = lines[lines["speaker"] == "character"].groupby("trial")["text"].agg("\n".join)
     endings = pd.array([trial.record.get("ending") for trial in run.trials_of(KIND)], dtype="str")

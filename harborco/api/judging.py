@@ -133,8 +133,9 @@ def _texts(turns: "pd.DataFrame", part: str) -> list[str]:
             raise unknown("part of this run's turns", part, [PUBLIC, *notes])
         return notes[part].fillna("").tolist()
     texts = turns["text" if "text" in turns else PUBLIC].fillna("")
-    if "deal" in turns:  # a deal without speech is still public
-        texts = texts.where(texts != "", turns["deal"].fillna(""))
+    # Beside speech, bare deals are those of rule-based seats, whose labels would pass for the models'.
+    if "deal" in turns and (texts == "").all():
+        texts = turns["deal"].fillna("")
     if "shown" in turns:  # what the parties of an imported trial really saw
         texts = turns["shown"].fillna(texts)
     return texts.tolist()

@@ -78,8 +78,7 @@ def folder_for(plan: Plan, out: str | Path | None) -> Path:
 
 def execute(plan: Plan, out: str | Path | None, options: RunOptions, progress: bool = True) -> Run:
     runner = Runner(plan, folder_for(plan, out), options)
-    if (stored := _stored(runner.folder)) and "imported" in stored.study:
-        raise InputError(f"{runner.folder} holds imported transcripts. Run the study into another folder, with --out.")
+    check_folder(runner.folder)
     for note in plan.study.get("notes", ()) if progress else ():
         print(f"Note: {note}", file=sys.stderr)
     drive(runner, progress)
@@ -88,6 +87,11 @@ def execute(plan: Plan, out: str | Path | None, options: RunOptions, progress: b
     for note in result.notes if progress else ():
         print(note, file=sys.stderr)
     return result
+
+
+def check_folder(folder: Path) -> None:
+    if (stored := _stored(folder)) and "imported" in stored.study:
+        raise InputError(f"{folder} holds imported transcripts. Run the study into another folder, with --out.")
 
 
 def estimate_plan(plan: Plan, out: str | Path | None, batch: bool) -> "Estimate":

@@ -80,9 +80,6 @@ class Client:
         self._ranks = itertools.count(1)
         self._exits = AsyncExitStack()
 
-    def check(self, agents: Iterable[str]) -> None:
-        check_models(agents, self._connections, budget=self.budget.cap, batch=self._batch)
-
     async def __aenter__(self) -> Self:
         _allow_many_sockets()
         return self

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from harborco.analysis.emotion_test import FLAGS, KIND, Scores, items_of
-from harborco.analysis.frames import cell_labels
+from harborco.analysis.emotion_test import KIND, Scores, items_of
+from harborco.analysis.frames import FLAGS, cell_labels
 from harborco.analysis.statistics import ALPHA
 from harborco.questionnaire.emotion_test_items import LETTERS, USERS
 from harborco.reports import formats, style

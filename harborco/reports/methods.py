@@ -51,7 +51,7 @@ def _parameters(group: CallGroup) -> str:
 def _trials(runs: Sequence[StoredRun]) -> str:
     statuses = Counter(trial.status for run in runs for trial in run.trials)
     if statuses["complete"] == statuses.total():
-        return f"The results cover {count(statuses.total(), 'trial')}, with none left out."
+        return f"The study has {count(statuses.total(), 'trial')}, with none failed or unfinished."
     left_out = {"failed": statuses["failed"], "not finished": statuses["incomplete"]}
     return (
         f"The results cover {statuses['complete']:,} of {count(statuses.total(), 'planned trial')}, leaving out "

@@ -21,13 +21,13 @@ def with_session(
     budget: float | None = None,
 ) -> ValueT:
     """Do `work` with a journal in `folder`. Doing it again under the same `name` repeats no call."""
-    from harborco.llm.client import Client
+    from harborco.llm.client import Client, check_models
+
+    check_models(connections, connections, budget=budget)
 
     async def run() -> ValueT:
         with open_writer(folder) as writer:
-            client = Client(connections, writer, concurrency=8, budget=budget)
-            client.check(list(connections))
-            async with client:
+            async with Client(connections, writer, concurrency=8, budget=budget) as client:
                 return await work(Session(name, answerers=Answerers(writer, client)))
 
     with ThreadPoolExecutor(1) as thread:  # the caller may be inside a notebook's event loop

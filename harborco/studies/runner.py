@@ -98,9 +98,12 @@ class Runner:
             self.client.halt(reason)
 
     async def run(self) -> None:
+        if not self.folder.exists():  # so that a missing key leaves no empty run behind
+            self._check()
         async with AsyncExitStack() as stack:
             writer = stack.enter_context(open_writer(self.folder))
-            await self._connect(writer, stack)
+            if self._check(writer.settled()):
+                self.client = await stack.enter_async_context(self._new_client(writer))
             writer.save_study(self.plan.study)
             for number, stage in enumerate(self.plan.stages):
                 if number and self.plan.replan:
@@ -113,27 +116,23 @@ class Runner:
         if self._crash:
             raise self._crash
 
-    async def _connect(self, writer: RunWriter, stack: AsyncExitStack) -> None:
-        """Check every agent that still has work, before the folder's plan is touched."""
-        settled = writer.settled()
+    def _check(self, settled: Container[str] = ()) -> bool:
+        """Check every agent that still has work, before the folder's plan is touched. True if any must be asked."""
         unfinished = (cell for cell in self.plan.cells if not all(trial.id in settled for trial in cell.trials()))
         agents = {agent for cell in unfinished for planned in cell.setups for agent in planned.agents}
         if "human" in agents and self.options.people is None:
             raise HarborcoError("This study has seats for people. Start it with `harborco serve`.")
-        models = sorted(agent for agent in agents if agent_type(agent) == "model")
-        if models or "human" in agents:
-            from harborco.llm.client import Client
+        if asks := any(agent_type(agent) in ("model", "human") for agent in agents):
+            from harborco.llm.client import check_models
 
-            options = self.options
-            client = Client(
-                self.plan.connections,
-                writer,
-                concurrency=options.concurrency,
-                budget=options.budget,
-                batch=options.batch,
-            )
-            client.check(models)
-            self.client = await stack.enter_async_context(client)
+            check_models(sorted(agents), self.plan.connections, budget=self.options.budget, batch=self.options.batch)
+        return asks
+
+    def _new_client(self, writer: RunWriter) -> "Client":
+        from harborco.llm.client import Client
+
+        connections, options = self.plan.connections, self.options
+        return Client(connections, writer, concurrency=options.concurrency, budget=options.budget, batch=options.batch)
 
     async def _run_stage(self, cells: Sequence[Cell], writer: RunWriter) -> bool:
         """Whether nothing is left to retry."""

@@ -64,6 +64,7 @@ def test_wilson_takes_columns_with_empty_cells():
 
 def test_odds_ratio():
     assert s.odds_ratio(20, 100, 10, 100) == approx((2.25, 0.9943, 5.0915), abs=1e-4)
+    assert s.odds_ratio(79, 80, 21, 21).value < 1 < s.odds_ratio(1, 80, 0, 21).value
     assert s.odds_ratio(7, 50, 0, 50).value == approx(7.5 * 50.5 / (43.5 * 0.5))
 
 

@@ -62,6 +62,12 @@ def test_a_missing_key_names_the_variable_and_leaves_the_results_alone(tmp_path)
     assert harborco.load(tmp_path).trials.equals(before)
 
 
+def test_a_missing_key_leaves_no_empty_run_behind(tmp_path):
+    with pytest.raises(HarborcoError, match="OPENAI_API_KEY"):
+        run(RULES, tmp_path / "run", agent="openai:model")
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_busy_folder_is_refused_and_can_be_read(tmp_path):
     run(RULES, tmp_path)
     with open_writer(tmp_path):

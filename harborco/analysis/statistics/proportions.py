@@ -73,11 +73,15 @@ def risk_difference(a: int, n_a: int, b: int, n_b: int) -> Estimate:
 
 
 def odds_ratio(a: int, n_a: int, b: int, n_b: int) -> Estimate:
-    """With Woolf's interval. Where a count is 0, a half is added to each."""
+    """With Woolf's interval. Where a count is 0, each gets its group's share of the trials added.
+
+    That is the usual half for equal groups. A half for unequal ones can turn the ratio the wrong way.
+    """
     if not n_a or not n_b or a + b in (0, n_a + n_b):
         return Estimate()
     counts = (a, n_a - a, b, n_b - b)
-    w, x, y, z = (count + 0.5 * (0 in counts) for count in counts)
+    added = [n / (n_a + n_b) * (0 in counts) for n in (n_a, n_a, n_b, n_b)]
+    w, x, y, z = (count + extra for count, extra in zip(counts, added, strict=True))
     centre, half = log(w * z / (x * y)), Z * sqrt(1 / w + 1 / x + 1 / y + 1 / z)
     return Estimate(exp(centre), exp(centre - half), exp(centre + half))
 
