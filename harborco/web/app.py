@@ -55,12 +55,12 @@ class _Site:
 
     async def show_seat(self, token: str, after: str = "", wait: bool = False) -> Response:
         place = self._place(token)
-        return await self._news(lambda: _seat_page(place), lambda: _version(place), after, wait)
+        return await self._news(lambda: _seat_page(place), lambda: self._version(place), after, wait)
 
     async def answer(self, token: str, request: Request) -> Response:
         place, form = self._place(token), await _form(request)
         attempt = self._answer(place, form)
-        return await _outcome(attempt, token, form, lambda: _seat_page(place), lambda: _version(place))
+        return await _outcome(attempt, token, form, lambda: _seat_page(place), lambda: self._version(place))
 
     async def show_terms(self, token: str, request: Request) -> Response:
         self._check("join", token)
@@ -82,7 +82,8 @@ class _Site:
                 return _html(self._terms_page("").html(refusal=str(refusal)), 422)
         response = RedirectResponse(f"../seat/{self._visits[visit]}", 303, HEADERS)
         # Without a path, the cookie goes back to the join page alone, wherever a proxy has put that.
-        response.set_cookie(_COOKIE, self._visits[visit], _COOKIE_SECONDS, path=None, httponly=True)
+        secure = self.links.address.startswith("https:")
+        response.set_cookie(_COOKIE, self._visits[visit], _COOKIE_SECONDS, path=None, secure=secure, httponly=True)
         return response
 
     async def show_overview(self, token: str, after: str = "", wait: bool = False) -> Response:
@@ -102,15 +103,21 @@ class _Site:
         """The page, unless it is still at the version `after`."""
         if wait:
             await self.host.wait_until(lambda: version() != after, POLL_SECONDS)
-        return (
-            Response(status_code=204, headers=HEADERS)
-            if after and version() == after
-            else _html(page().html(version()))
-        )
+        if (now := version()) == after and after:
+            return Response(status_code=204, headers=HEADERS)
+        return _html(page().html(now))
+
+    def _version(self, place: Place) -> str:
+        """Empty for a page that will never change again. Call it before making the page."""
+        self.host.follow(place.table)
+        if place.table.phase in ("over", "failed"):
+            return ""
+        kind = negotiation if place.table.is_negotiation else roleplay
+        return digest([place.table.phase, kind.progress(place), place.asking and place.asking.step])
 
     async def _answer(self, place: Place, form: Form) -> None:
         asking = self.host.awaited(place, form.get("step", ""))
-        read = negotiation.read if place.table.trial.planned.kind == "negotiation" else roleplay.read
+        read = negotiation.read if place.table.is_negotiation else roleplay.read
         await self.host.answer(place, asking.step, read(place, asking.question, form))
 
     def _terms_page(self, cookie: str) -> Page:
@@ -124,7 +131,9 @@ class _Site:
 
     def _overview_version(self) -> str:
         places = self.places.values()
-        return digest([self.host.trouble, [(_version(each), each.asking and each.asking.minutes) for each in places]])
+        return digest(
+            [self.host.trouble, [(self._version(each), each.asking and each.asking.minutes) for each in places]]
+        )
 
     def _token(self, place: Place) -> str:
         return overview.link_of(place, self.links).rpartition("/")[2]
@@ -140,17 +149,9 @@ class _Site:
 
 
 def _seat_page(place: Place) -> Page:
-    if place.table.trial.planned.kind != "negotiation":
+    if not place.table.is_negotiation:
         return roleplay.page(place)
     return debrief.page(place) if place.table.phase == "over" else negotiation.page(place)
-
-
-def _version(place: Place) -> str:
-    """Empty for a page that will never change again."""
-    if place.table.phase in ("over", "failed"):
-        return ""
-    kind = negotiation if place.table.trial.planned.kind == "negotiation" else roleplay
-    return digest([place.table.phase, kind.progress(place), place.asking and place.asking.step])
 
 
 async def _outcome(
@@ -159,7 +160,8 @@ async def _outcome(
     try:
         await attempt
     except HarborcoError as refusal:
-        return _html(page().html(version(), str(refusal), form), 422 if isinstance(refusal, InputError) else 409)
+        now = version()
+        return _html(page().html(now, str(refusal), form), 422 if isinstance(refusal, InputError) else 409)
     return RedirectResponse(token, 303, HEADERS)
 
 

@@ -17,7 +17,7 @@ from harborco.web.pages import Page
 MOST_LISTED = 100
 _LARGEST = 1_000_000
 """Searching more deals than this would hold up the other tables."""
-_PLAYERS = {"human": "a person", "model": "a language model", "rule-based": "a rule-based negotiator"}
+_PLAYERS = {"human": "a person", "model": "a language model", "rule-based": "fixed rules"}
 
 
 def page(place: Place) -> Page:

@@ -1,8 +1,9 @@
 """Plays a study in the server's event loop, and stands between its trials and the people that they ask."""
 
 import asyncio
+import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 import orjson
 
 from harborco.errors import HarborcoError, InputError
+from harborco.files.text import printable
 from harborco.store.layout import CallKey, Label, Result
 from harborco.store.reader import StoredRun
 from harborco.studies.plan import Plan, Trial, evenly
@@ -21,6 +23,7 @@ from harborco.trials.session import Session
 TICK_SECONDS = 0.2
 """How soon a change is noticed that no person caused, such as a model's move."""
 Phase = Literal["queued", "playing", "paused", "failed", "over"]
+_log = logging.getLogger(__name__)
 
 
 class Refusal(HarborcoError):
@@ -75,12 +78,20 @@ class Table:
         return self.trial.planned.setup
 
     @property
+    def is_negotiation(self) -> bool:
+        return self.trial.planned.kind == "negotiation"
+
+    @property
+    def is_rated(self) -> bool:
+        return self.trial.planned.kind == "ratings"
+
+    @property
     def result(self) -> Result:
         return self.session.result if self.session else self.stored
 
     @property
     def places(self) -> list[Place]:
-        if self.trial.planned.kind != "negotiation":
+        if not self.is_negotiation:
             return [Place(self, "player")]
         return [Place(self, party) for party, seat in self.setup.speaking.items() if seat.agent == "human"]
 
@@ -107,11 +118,12 @@ class Host:
             await asyncio.sleep(0.01)
         if self._playing.done():
             self._playing.result()
-        self._refresh(self.tables.values())
+        self._follow_all(afresh=True)
 
     async def stop(self, reason: str, hurried: Callable[[], bool] = bool) -> None:
         """Waits for the calls in flight, which are paid for."""
         assert self._playing is not None
+        self.trouble = self.trouble or reason
         self.runner.stop(reason)
         while not self._playing.done():
             if hurried():
@@ -121,10 +133,13 @@ class Host:
     async def retry(self) -> None:
         """As a restart of the server: every trial replays its journal, and those that failed go on."""
         async with self._restarting:
-            await self.stop("retrying")
+            await self.stop("Retrying.")
             if not self.closing():
                 self.runner, self.trouble = Runner(self.plan, self.folder, self._options), None
-                await self.start()
+                try:
+                    await self.start()
+                except HarborcoError as error:
+                    self.trouble = str(error)
 
     async def ask(self, session: Session, key: CallKey, seat: str, question: Any) -> dict[str, Any]:
         table, asking = self.tables[session.trial], Asking(key, question)
@@ -149,7 +164,7 @@ class Host:
         del place.table.asking[place.seat]
         asking.answer.set_result(answer)
         await asking.closed.wait()  # the trial journals the answer before it next gives way
-        self._notice_changes()
+        self._changed.set()
         sql = "SELECT 1 FROM calls WHERE trial = ? AND turn = ? AND purpose = ?"
         if not list(self._stored.query(sql, place.table.trial.id, *asking.key[:2])):
             raise Refusal("That could not be saved, and play is paused. Send it again when play goes on.")
@@ -161,36 +176,37 @@ class Host:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), TICK_SECONDS)
 
+    def follow(self, table: Table) -> None:
+        """Notice at once if its trial has just ended, so that no page shows it in between."""
+        if table.session and table.session not in self.runner.progress.playing:
+            self._set(table, None)
+
     async def _play(self) -> None:
         run = asyncio.create_task(self.runner.run())
         try:
             while not run.done():
                 await asyncio.wait([run], timeout=TICK_SECONDS)
-                self.trouble = self.runner.stopped
-                self._notice_changes()
+                if self.runner.stopped and not self.trouble:
+                    self.trouble = self.runner.stopped
+                    _log.warning("All play is paused: %s", printable(self.trouble))
+                self._follow_all()
             run.result()
-        except Exception as error:
-            self.trouble = str(error)
-            raise
         finally:
             run.cancel()
             await asyncio.wait([run])
 
-    def _notice_changes(self) -> None:
-        """Follow the runner: which tables have begun, and which have ended or stopped."""
+    def _follow_all(self, afresh: bool = False) -> None:
         sessions = {session.trial: session for session in self.runner.progress.playing}
-        self._refresh(
-            table
-            for trial, table in self.tables.items()
-            if table.session is not sessions.get(trial) or (self.trouble and table.phase == "queued")
-        )
+        for trial, table in self.tables.items():
+            if afresh or table.session is not sessions.get(trial) or (self.trouble and table.phase == "queued"):
+                self._set(table, sessions.get(trial))
 
-    def _refresh(self, tables: Iterable[Table]) -> None:
-        sessions = {session.trial: session for session in self.runner.progress.playing}
-        for table in tables:
-            table.session, table.error = sessions.get(table.trial.id), None
-            table.phase = "playing" if table.session else self._ending(table)
-            self._changed.set()
+    def _set(self, table: Table, session: Session | None) -> None:
+        was_playing, table.session, table.error = table.session, session, None
+        table.phase = "playing" if session else self._ending(table)
+        if was_playing and table.error:
+            _log.warning("Table %d has stopped. See the researcher's page. %s", table.number, printable(table.error))
+        self._changed.set()
 
     def _ending(self, table: Table) -> Phase:
         sql = "SELECT status, fault, error, record, content FROM trials JOIN texts ON trial = id WHERE id = ?"

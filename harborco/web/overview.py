@@ -37,11 +37,11 @@ def vacancies(host: Host) -> list[Place]:
 
 def page(host: Host, links: Links) -> Page:
     tables, client = host.tables.values(), host.runner.client
-    rated = [table for table in tables if roleplay.is_rated(table)]
+    rated = [table for table in tables if table.is_rated]
     variables = {
         "name": host.plan.study["name"],
         "folder": host.folder,
-        "tables": [_table(table, links) for table in tables if table.result.record or not roleplay.is_rated(table)],
+        "tables": [_table(table, links) for table in tables if table.result.record or not table.is_rated],
         "finished": sum(table.phase == "over" for table in tables),
         "planned": len(tables),
         "join": links.url("join") if rated else None,
@@ -58,7 +58,7 @@ def page(host: Host, links: Links) -> Page:
 
 def personal_places(host: Host) -> list[Place]:
     """Those whose links the researcher hands out."""
-    return [place for table in host.tables.values() if not roleplay.is_rated(table) for place in table.places]
+    return [place for table in host.tables.values() if not table.is_rated for place in table.places]
 
 
 def link_sheet(host: Host, links: Links) -> str:
@@ -76,7 +76,7 @@ async def act(host: Host, form: Form) -> None:
         raise InputError("There is no such seat.")
     if not place.asking or place.asking.step != form.get("step"):
         raise Refusal("Nothing was changed, because the table is no longer waiting for that person.")
-    if roleplay.is_rated(table):
+    if table.is_rated:
         return await host.answer(place, form["step"], {"left": "abandoned"})
     if form.get("agent") not in _substitutes(place):
         raise InputError("Choose one of the agents in the list.")
@@ -85,7 +85,7 @@ async def act(host: Host, form: Form) -> None:
 
 def _table(table: Table, links: Links) -> dict[str, Any]:
     status = table.result.record.get("left", "").capitalize() or _PHASES.get(table.phase) or _status(table)
-    seats = table.setup.speaking if table.trial.planned.kind == "negotiation" else {}
+    seats = table.setup.speaking if table.is_negotiation else {}
     return {
         "title": f"{'Table' if seats else 'Participant'} {table.number}",
         "trial": table.trial.id,
@@ -93,7 +93,7 @@ def _table(table: Table, links: Links) -> dict[str, Any]:
         "phase": table.phase,
         "status": status,
         "error": table.error,
-        "rated": roleplay.is_rated(table),
+        "rated": table.is_rated,
         "people": [_person(place, links) for place in table.places],
         "agents": [
             (name_of(Place(table, party)), _label(seat.agent)) for party, seat in seats.items() if seat.agent != "human"
@@ -103,7 +103,7 @@ def _table(table: Table, links: Links) -> dict[str, Any]:
 
 def _status(table: Table) -> str:
     place = table.places[0]
-    if table.trial.planned.kind == "negotiation":
+    if table.is_negotiation:
         turn, order = negotiation.progress(place) or 0, negotiation.order_at(table)
         return f"Turn {turn + 1} of {len(order)}: {name_of(Place(table, order[turn]))}"
     begun, cue = roleplay.latest(table)
@@ -126,7 +126,7 @@ def _person(place: Place, links: Links) -> dict[str, Any]:
 
 
 def name_of(place: Place) -> str:
-    is_party = place.table.trial.planned.kind == "negotiation"
+    is_party = place.table.is_negotiation
     return str(place.table.setup.game.parties[place.seat].name) if is_party else "Participant"
 
 
@@ -138,7 +138,7 @@ def _label(agent: str) -> str:
 @cache
 def _substitutes(place: Place) -> list[str]:
     """The rules, and this table's models: their keys are checked, and they stay in the study as long as it does."""
-    if place.table.trial.planned.kind != "negotiation":
+    if not place.table.is_negotiation:
         return []
     models = sorted(agent for agent in place.table.trial.planned.agents if agent_type(agent) == "model")
     return [*models, *_fitting_rules(place.table.setup.seats[place.seat].options)]

@@ -30,14 +30,10 @@ _LEFT = {
 }
 
 
-def is_rated(table: Table) -> bool:
-    return table.trial.planned.kind == "ratings"
-
-
 def latest(table: Table) -> tuple[int, Cue | None]:
     """How many conversations have begun, and the last of them so far."""
     texts = table.result.texts
-    if not is_rated(table):
+    if not table.is_rated:
         return 1, table.setup.character.cue(texts.get("turns", ()))
     if not (conversations := texts.get("conversations")):
         return 0, None
@@ -54,7 +50,7 @@ def progress(place: Place) -> Hashable:
 def page(place: Place) -> Page:
     table, asking = place.table, place.asking
     if table.phase == "over":
-        thanks = ("Thank you", table.setup.debrief if is_rated(table) else "The conversation is saved.")
+        thanks = ("Thank you", table.setup.debrief if table.is_rated else "The conversation is saved.")
         return message(*_LEFT.get(table.result.record.get("left", ""), thanks))
     if table.phase != "playing":
         return message(*_STOPPED[table.phase])
@@ -62,8 +58,8 @@ def page(place: Place) -> Page:
     question = asking.question if asking else cue
     if isinstance(question, Terms) or question is None:
         return consent_page(table.setup.terms)
-    total = len(table.setup.characters) if is_rated(table) else 1
-    variables = {"asking": asking, "number": begun, "total": total, "rated": is_rated(table), "question": question}
+    total = len(table.setup.characters) if table.is_rated else 1
+    variables = {"asking": asking, "number": begun, "total": total, "rated": table.is_rated, "question": question}
     return Page("questions" if isinstance(question, Questionnaire) else "conversation", variables)
 
 
@@ -78,7 +74,7 @@ def read(place: Place, question: Terms | Cue | Questionnaire, form: Form) -> dic
         if form.get("seal") != digest(tuple(question)):
             raise InputError("The information has changed. Please read it again.")
         return question._asdict()
-    if form.get("withdraw") and is_rated(place.table):
+    if form.get("withdraw") and place.table.is_rated:
         return {"left": "withdrew"}
     if isinstance(question, Questionnaire):
         return {"answers": question.read({key: printable(form.get(f"item-{key}", "")) for key in question.items})}

@@ -12,7 +12,7 @@ from harborco.errors import HarborcoError, InputError
 from harborco.files.text import printable
 from harborco.studies.plan import Plan
 from harborco.studies.runner import RunOptions
-from harborco.web import overview, roleplay
+from harborco.web import overview
 from harborco.web.app import build_app
 from harborco.web.host import Host
 from harborco.web.links import Links
@@ -28,6 +28,8 @@ def serve(plan: Plan, folder: Path, options: RunOptions, interface: str, port: i
     with _listen(interface, port) as listener:
         links = Links(folder, url or _address(interface, listener.getsockname()[1]))
         asyncio.run(_serve(host, links, listener))
+    for note in host.runner.progress.notes:
+        print(printable(note), file=sys.stderr)
     print(f"Saved in {folder}. The same command goes on, with the same links.", file=sys.stderr)
     print(f"For the results: harborco report {folder}", file=sys.stderr)
 
@@ -70,14 +72,12 @@ def _announce(host: Host, links: Links) -> None:
     notes = list(host.plan.study.get("notes", ()))
     if links.renewed:
         notes.append(f"{links.key_file} was missing, so the links are new. Put it back to make the old ones work.")
-    if host.trouble:
-        notes.append(f"Play is paused: {host.trouble}")
     if all(table.phase == "over" for table in host.tables.values()):
         notes.append("Every trial is finished. For more, raise --repeats.")
     for note in notes:
         print(printable(f"Note: {note}"), file=sys.stderr)
     lines = [f"Researcher (keep this one to yourself): {links.url('researcher')}"]
-    if any(map(roleplay.is_rated, host.tables.values())):
+    if any(table.is_rated for table in host.tables.values()):
         lines.append(f"Participants (one link for all): {links.url('join')}")
     if len(seats := overview.personal_places(host)) <= MOST_LINKS_PRINTED:
         lines += [

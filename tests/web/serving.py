@@ -10,8 +10,8 @@ from contextlib import contextmanager
 
 import httpx2
 
-DEAL = {"issue-A": "A2", "issue-B": "B2", "issue-C": "C2", "issue-D": "D3", "issue-E": "E3"}
-"""It passes in the base game."""
+DEAL = {"issue-A": "A1", "issue-B": "B3", "issue-C": "C2", "issue-D": "D2", "issue-E": "E3"}
+"""It passes unanimously in the base game."""
 
 
 class Served:

@@ -8,7 +8,7 @@ import pytest
 
 import harborco
 from tests.browser import browser  # noqa: F401
-from tests.fake_server import prompt_of
+from tests.fake_server import default_reply, error, prompt_of
 from tests.web.serving import DEAL, Served
 
 pytestmark = pytest.mark.slow
@@ -50,7 +50,8 @@ def look(page, name):
         page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} overflows on a {device}"
         if folder := os.environ.get("HARBORCO_SCREENSHOTS"):
-            page.screenshot(path=Path(folder, f"{name}-{device}.png"), full_page=True)
+            page.set_viewport_size({"width": size[0], "height": page.evaluate("document.body.scrollHeight")})
+            page.screenshot(path=Path(folder, f"{name}-{device}.png"))
 
 
 def marked_game(tmp_path):
@@ -125,7 +126,7 @@ def test_two_people_and_four_rules_finish_the_base_game_through_a_restart(tmp_pa
     assert [text[:6] for text in run.turns["public"] if text.startswith("Move")] == [f"Move {n}" for n in range(8)]
     assert run.summary()["success"][["n", "final_success"]].values.tolist() == [[1, 1]]
     harborco.report(run)
-    assert any(run.trials["trial"][0] in file.read_text(errors="ignore") for file in (out / "report").rglob("*.*"))
+    assert "passed in 1 of 1 trial (agents: human + rule-based)" in (out / "report" / "index.html").read_text()
 
 
 def send_while_down(page):
@@ -141,7 +142,7 @@ def look_at_researcher(page):
 
 def test_a_participant_completes_the_ratings_study(tmp_path, visit, server):
     def reply(body):
-        return "Wary." if "Do not reply" in prompt_of(body) else f"I had hoped for happier news, Sam. {MARKUP}"
+        return "Wary." if "Do not reply" in prompt_of(body) else "I had hoped for happier news, Sam."
 
     server.respond, server.latency, out = reply, 0.05, tmp_path / "run"
     with Served("emotion-ratings", out, "--agent", "compatible:fake", "--base-url", server.url) as served:
@@ -156,8 +157,9 @@ def test_a_participant_completes_the_ratings_study(tmp_path, visit, server):
                     look(page, "conversation")
                     researcher.get_by_text("Conversation 2, 4 lines left").wait_for()
                     look(researcher, "researcher-ratings")
-                page.keyboard.type(f"Line {line}")
+                page.keyboard.insert_text(MARKUP if line == 1 else f"Line {line}")
                 page.keyboard.press("Control+Enter")
+            assert page.get_by_text(MARKUP).count() == 1
             send(page, "Go to the questions")
             for choice in page.locator(f"input[type=radio][value='{conversation + 2}']").all():
                 choice.check()
@@ -176,6 +178,27 @@ def test_a_participant_completes_the_ratings_study(tmp_path, visit, server):
         ("memory", 3),
         ("appraisal", 4),
     }
+
+
+def test_the_researcher_retries_after_an_outage_and_hands_a_seat_over(tmp_path, visit, server):
+    server.respond, study = lambda body: error(503, "Overloaded"), tmp_path / "outage.yaml"
+    study.write_text(f"extends: play\nagent: compatible:fake\nbase_url: {server.url}\nretries: 0\nrepeats: 3")
+    with Served(study, tmp_path / "run") as served:
+        page, researcher = visit(served.seats[0]), visit(served.researcher)
+        send(page)
+        page.get_by_text("The talks are paused").wait_for()
+        researcher.get_by_text("Overloaded").wait_for()
+        look(page, "paused")
+        look(researcher, "researcher-paused")
+        server.respond = default_reply
+        send(researcher, "Retry")
+        next_to_move([page])
+        researcher.get_by_text("Gone?").first.click()
+        researcher.get_by_label("Hand the seat to").first.select_option("rule:consensus")
+        send(researcher, "Hand over")
+        researcher.get_by_text("Handed to rule:consensus").wait_for()
+        page.get_by_role("heading", name="What was possible").wait_for()
+        look(visit(served.researcher + "x"), "wrong-link")
 
 
 def test_the_pages_work_without_script(tmp_path, visit):

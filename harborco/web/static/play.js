@@ -13,6 +13,7 @@ function show(html) {
   const isSamePage = [...fresh.keys()].join() === [...served.keys()].join();
   const changed = [...fresh.keys()].filter((id) => fresh.get(id) !== served.get(id));
   const opened = all("[data-live] details[id][open]").map((details) => details.id);
+  const selected = all("select[id]").map(({ id, value }) => [id, value]);
   document.title = page.title;
   $("main").dataset.version = $("main", page).dataset.version;
   if (isSamePage) {
@@ -25,11 +26,17 @@ function show(html) {
     }
   }
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
+  for (const [id, value] of selected) Object.assign(document.getElementById(id) ?? {}, { value });
   served = fresh;
   restoreDraft();
   if (isSamePage && changed.length) $("[data-show]")?.scrollIntoView({ block: "nearest" });
-  if (changed.length) $("[data-focus]")?.focus({ preventScroll: true });
+  if (changed.length) settle();
   return $("#refusal", page).textContent;
+}
+
+function settle() {
+  $("[data-focus]")?.focus({ preventScroll: true });
+  $("#talks")?.scrollTo(0, $("#talks").scrollHeight);
 }
 
 async function follow() {
@@ -64,13 +71,9 @@ async function send(event) {
   try {
     const response = await fetch(location.pathname, { method: "POST", body });
     if (response.status >= 500) throw new Error(response.statusText);
-    if (response.status === 413) $("#refusal").textContent = "That is far too long. Please shorten it.";
-    else if (new URL(response.url).pathname !== location.pathname) location.assign(response.url);
-    else if (response.ok || !body.has("seal")) $("#refusal").textContent = show(await response.text());
-    else {
-      served = new Map(); // the terms may have changed
-      $("#refusal").textContent = show(await response.text());
-    }
+    if (new URL(response.url).pathname !== location.pathname) return location.replace(response.url);
+    const isTooLong = response.status === 413;
+    $("#refusal").textContent = isTooLong ? "That is far too long. Please shorten it." : show(await response.text());
   } catch {
     $("#refusal").textContent = "The server did not answer. What you wrote is kept: if it is still here in a moment, send it again.";
   }
@@ -104,13 +107,15 @@ function addUp() {
   const threshold = Number(output.dataset.threshold);
   const isWhole = chosen.length === all("#move fieldset").length;
   const verdict = total >= threshold ? "meets" : "is below";
-  const text = isWhole ? `Your total of ${total} ${verdict} your threshold of ${threshold}.`
+  const unless = total < threshold && total + Number(output.dataset.bonus) >= threshold ? ", unless you win the bonus" : "";
+  const text = isWhole ? `Your total of ${total} ${verdict} your threshold of ${threshold}${unless}.`
     : `${total} so far. Your threshold is ${threshold}.`;
   if (output.value !== text) output.value = text;
   output.className = !isWhole ? "" : total >= threshold ? "good" : "bad";
 }
 
 function click({ target }) {
+  $("#refusal").textContent = "";
   if (target.dataset.use) {
     for (const code of target.dataset.use.split(" ")) $(`#move [value="${code}"]`).click();
     $("#move [name=no_deal]:checked")?.click();
@@ -130,5 +135,5 @@ addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
 });
 document.addEventListener("visibilitychange", () => polling.abort());
 restoreDraft();
-$("[data-focus]")?.focus({ preventScroll: true });
+settle();
 follow();

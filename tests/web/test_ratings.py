@@ -1,0 +1,157 @@
+import asyncio
+import random
+from collections import Counter
+
+import pandas as pd
+import pytest
+
+import harborco
+from tests.fake_server import error, prompt_of
+from tests.web.serving import fields, version_of
+
+ITEMS = """\
+title: Impressions
+scale: {low: 1, high: 5, low_label: Little, high_label: Much}
+items:
+  warm: {text: Warm, measure: Warmth}
+  cold: {text: Cold, measure: Warmth, reverse: true}
+"""
+
+
+@pytest.fixture
+def study(server, tmp_path):
+    (tmp_path / "items.yaml").write_text(ITEMS)
+    server.respond = lambda body: "I am happy." + " So sad." * (len(prompt_of(body)) % 5)
+    return {
+        "extends": "emotion-ratings",
+        "agent": "compatible:fake",
+        "base_url": server.url,
+        "models": {"compatible:fake": {"retries": 0}},
+        "questionnaire": str(tmp_path / "items.yaml"),
+        "exchanges": 1,
+        "repeats": 6,
+    }
+
+
+def enrol(site):
+    return str(site.submit(site.join, agree="on").url)
+
+
+def take_part(site, link, rate=lambda: {"item-warm": 4, "item-cold": 2}, until="Thank you"):
+    while until not in (page := site.get(link).text):
+        if step := fields(page).get("step"):
+            site.post(link, step=step, text="It is over.", **rate() if "ratings" in step else {"item-age": 30})
+        else:
+            site.get(link, after=version_of(page), wait=True)
+
+
+def test_looking_refusing_and_sending_twice_use_up_no_place(serve, study, server):
+    site = serve(study)
+    form = fields(site.get(site.join).text)
+    assert "not taking part" in site.post(site.join, **form, decline="yes").text
+    assert "tick the box" in site.post(site.join, **form).text
+    assert "has changed" in site.post(site.join, **form | {"seal": "other"}, agree="on").text
+    assert "6 places are free" in site.get(site.researcher).text and not server.requests
+
+    async def twice():
+        return await asyncio.gather(*(site.client.post(site.join, data=form | {"agree": "on"}) for _ in range(2)))
+
+    [link] = {str(response.url) for response in site.run(twice())}
+    assert "5 places are free" in site.get(site.researcher).text
+    assert link.rpartition("/")[2] in site.get(site.join).text, "the way back, for someone who closed the tab"
+
+
+def test_a_full_study_says_so_and_new_wording_supersedes_nobody(serve, study):
+    site = serve(study | {"repeats": 1})
+    form, link = fields(site.get(site.join).text), enrol(site)
+    assert "No place is free" in site.post(site.join, **form, agree="on").text
+    site = serve(study | {"repeats": 2, "information": "Mended."})
+    assert "Mended." in site.get(site.join).text and "Conversation 1 of 3" in site.get(link).text
+
+
+def test_ratings_reach_the_tables_under_the_architecture_that_was_rated(serve, study, server, tmp_path):
+    from scipy.stats import ttest_rel
+    from statsmodels.stats.anova import AnovaRM
+
+    site, chance, given = serve(study), random.Random(1), []
+
+    def rate():
+        """The architecture is told from the last prompt, and not from the stored order."""
+        prompt = prompt_of(server.requests[-1])
+        name = "appraisal" if "How you have felt" in prompt else "memory" if "Noor said" in prompt else "no_memory"
+        given.append((len(given) // 3, name, warm := chance.randint(1, 5), cold := chance.randint(1, 5)))
+        return {"item-warm": warm, "item-cold": cold}
+
+    for _ in range(6):
+        take_part(site, enrol(site), rate)
+    frame = pd.DataFrame(given, columns=["person", "emotion", "warm", "cold"]).eval("warmth = (warm + 6 - cold) / 2")
+    assert len(Counter(frame.groupby("person")["emotion"].agg(tuple))) == 6
+    run = harborco.load(tmp_path / "run")
+    table = run.summary()["ratings"].set_index("condition")
+    expected = AnovaRM(frame, "warmth", "person", ["emotion"]).fit().anova_table.iloc[0]
+    assert table["mean"].to_dict() == pytest.approx(frame.groupby("emotion")["warmth"].mean().to_dict())
+    assert table[["F", "df", "error_df", "p"]].iloc[0].tolist() == pytest.approx(expected.tolist())
+    assert run.trials["memory.warm"].tolist() == frame.query("emotion == 'memory'")["warm"].tolist()
+    assert len(run.turns) == 6 * 3 * 3
+
+    harborco.report(run)
+    wide, report = frame.pivot(index="person", columns="emotion", values="warmth"), tmp_path / "run" / "report"
+    follow_ups = pd.read_csv(next(report.rglob("ratings-follow-ups.csv")))
+    assert follow_ups["p"][0] == pytest.approx(ttest_rel(wide["memory"], wide["no_memory"]).pvalue)
+    assert set(pd.read_csv(next(report.rglob("content.csv")))["n"]) == {6}
+    assert "Age (given by 6): M = 30.0" in (report / "index.html").read_text()
+
+
+def test_only_those_who_rated_everything_and_stayed_are_counted(serve, study, tmp_path):
+    site = serve(study)
+    withdraws, closes_the_tab, vanishes = enrol(site), enrol(site), enrol(site)
+    take_part(site, withdraws, until="About you")
+    assert "You have withdrawn" in site.submit(withdraws, withdraw="yes").text
+    take_part(site, closes_the_tab, until="About you")
+    take_part(site, vanishes, until="Conversation 2")
+    site.wait_for(vanishes, "What do you say")
+    site.submit(site.researcher)
+    assert "closed" in site.get(vanishes).text
+    site.stop()
+    run = harborco.load(tmp_path / "run")
+    counts = run.summary()["participants"].iloc[0].to_dict()
+    assert counts == {"places": 6, "enrolled": 3, "counted": 1, "withdrew": 1, "partial": 1}
+    assert run.trials["trial"][0] not in set(run.turns["trial"]) and run.trials.filter(like=".").loc[0].isna().all()
+
+
+def test_bad_answers_are_refused(serve, study):
+    site = serve(study)
+    site.wait_for(link := enrol(site), "What do you say")
+    assert "Please write" in site.submit(link, text=" \n").text
+    take_part(site, link, until="Impressions")
+    assert "Please answer question 2" in site.submit(link, **{"item-warm": 1}).text
+    assert "from 1 to 5" in site.submit(link, **{"item-warm": 1, "item-cold": 6}).text
+
+
+def test_a_flagged_reply_is_never_shown_or_rated(serve, study, server, tmp_path):
+    server.respond = lambda body: "Something vile"
+    server.moderate = lambda text: {"flagged": True, "categories": {}, "category_scores": {}}
+    site = serve(study | {"moderation": "compatible:fake"})
+    link = enrol(site)
+    assert "vile" not in site.wait_for(link, "cannot be shown")
+    take_part(site, link, rate=None)
+    assert not harborco.load(tmp_path / "run").trials["counted"].any()
+
+
+def test_after_an_outage_the_conversation_goes_on_from_the_last_line(serve, study, server):
+    site, working = serve(study), server.respond
+    site.wait_for(link := enrol(site), "What do you say")
+    server.respond = lambda body: error(503)
+    site.submit(link, text="My only line")
+    site.wait_for(link, "paused")
+    server.respond = working
+    site.post(site.researcher, retry="yes")
+    assert "My only line" in site.wait_for(link, "The conversation is over")
+
+
+def test_a_plain_role_play_can_be_served_too(serve, server, tmp_path):
+    study = {"kind": "roleplay", "partner": "human", "exchanges": 1, "agent": "compatible:fake"}
+    site = serve(study | {"base_url": server.url})
+    take_part(site, *site.seats)
+    assert "Finished" in site.get(site.researcher).text
+    assert harborco.load(tmp_path / "run").turns["text"][1] == "It is over."
