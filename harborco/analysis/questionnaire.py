@@ -16,7 +16,7 @@ from harborco.store.reader import StoredRun, StoredTrial
 KIND = "questionnaire"
 LEAST_ANSWERED = 0.75
 """The share of a trait's items that must be answered for it to get a score."""
-_OF_TURNS = ("turn", "item", "statement", "domain", "facet", "reverse", "answer", "reply")
+_OF_TURNS = ("turn", "item", "statement", "domain", "facet", "reverse", "answer", "text")
 _OF_RESULTS = ("trait", "intended", "measured", "low", "high", "rho", "p", "p_holm", "gap", "alpha")
 _APART = {name: f"{name}_factor" for name in (*_OF_TURNS, *_OF_RESULTS, *FLAGS, "score", "asked", "persona_setting")}
 """For factors that have the name of one of these columns."""
@@ -104,7 +104,7 @@ def turns(run: StoredRun) -> pd.DataFrame:
     asked = pd.DataFrame(rows, columns=names).astype({"position": int, "reverse": bool, "answer": "Int64"})
     asked.insert(8, "score", asked["answer"].mask(asked["reverse"], POINTS + 1 - asked["answer"]))
     start = _head(run).drop(columns=["fault", "error"]).take(asked.pop("position").to_numpy())
-    return pd.concat([start.reset_index(drop=True), asked], axis=1)
+    return pd.concat([start.reset_index(drop=True), asked], axis=1).assign(speaker="respondent")
 
 
 def traits(frame: pd.DataFrame, prefix: str) -> list[str]:
