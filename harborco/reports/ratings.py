@@ -12,6 +12,7 @@ from harborco.analysis.design import compared_factors
 from harborco.analysis.frames import cell_label, cell_labels, cells, join_runs, per_cell, varying
 from harborco.analysis.markers import load_lexicon
 from harborco.analysis.ratings import KIND
+from harborco.analysis.roleplay import FLAGS
 from harborco.reports import formats
 from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
 from harborco.reports.plots import intervals_plot
@@ -52,7 +53,8 @@ class _Group:
 
 def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
     frame = join_runs(runs, ratings.trials)
-    return [*(tables[0] for group in _groups(runs, frame) for tables in _rated(group)), _participants(frame)]
+    rated = [tables[0] for group in _groups(runs, frame) for tables in _rated(group)]
+    return [*rated, _participants(frame), *_trouble(runs)]
 
 
 def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
@@ -63,7 +65,8 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     figures = [_figure(group) for group in groups if not group.measures.empty]
     methods = [sentence for group in groups for sentence in _methods(group)]
     found = [_section("Ratings", rated, figures), _section("Ratings: content", content, [])] if groups else []
-    return [*found, Section("Participants", exhibits=[_participants(frame)], methods=list(dict.fromkeys(methods)))]
+    exhibits = [_participants(frame), *_trouble(runs)]
+    return [*found, Section("Participants", exhibits=exhibits, methods=list(dict.fromkeys(methods)))]
 
 
 def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
@@ -96,7 +99,7 @@ def _rated(group: _Group) -> Iterator[list[Table]]:
     conditions, subjects = group.frame["emotion"].tolist(), group.frame["trial"].tolist()
     compare = partial(comparison_tables, conditions=conditions, subjects=subjects)
     if not group.measures.empty:
-        names, means = {name: name for name in group.measures}, f"{note} Each is the mean of its items."
+        names, means = {name: name for name in group.measures.columns}, f"{note} Each is the mean of its items."
         yield group.placed(compare("ratings", "Ratings, by measure", group.measures, headings=names, note=means))
     texts = {key: item.text + " (R)" * item.reverse for key, item in items.items()}
     note += " (R): shown as rated, and reversed in its measure." * any(item.reverse for item in items.values())
@@ -132,6 +135,16 @@ def _participants(frame: pd.DataFrame) -> Table:
         "cut a conversation short. Those still taking part appear when they finish, or when the server stops."
     )
     return Table("participants", "Participants", shown, data, notes=[note])
+
+
+def _trouble(runs: Sequence[StoredRun]) -> Iterator[Table]:
+    lines = join_runs(runs, ratings.turns)
+    if lines[list(FLAGS)].to_numpy().any():
+        by, sums = [*varying(lines), "emotion"], {name: (name, "sum") for name in FLAGS}
+        data = per_cell(lines[lines["speaker"] == "character"], by, replies=("turn", "count"), **sums)
+        shown = data[["replies", *FLAGS]].rename(columns=formats.heading)
+        shown.insert(0, "Architecture", cell_labels(data, by))
+        yield Table("replies", "Trouble with the character's replies", shown, data)
 
 
 def _methods(group: _Group) -> Iterator[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import uvicorn
 
+from harborco.api.running import check_folder
 from harborco.errors import HarborcoError, InputError
 from harborco.files.text import printable
 from harborco.studies.plan import Plan
@@ -24,6 +25,7 @@ def serve(plan: Plan, folder: Path, options: RunOptions, interface: str, port: i
     """Until Ctrl-C, which waits for the model calls in flight. A second Ctrl-C does not."""
     if url and not url.startswith(("http://", "https://")):
         raise InputError(f"--url {url}: start it with https:// or http://")
+    check_folder(folder)
     host = Host(plan, folder, options)
     with _listen(interface, port) as listener:
         links = Links(folder, url or _address(interface, listener.getsockname()[1]))
@@ -49,6 +51,7 @@ async def _serve(host: Host, links: Links, listener: socket.socket) -> None:
     try:
         await server.serve([listener])
     finally:
+        print("Stopping once the calls in flight are saved. Press Ctrl-C again to drop them.", file=sys.stderr)
         await host.stop("the server was stopped", hurried=lambda: len(signals) > 1)
 
 

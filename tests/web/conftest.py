@@ -47,8 +47,8 @@ class Site:
 
 
 @pytest.fixture
-def serve(tmp_path):
-    """Starts a study in tmp_path/run. Starting another stops the one before."""
+def serve(tmp_path, server):
+    """Starts a study in tmp_path/run. Starting another stops the one before. The model server outlives both."""
     with asyncio.Runner() as loop, ExitStack() as running:
 
         def serve(study, budget=None):

@@ -159,7 +159,7 @@ def test_a_participant_completes_the_ratings_study(tmp_path, visit, server):
                     look(researcher, "researcher-ratings")
                 page.keyboard.insert_text(MARKUP if line == 1 else f"Line {line}")
                 page.keyboard.press("Control+Enter")
-            assert page.get_by_text(MARKUP).count() == 1
+            assert page.locator("main").get_by_text(MARKUP).count() == 1
             send(page, "Go to the questions")
             for choice in page.locator(f"input[type=radio][value='{conversation + 2}']").all():
                 choice.check()
@@ -186,7 +186,7 @@ def test_the_researcher_retries_after_an_outage_and_hands_a_seat_over(tmp_path, 
     with Served(study, tmp_path / "run") as served:
         page, researcher = visit(served.seats[0]), visit(served.researcher)
         send(page)
-        page.get_by_text("The talks are paused").wait_for()
+        page.locator("main").get_by_text("The talks are paused").wait_for()
         researcher.get_by_text("Overloaded").wait_for()
         look(page, "paused")
         look(researcher, "researcher-paused")

@@ -156,6 +156,23 @@ def test_a_seat_handed_over_is_flagged_and_left_out_of_the_rates(serve, tmp_path
     assert run.complete and run.trials["handed_over"].all() and run.summary()["success"]["n"].sum() == 0
 
 
+def test_a_model_can_take_over_with_the_persons_notes(serve, server):
+    site = serve(with_model(server))
+    site.submit(*site.seats, plan="Hold on to D2")
+    site.wait_for(*site.seats, "Your turn")
+    site.submit(site.researcher, agent="compatible:fake")
+    site.wait_for(*site.seats, "What was possible")
+    own = [prompt for prompt in map(prompt_of, server.requests) if "You represent SportCo" in prompt]
+    assert len(own) == 2 and "Hold on to D2" in own[0]
+
+
+def test_people_and_rules_can_be_compared_in_one_study(serve, tmp_path):
+    factors = {"seats.proposer.agent": ["human", "rule:consensus"]}
+    site = serve({"agent": "rule:conceder", "rounds": 1, "factors": factors})
+    finish(site, *site.seats)
+    assert harborco.load(tmp_path / "run").summary()["success"]["n"].tolist() == [1, 1]
+
+
 def test_each_token_opens_its_own_page_alone(serve):
     site = serve(PAIR)
     token = site.seats[0].rpartition("/")[2]

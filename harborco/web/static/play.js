@@ -36,6 +36,7 @@ function show(html) {
 
 function settle() {
   $("[data-focus]")?.focus({ preventScroll: true });
+  $("#news").textContent = $("[data-say]")?.textContent ?? ""; // for screen readers, which ignore replaced regions
   $("#talks")?.scrollTo(0, $("#talks").scrollHeight);
 }
 
