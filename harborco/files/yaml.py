@@ -3,11 +3,11 @@
 import io
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
 from harborco.errors import InputError
@@ -86,7 +86,7 @@ def _styled(data: Any, yaml: YAML) -> Any:
 def _styled_text(text: str) -> str:
     """A block cannot hold control characters, so those are escaped, in quotes."""
     if not text.replace("\n", "").isprintable() or text[:1].isspace():
-        return DoubleQuotedScalarString(text)
+        return cast(str, DoubleQuotedScalarString(text))
     return LiteralScalarString(text) if "\n" in text else text
 
 
@@ -122,10 +122,10 @@ class _Places:
         elif isinstance(node, SequenceNode):
             for index, item in enumerate(node.value):
                 self.visit(item, (*location, index), item)
-        else:
+        elif isinstance(node, ScalarNode):
             self._scalar(node)
 
-    def _scalar(self, node: Node) -> None:
+    def _scalar(self, node: ScalarNode) -> None:
         kind, end = str(node.tag).rpartition(":")[2], node.end_mark
         place = f"{self.name}:{end.line + 1}"
         if kind in ("timestamp", "value"):

@@ -21,6 +21,7 @@ _ROLES = {"proposer": "proposer", "p1": "proposer", "veto": "veto", "p2": "veto"
 _NO_ROLE = {"player", "party", "target", "none", "and", "holder", "power", "other"}
 _YES, _NO = {"x", "yes", "y", "true", "1", "✓"}, {"", "no", "n", "false", "0", "-"}
 _RULE = re.compile(r"(?:^|_)(veto|proposer)(?:es)?(?:_|$)|^(?:[^_]+_){0,2}(quorum|bonus)(?:_\d+)?$")
+_NO_OPTION = re.compile(r"|threshold|batna|weight|importance|target|aspiration")
 _MOST_FAULTS = 50
 
 
@@ -137,6 +138,8 @@ class _Sheet:
             raise InputError(f"{place(self.path, self.layout.thresholds.labels[0])}: no scores were found")
         used = [column for column in range(len(scored[0].labels)) if any(line.labels[column].text for line in scored)]
         coded = next((column for column in used if all(_code(line, column) for line in scored)), None)
+        if coded == used[-1] != used[0] and "id" not in self.settings:  # beside an issue's name, Q1 may be a quarter
+            coded = coded if any(code[1] in "Aa" for line in scored if (code := _code(line, coded))) else None
         issue_column = self._issue_column(used, coded)
         options: list[_Option] = []
         issue = ""
@@ -206,7 +209,10 @@ class _Sheet:
         name = typed[2] if typed and typed[1] == key else options[0].issue
         texts = [option.text or f"Option {number}" for number, option in enumerate(options, 1)]
         for index, option in enumerate(() if "id" in self.settings else options):
-            if option.text in texts[:index] and not option.key:
+            if _NO_OPTION.fullmatch(option.text.casefold()) and not option.key:
+                cause = "these numbers may not be an option's scores. Give the option a longer name, or remove them."
+                self._fault(option.line.labels[-1], cause)
+            elif option.text in texts[:index] and not option.key:
                 self._fault(option.line.labels[-1], f'the option "{option.text}" is given twice')
             elif self.path.suffix.lower() in WORKBOOKS and re.fullmatch(r"-?0\.\d+", option.text):
                 cause = f"the workbook holds {option.text}, but may show a percentage. Add a word, or save it as CSV."

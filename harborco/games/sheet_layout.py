@@ -164,7 +164,7 @@ def _threshold_label(path: Path, grid: Grid) -> Cell:
         ]
         if found:
             return found[-1]
-    raise InputError(f"{path}: no thresholds were found. {_EXAMPLE}")
+    raise InputError(f"{path}: no thresholds were found, as plain numbers. {_EXAMPLE}")
 
 
 def _is_issue_row(grid: Grid, header: int) -> bool:

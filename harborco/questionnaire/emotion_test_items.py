@@ -100,6 +100,8 @@ def spellings(place: int, option: str) -> tuple[str, ...]:
 
 def _sheet_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
     for place, fields in read_records(path, ("key",), _ALIASES):
+        if fields.keys() & {"0", "option_0", "option0", "choice_0", "choice0", "answer_0"}:
+            raise InputError(f"{path}: the options count from 0. Name them A, B and so on, and give keys as letters.")
         # `item` is the wording in some sheets, and a number or a code in others.
         wording = [fields["item"]] if len(fields.get("item", "").split()) > 2 else []
         texts = [*wording, *(fields[name] for name in ("situation", "question") if name in fields)]

@@ -52,8 +52,8 @@ def pick(prompts: list[Prompt], party: str | None, turn: int | None) -> Prompt:
 
 
 def difference(one: Prompt, other: Prompt) -> str:
-    names = (f"cell {prompt.cell}: {prompt.title}" for prompt in (one, other))
-    lines = difflib.unified_diff(str(one).splitlines(), str(other).splitlines(), *names, n=2, lineterm="")
+    first, second = (f"cell {prompt.cell}: {prompt.title}" for prompt in (one, other))
+    lines = difflib.unified_diff(str(one).splitlines(), str(other).splitlines(), first, second, n=2, lineterm="")
     return "\n".join(lines)
 
 

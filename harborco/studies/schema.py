@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from harborco.files.document import Schema
 from harborco.llm.connection import Connection
 from harborco.studies.study import Design
 from harborco.trials.kind import KINDS, kind_named
@@ -11,7 +12,7 @@ from harborco.trials.kind import KINDS, kind_named
 
 def study_schema() -> dict[str, Any]:
     """It offers the settings of every kind. Which of them fit together is checked when the study is run."""
-    models = [*(kind_named(name).settings for name in reversed(KINDS)), Connection, Design]
+    models: list[type[Schema]] = [*(kind_named(name).settings for name in reversed(KINDS)), Connection, Design]
     references, root = models_json_schema([(model, "validation") for model in models])
     definitions = root["$defs"]
     *parts, design = (definitions[references[model, "validation"]["$ref"].rpartition("/")[2]] for model in models)

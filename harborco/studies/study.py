@@ -1,5 +1,6 @@
 """A study file: the design around the settings, which belong to its kind."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,7 +46,7 @@ class Design(Grid):
     description: str = ""
     extends: str | None = None
     """A built-in study that this one changes."""
-    seed: int = 0
+    seed: int = Field(0, ge=-(2**63), lt=2**63)
     grids: list[Grid] = []
     """Several grids, each laid over what the study says outside them."""
     pools: dict[str, Selector] = {}
@@ -75,6 +76,8 @@ def load_study(source: StudySource, overrides: Mapping[str, Any] = {}) -> Study:
     else:
         path = _find(str(source))
         document, folder = Document.of({"name": path.stem}, str(path)).overlaid(read_yaml(path)), path.parent
+        if path in builtin_studies().values():
+            folder = Path()
     if {"issues", "parties"} <= document.data.keys():
         raise InputError(
             f"{source}: this is a game. A study names it, as in: harborco run quickstart --set game={source}"
@@ -82,7 +85,8 @@ def load_study(source: StudySource, overrides: Mapping[str, Any] = {}) -> Study:
     document = _extended(document)
     design = document.parse(Design)
     for key, value in _plain(overrides).items():
-        document = _overridden(document, key, value)
+        as_typed = folder == Path() or "prompts." in key
+        document = _overridden(document, key, value if as_typed else _from_here(value))
         design = document.parse(Design)
     return Study(document, design, folder)
 
@@ -103,11 +107,18 @@ def is_later_stage(study: Mapping[str, Any], grid: Mapping[str, Any]) -> bool:
 
 def _plain(value: Any) -> Any:
     """Python's values as a file would give them, and as a copy."""
+    value = value.tolist() if hasattr(value, "tolist") else value  # numpy's and pandas'
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]
     return str(value) if isinstance(value, Path) else value
+
+
+def _from_here(value: Any) -> Any:
+    """A path in an override starts where the user stands, and not at the study file."""
+    is_path = isinstance(value, str) and len(value) < 250 and re.search(r"[./\\]\w", value)
+    return str(Path(value).resolve()) if is_path and Path(value).exists() else value
 
 
 def _find(name: str) -> Path:

@@ -198,3 +198,14 @@ def test_exports_of_numbers_and_excel(tmp_path, load):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match=r"cell B3: .* percentage"):
         load_game(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("row", ["Bonus,,4,3,5", "Bonus,Weight,4,3,5", "Bonus,Target,9,9,9", "Bonus,BATNA,6,5,2"])
+def test_other_figures_do_not_become_an_option(load, row):
+    with pytest.raises(InputError, match="cell B4: these numbers may not be an option's scores"):
+        load(CLEAN.replace("Bonus,None", f"{row}\nBonus,None"))
+
+
+def test_options_that_look_like_codes_stay_as_they_are(load):
+    game = load("Issue,Option,X,Y\nStart,Q2,0,4\n,Q1,3,0\nEnd,Q3,0,1\n,Q4,1,0\nThreshold,,2,2\n")
+    assert [issue.options for issue in game.issues.values()] == [("Q2", "Q1"), ("Q3", "Q4")]

@@ -179,3 +179,9 @@ def test_always_answering_a_on_emobench_scores_near_chance(play, shared):
     assert shuffled["items"] == plain["items"] == 200
     assert shuffled["low"] < 1 / 6 < shuffled["high"]
     assert plain["mean"] == pytest.approx(0.36, abs=0.006)
+
+
+def test_options_that_count_from_zero_are_not_shifted(tmp_path):
+    (tmp_path / "t.csv").write_text("question,option 0,option 1,option 2,key\nHow does Al feel?,Joy,Fear,Awe,1\n")
+    with pytest.raises(InputError, match="count from 0"):
+        load_test("t.csv", tmp_path)

@@ -1,5 +1,6 @@
 from textwrap import dedent
 
+import numpy as np
 import pytest
 
 import harborco
@@ -268,3 +269,18 @@ def test_a_study_replaces_the_factors_of_the_one_that_it_extends():
 def test_a_slip_in_a_study_is_named(study, overrides, message):
     with pytest.raises(InputError, match=message):
         plan(MODEL | study, **overrides)
+
+
+@pytest.mark.parametrize("study", ["quickstart", "studies/mine.yaml"])
+def test_a_path_in_an_override_starts_where_the_user_stands(tmp_path, monkeypatch, study):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "studies").mkdir()
+    (tmp_path / "studies/mine.yaml").write_text("repeats: 1")
+    (tmp_path / "studies/port.yaml").write_text("extends: base\ntitle: There")
+    (tmp_path / "port.yaml").write_text("extends: base\ntitle: Here")
+    assert plan(study, game="port.yaml", **MODEL).cells[0].setups[0].setup.game.title == "Here"
+
+
+def test_levels_may_come_from_numpy():
+    study = MODEL | {"factors": {"temperature": np.linspace(0, 1, 3)}}
+    assert factors(study, repeats=np.int64(2)) == [{"temperature": level} for level in (0, 0.5, 1)]
