@@ -1,5 +1,7 @@
 import asyncio
+import base64
 import random
+import zlib
 from collections import Counter
 
 import pandas as pd
@@ -119,6 +121,26 @@ def test_only_those_who_rated_everything_and_stayed_are_counted(serve, study, tm
     assert run.trials["trial"][0] not in set(run.turns["trial"]) and run.trials.filter(like=".").loc[0].isna().all()
 
 
+def test_the_report_holds_nothing_of_someone_who_withdrew(serve, study, tmp_path):
+    site = serve(study)
+    for words in ("I stay", "I leave"):
+        site.wait_for(link := enrol(site), "What do you say")
+        site.submit(link, text=words)
+        site.wait_for(link, "The conversation is over")
+    site.submit(link, withdraw="yes")
+    site.stop()
+    harborco.report(tmp_path / "run")
+    packed = (tmp_path / "run" / "report" / "viewer" / "0.js").read_text().split('"')[3]
+    viewed = zlib.decompress(base64.b64decode(packed)).decode()
+    assert "I stay" in viewed and "I leave" not in viewed
+
+
+def test_under_a_budget_only_places_that_can_be_paid_for_are_offered(serve, study):
+    priced = {"models": {"compatible:fake": {"price": {"input": 0, "output": 1000}}}, "max_tokens": 100}
+    page = (site := serve(study | priced, budget=2)).get(site.researcher).text  # a participant costs up to $0.80
+    assert "2 places are free. 4 more wait" in page
+
+
 def test_bad_answers_are_refused(serve, study):
     site = serve(study)
     site.wait_for(link := enrol(site), "What do you say")
@@ -135,7 +157,8 @@ def test_a_flagged_reply_is_never_shown_or_rated(serve, study, server, tmp_path)
     link = enrol(site)
     assert "vile" not in site.wait_for(link, "cannot be shown")
     take_part(site, link, rate=None)
-    assert not harborco.load(tmp_path / "run").trials["counted"].any()
+    run = harborco.load(tmp_path / "run")
+    assert not run.trials["counted"].any() and run.summary()["replies"]["flagged"].tolist() == [1, 1, 1]
 
 
 def test_after_an_outage_the_conversation_goes_on_from_the_last_line(serve, study, server):
