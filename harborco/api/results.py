@@ -79,12 +79,12 @@ class Run:
         to: PathLike,
         kind: str | None = None,
         acceptance: Acceptance = "default",
-        overwrite: bool = False,
+        force: bool = False,
     ) -> Path:
         """CSV, Parquet or JSON Lines, by the extension of `to`."""
         from harborco.reports.export import export
 
-        return export(lambda: self.frame(table, kind, acceptance), Path(to).expanduser(), overwrite)
+        return export(lambda: self.frame(table, kind, acceptance), Path(to).expanduser(), force)
 
     def __repr__(self) -> str:
         statuses = Counter(trial.status for trial in self.stored.trials)

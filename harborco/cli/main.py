@@ -1,5 +1,6 @@
 """The `harborco` command."""
 
+import atexit
 import gc
 import io
 import pkgutil
@@ -44,6 +45,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe a code page that lacks the tables' signs
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(100_000)  # importing and loading make many lasting objects, and next to no garbage cycles
+    atexit.register(gc.freeze)  # nor need they be searched for cycles on the way out
     try:
         build_app(arguments)(arguments, prog_name="harborco")
     except (HarborcoError, OSError) as error:

@@ -15,6 +15,8 @@ from harborco.errors import InputError
 from harborco.files.text import MEGABYTE, check_file, read_text
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+MAX_EXPANSION = 100
+"""Real transcripts shrink about tenfold in a zip."""
 MAX_BYTES = 200 * MEGABYTE
 MAX_CELLS = 5_000_000
 _SAMPLE_ROWS = 500
@@ -118,6 +120,7 @@ def as_text_cell(text: str) -> str:
 
 def check_zip(path: Path, limit: int) -> None:
     """Refuse an archive that expands past a limit. Python never reads more than an entry declares."""
+    limit = min(limit, max(MAX_BYTES, MAX_EXPANSION * path.stat().st_size))
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > limit:
             raise InputError(f"{path}: expands to more than the limit of {limit / MEGABYTE:,.0f} MB")

@@ -66,7 +66,7 @@ _jinja = _Sandbox(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=Tru
 _jinja.globals.clear()
 _jinja.filters = {name: _jinja.filters[name] for name in _FILTERS}
 _jinja.filters["join"] = _join
-_jinja.filters["quote"] = lambda text: "\n".join(f"> {line}" for line in text.splitlines())
+_jinja.filters["quote"] = lambda text: "> " + "\n> ".join(text.splitlines()) if text else ""
 
 
 @lru_cache(maxsize=1024)

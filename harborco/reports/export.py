@@ -62,12 +62,12 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
 _WRITERS = {".csv": write_csv, ".parquet": _write_parquet, ".jsonl": _write_json_lines, ".ndjson": _write_json_lines}
 
 
-def export(frame: Callable[[], pd.DataFrame], path: Path, overwrite: bool = False) -> Path:
+def export(frame: Callable[[], pd.DataFrame], path: Path, force: bool = False) -> Path:
     """The frame is only made once the path is known to be good. The file appears whole or not at all."""
     if not (write := _WRITERS.get(path.suffix.lower())):
         raise InputError(f"{path}: the extension picks the format. Use .csv, .parquet or .jsonl.")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} exists already. Choose another name, or add --overwrite.")
+    if path.exists() and not force:
+        raise InputError(f"{path} exists already. Choose another name, or add --force.")
     made = frame()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -94,7 +94,7 @@ def write_viewer(runs: Sequence[StoredRun], options: Options, folder: Path) -> i
                 if chunk.full:
                     files.save(str(chunks), {"lines": list(chunk.lines), "trials": chunk.trials})
                     chunk, chunks = _Chunk(), chunks + 1
-                chunk.add(len(trials), transcript, run.calls(trial.id) if trial.id in run.journalled else ())
+                chunk.add(len(trials), transcript, run.shown_calls(trial))
                 trials.append((trial.id, cell, trial.repeat, transcript.outcome, chunks))
         files.save(str(chunks), {"lines": list(chunk.lines), "trials": chunk.trials})
         files.save("index", {**_describe_cells(levels), "trials": trials})

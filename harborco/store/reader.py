@@ -171,6 +171,10 @@ class StoredRun:
         for trial, content in self.query("SELECT trial, content FROM plan JOIN texts USING (trial) ORDER BY position"):
             yield trial, orjson.loads(content)
 
+    def shown_calls(self, trial: StoredTrial) -> list[StoredCall]:
+        """What a participant typed before withdrawing stays in the journal, and is shown nowhere."""
+        return self.calls(trial.id) if trial.id in self.journalled and trial.record.get("left") != "withdrew" else []
+
     def calls(self, trial: str) -> list[StoredCall]:
         sql = "SELECT turn, purpose, attempt, agent, request, answer FROM calls WHERE trial = ? ORDER BY rowid"
         calls = [

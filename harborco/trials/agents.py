@@ -27,6 +27,10 @@ def _check_name(agent: str) -> str:
         prefix = prefix.lower()
     if prefix != "human" and not name:
         raise InputError(f'"{agent}" is not an agent. Write SERVICE:MODEL (as in openai:MODEL), rule:NAME or human.')
+    if prefix != "local" and set(agent) & set(",“”‘’"):
+        raise InputError(
+            f'"{agent}" is not one agent. Repeat --agent, or write a [list] under factors, in plain quotes.'
+        )
     return f"{prefix}:{name}" if name else prefix
 
 

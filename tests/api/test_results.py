@@ -124,7 +124,7 @@ def test_export_writes_the_same_rows_in_each_format(rules, cli, tmp_path, table)
         cli("export", rules.folder, table, "--to", tmp_path / f"out.{extension}")
         written, frame = read(tmp_path / f"out.{extension}"), rules.frame(table)
         assert list(written) == list(frame) and written["trial"].tolist() == frame["trial"].tolist()
-    assert "--overwrite" in cli("export", rules.folder, table, "--to", tmp_path / "out.csv", status=2)
+    assert "--force" in cli("export", rules.folder, table, "--to", tmp_path / "out.csv", status=2)
 
 
 def test_power(cli):

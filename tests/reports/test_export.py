@@ -37,10 +37,10 @@ def test_parquet_and_json_lines_keep_values_exactly(tmp_path):
 
 def test_a_file_is_only_replaced_on_request(tmp_path):
     (path := tmp_path / "coded.csv").write_text("my coding")
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="--force"):
         export(lambda: FRAME, path)
     assert path.read_text() == "my coding"
-    assert len(pd.read_csv(export(lambda: FRAME, path, overwrite=True))) == 8
+    assert len(pd.read_csv(export(lambda: FRAME, path, force=True))) == 8
     assert list(tmp_path.iterdir()) == [path]
 
 

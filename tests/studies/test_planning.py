@@ -174,6 +174,7 @@ def test_rule_based_seats_are_told_that_prompt_factors_have_no_effect():
         ("seats:\n  mayer: rule:random", 3, 'Did you mean "mayor"'),
         ("seats:\n  mayor: rule:conceeder", 3, 'Did you mean "conceder"'),
         ("seats:\n  mayor: opnai:gpt", 3, 'Did you mean "openai"'),
+        ("seats:\n  mayor: openai:a, openai:b", 3, "not one agent"),
         ("seats:\n  mayor: gpt-4o", 3, "SERVICE:MODEL"),
         ("seats:\n  mayor:\n    windw: 2", 4, 'Did you mean "window"'),
         ("seats:\n  mayor:\n    incentive: saboteur:unoin", 4, 'Did you mean "union"'),

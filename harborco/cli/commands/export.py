@@ -14,9 +14,9 @@ def command(
     to: Annotated[Path, typer.Option(help="A .csv, .parquet or .jsonl file.")],
     kind: Annotated[str | None, typer.Option(help="One kind of trial, where a run holds several.")] = None,
     acceptance: AcceptanceOption = "default",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Write a run's trials or turns to a file."""
     from harborco.api.results import load
 
-    print(f"Wrote {load(run).export(table, to, kind, acceptance, overwrite)}")
+    print(f"Wrote {load(run).export(table, to, kind, acceptance, force)}")

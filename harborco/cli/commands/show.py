@@ -30,7 +30,7 @@ def command(
     from harborco.reports.terminal import print_text, print_transcript
 
     transcript = loaded.transcript(trial, acceptance)
-    calls = loaded.stored.calls(transcript.trial) if prompts else []
+    calls = loaded.stored.shown_calls(loaded.stored.trial(transcript.trial)) if prompts else []
     if as_json:
         asked = [
             {**call.key._asdict(), "agent": call.agent, "request": call.request, "answer": call.answer}

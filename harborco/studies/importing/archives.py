@@ -14,7 +14,7 @@ from harborco.files.sheets import check_zip
 from harborco.files.text import MEGABYTE, check_file, decode
 
 MAX_FILE = 50 * MEGABYTE
-MAX_ZIP = 1000 * MEGABYTE
+MAX_ZIP = 20_000 * MEGABYTE
 Files = dict[PurePosixPath, Callable[[], bytes]]
 
 
