@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harborco.studies.study import builtin_studies
+from harborco.files.data import builtin_studies
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parent.parent
@@ -53,7 +53,9 @@ def test_quickstart_runs_and_reports(installed, tmp_path):
 
 
 def test_every_built_in_study_dry_runs(installed, tmp_path):
-    script = "import harborco, sys; print([harborco.dry_run(name, agent='openai:MODEL').trials for name in sys.argv[1:]])"
+    script = (
+        "import harborco, sys; print([harborco.dry_run(name, agent='openai:MODEL').trials for name in sys.argv[1:]])"
+    )
     trials = json.loads(call(installed / "python", "-c", script, *builtin_studies(), cwd=tmp_path).stdout)
     assert len(trials) == len(builtin_studies())
     assert min(trials) > 0

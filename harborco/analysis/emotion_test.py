@@ -8,7 +8,7 @@ import pandas as pd
 from harborco.analysis import statistics
 from harborco.analysis.design import Design
 from harborco.analysis.frames import FLAGS, cell_label, join_runs, trial_columns
-from harborco.questionnaire.emotion_test_items import LETTERS, Item, Test
+from harborco.questionnaire.emotion_test.items import LETTERS, Item, Test
 from harborco.store.reader import StoredRun, StoredTrial
 
 KIND = "emotion_test"

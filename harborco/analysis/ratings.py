@@ -6,8 +6,8 @@ import pandas as pd
 
 from harborco.analysis.frames import trial_columns
 from harborco.analysis.roleplay import FLAGS
-from harborco.roleplay.ratings import TURNS_APART
-from harborco.roleplay.ratings_questions import Questionnaire
+from harborco.roleplay.ratings.kind import TURNS_APART
+from harborco.roleplay.ratings.questions import Questionnaire
 from harborco.store.reader import StoredRun, StoredTrial
 
 KIND = "ratings"

@@ -10,7 +10,7 @@ from harborco.files.sheets import as_text_cell
 from harborco.files.yaml import dump_yaml
 from harborco.games.agenda import Agenda, issue_id
 from harborco.games.game import Game, Party, party_id
-from harborco.games.testbed import BONUS, EXTRAS
+from harborco.games.testbed.reading import BONUS, EXTRAS
 
 _LONGEST_CELL = 32_767
 Rows = list[list[str | float]]

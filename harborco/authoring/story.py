@@ -8,15 +8,13 @@ import asyncio
 import json
 import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from functools import cache
 from itertools import groupby
-from pathlib import Path
 from typing import Any, TypeVar
 
 from harborco.authoring.faults import private_texts, public_texts, text_faults
 from harborco.errors import HarborcoError
 from harborco.files.templates import render
-from harborco.files.yaml import read_yaml
+from harborco.files.yaml import yaml_beside
 from harborco.games.game import Game, Party
 from harborco.llm.messages import Message, Model, Request
 from harborco.llm.schemas import strict_object
@@ -51,10 +49,8 @@ class _Unusable(Exception):
     """A draft's faults, one per argument."""
 
 
-@cache
 def _wording() -> dict[str, str]:
-    wording: dict[str, str] = read_yaml(Path(__file__).with_name("story_wording.yaml")).data
-    return wording
+    return yaml_beside(__file__, "story_wording.yaml")
 
 
 async def finish_all(jobs: Iterable[Awaitable[ValueT]]) -> list[ValueT]:

@@ -1,10 +1,11 @@
 """Data that remembers the file and line of each part, so that every error can name them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from harborco.errors import InputError, suggest
@@ -37,6 +38,27 @@ class Problems(InputError):
         return cls([(location, str(cause))])
 
 
+@contextmanager
+def blaming(*location: str | int) -> Iterator[None]:
+    """Put any fault in the block down to the setting at `location`."""
+    try:
+        yield
+    except Problems as problems:
+        raise Problems((location + inner, message) for inner, message in problems.found) from None
+    except InputError as error:
+        raise Problems.at(*location, cause=error) from None
+
+
+def spelt_out(value: object, key: str) -> object:
+    """A bare value, as in `writer: NAME`, is short for a mapping with one key, as in `writer: {agent: NAME}`."""
+    return {key: value} if isinstance(value, str) else value
+
+
+def shorthand(key: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: spelt_out(value, key))
+
+
+ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
 SchemaT = TypeVar("SchemaT", bound=BaseModel)
 
 

@@ -12,26 +12,16 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from harborco.errors import InputError, unknown
+from harborco.files.document import blaming
 
 MAX_CHARACTERS = 5_000_000
 MAX_STEPS = 500_000
-MAX_SECONDS = 2
+MAX_SECONDS = 1
 _FILTERS = ("capitalize", "default", "first", "last", "length", "lower", "reverse", "title", "trim", "upper")
 # Wording needs none of these, and each lets a short template take unbounded time or memory.
-_REFUSED = (
-    *(
-        nodes.Call,
-        nodes.Macro,
-        nodes.Assign,
-        nodes.AssignBlock,
-        nodes.With,
-        nodes.FilterBlock,
-        nodes.Mul,
-        nodes.Pow,
-        nodes.Mod,
-    ),
-    *(nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends, nodes.Block),
-)
+_STATEMENTS = (nodes.Macro, nodes.Assign, nodes.AssignBlock, nodes.With, nodes.FilterBlock, nodes.Block)
+_OPERATIONS = (nodes.Call, nodes.Mul, nodes.Pow, nodes.Mod)
+_OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -72,21 +62,23 @@ _jinja.filters["quote"] = lambda text: "> " + "\n> ".join(text.splitlines()) if 
 @lru_cache(maxsize=1024)
 def _compile(source: str) -> Template:
     tree = _jinja.parse(source)
-    if next(tree.find_all(_REFUSED), None):
+    if next(tree.find_all((*_STATEMENTS, *_OPERATIONS, *_OTHER_FILES)), None):
         raise InputError("wording may use only variables, filters, `if` and `for`")
     return _jinja.from_string(_Steps().visit(tree).set_environment(_jinja))
 
 
 def render(source: str, /, **variables: Any) -> str:
     """Fill a template. The variables' own text is never treated as a template."""
-    pieces, size, deadline = [], 0, time.thread_time() + MAX_SECONDS
+    pieces, size, deadline = [], 0, 0.0
     try:
         for piece in _compile(source).generate(variables):
             pieces.append(piece)
             if (size := size + len(piece)) > MAX_CHARACTERS or len(pieces) > MAX_STEPS:
                 raise InputError(f"it takes more than {MAX_CHARACTERS:,} characters or {MAX_STEPS:,} steps")
-            if not len(pieces) % 256 and time.thread_time() > deadline:
-                raise InputError(f"it takes more than {MAX_SECONDS} seconds")
+            if not len(pieces) % 256:  # reading the clock costs as much as filling a short template
+                deadline = deadline or time.thread_time() + MAX_SECONDS
+                if time.thread_time() > deadline:
+                    raise InputError(f"it takes more than {MAX_SECONDS:.1f} seconds")
     except Exception as error:  # a user's template can fail in any way that Python can
         raise InputError(f"cannot fill the wording {source[:50]!r}: {error}") from None
     return "".join(pieces).strip()
@@ -110,3 +102,12 @@ def check(source: str, variables: Mapping[str, Any]) -> None:
     for name in sorted({*re.findall(r"(?<!\{)\{ ?(\w+) ?\}(?!\})", source)} & variables.keys()):
         raise InputError(f"a variable needs two braces. Write {{{{ {name} }}}}.")
     render(source, **variables)
+
+
+def check_prompts(prompts: Mapping[str, str], variables: Mapping[str, Mapping[str, Any]]) -> None:
+    """Try a study's `prompts`. `variables` has a sample for each module that can be replaced."""
+    for module, source in prompts.items():
+        with blaming("prompts", module):
+            if module not in variables:
+                raise unknown("prompt module", module, variables)
+            check(source, variables[module])

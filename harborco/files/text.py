@@ -1,4 +1,4 @@
-"""Text on its way in and out, and where the built-in data lives."""
+"""Text on its way in and out."""
 
 import re
 from pathlib import Path
@@ -6,16 +6,8 @@ from pathlib import Path
 from harborco.errors import InputError
 
 MEGABYTE = 1_000_000
-_PACKAGE = Path(__file__).parent.parent
-# A checkout's own folders win, because an editable install also leaves a stale copy in site-packages.
-DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 # Control codes and the characters that reorder text, which could rewrite a terminal or disguise a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def builtins(folder: str, suffix: str = ".yaml") -> dict[str, Path]:
-    """The built-in files of a data folder, by name."""
-    return {path.stem: path for path in sorted((DATA / folder).glob(f"*{suffix}"))}
 
 
 def check_file(path: Path, limit: int) -> None:

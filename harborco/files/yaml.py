@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -36,6 +37,13 @@ _HINTS = {
 
 def read_yaml(path: Path) -> Document:
     return parse_yaml(read_text(path, MAX_BYTES), str(path))
+
+
+@cache
+def yaml_beside(module_file: str, name: str) -> dict[str, Any]:
+    """A file that ships beside a module, such as its default wording. Callers share it, and must not change it."""
+    data: dict[str, Any] = read_yaml(Path(module_file).with_name(name)).data
+    return data
 
 
 def parse_yaml(text: str, name: str) -> Document:

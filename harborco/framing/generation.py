@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from harborco.errors import InputError
-from harborco.files import templates as jinja
-from harborco.files.document import Problems
+from harborco.files.document import Problems, blaming
+from harborco.files.templates import check
 from harborco.framing import writing
 from harborco.framing.batch import BatchSetup, accepted_in, shortfall
 from harborco.framing.settings import Helper, VignetteSettings
@@ -68,8 +68,8 @@ class Generation(Kind[VignetteSettings, BatchSetup]):
         if setup.writer:
             request = writing.writing_request(setup, setup.size, ["[a line on each earlier story]"])
             yield ExpectedCall("writer", request, _SUMMARIES_LENGTH, STORY_LENGTH * setup.size)
-            check = writing.checking_request(setup, stand_in(), Presentation())
-            yield from [ExpectedCall("checker", check, STORY_LENGTH, _CHECK_LENGTH)] * setup.size
+            checking = writing.checking_request(setup, stand_in(), Presentation())
+            yield from [ExpectedCall("checker", checking, STORY_LENGTH, _CHECK_LENGTH)] * setup.size
 
     def notes(self, setups: Sequence[BatchSetup]) -> Iterator[str]:
         for source in dict.fromkeys(setup.source for setup in setups):
@@ -119,23 +119,19 @@ def _model_setup(settings: VignetteSettings, frame: Mapping[str, str], writer: s
             **{module: defaults[module] for module in ("story", "check_reminder")},
         },
     )
-    trials = {
+    samples = {
         "writer": ("write", writing.writing_variables(setup, setup.size, ["a summary"])),
         "checker": ("check", Presentation().variables(stand_in())),
     }
-    for role, (module, variables) in trials.items():
-        try:
-            jinja.check(setup.wording[module], variables)
-        except InputError as error:
-            raise Problems.at(role, "prompt", cause=error) from None
+    for role, (module, variables) in samples.items():
+        with blaming(role, "prompt"):
+            check(setup.wording[module], variables)
     return setup
 
 
 def _model(role: str, helper: Helper, agent: str) -> Model:
-    try:
+    with blaming(role):
         return helper.model_copy(update={"agent": agent}).model()
-    except InputError as error:
-        raise Problems.at(role, cause=error) from None
 
 
 def settled_in(run: StoredRun | None) -> set[str]:

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from harborco.errors import InputError, unknown
 from harborco.files.document import Problems
-from harborco.files.templates import check, render
+from harborco.files.templates import check_prompts, render
 from harborco.framing.batch import BatchSetup
 from harborco.framing.generation import STORY_LENGTH, batch_vignettes, distinct, settled_in
 from harborco.framing.matrix import Action, Matrix
 from harborco.framing.settings import FramingSettings
-from harborco.framing.story import LETTERS, Presentation, Story, Vignette, default_wording, stand_in
+from harborco.framing.story import LETTERS, Presentation, Story, Vignette, default_wording, is_stand_in, stand_in
 from harborco.framing.vignette_file import read_vignettes
 from harborco.llm.messages import Message, Model, Reply, Request
 from harborco.store.layout import CallKey, Label
@@ -60,9 +60,8 @@ class Framing(Kind[FramingSettings, DecisionSetup]):
         vignettes = _vignettes(settings, sources)
         for each, first in zip(vignettes, balanced(vignettes, sources.seed), strict=True):
             told = partial(setup, agent=agent, vignette=each.id, story=each.story, matrix=each.matrix)
-            for label, leads in itertools.product(
-                LETTERS, [first] if settings.position == "balanced" else [True, False]
-            ):
+            positions = [first] if settings.position == "balanced" else [True, False]
+            for label, leads in itertools.product(LETTERS, positions):
                 shown = Presentation(label, "first" if leads else "second")
                 yield Case(told(source=each.source, shown=shown), {**each.factors, **score})
 
@@ -83,7 +82,7 @@ class Framing(Kind[FramingSettings, DecisionSetup]):
         session.result.texts |= _justification(asked.replies[-1])
 
     def forecast(self, setup: DecisionSetup, session: Session) -> Iterable[ExpectedCall]:
-        unwritten = STORY_LENGTH * (setup.story.you == stand_in().you)
+        unwritten = STORY_LENGTH if is_stand_in(setup.story) else 0
         return [ExpectedCall("decider", _request(setup), unwritten, reply_scale=0.6)] if setup.model else []
 
     def notes(self, setups: Sequence[DecisionSetup]) -> Iterator[str]:
@@ -134,13 +133,7 @@ def _request(setup: DecisionSetup) -> Request:
 
 
 def _wording(settings: FramingSettings) -> dict[str, str]:
-    for module, text in settings.prompts.items():
-        try:
-            if module not in MODULES:
-                raise unknown("prompt module", module, MODULES)
-            check(text, Presentation().variables(stand_in()))
-        except InputError as error:
-            raise Problems.at("prompts", module, cause=error) from None
+    check_prompts(settings.prompts, dict.fromkeys(MODULES, Presentation().variables(stand_in())))
     return {module: settings.prompts.get(module, default_wording()[module]) for module in MODULES}
 
 

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field
 
 from harborco.errors import InputError
-from harborco.files.document import Schema
+from harborco.files.document import ONE_OR_MANY, Schema, shorthand
 from harborco.framing.matrix import PRISONERS_DILEMMA, Payoffs
 from harborco.trials.agents import AgentName, ModelSettings
 
@@ -31,21 +31,12 @@ def _distinct(levels: tuple[str, ...]) -> tuple[str, ...]:
     return levels
 
 
-Levels = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
-    AfterValidator(_distinct),
-]
+Levels = Annotated[tuple[str, ...], ONE_OR_MANY, AfterValidator(_distinct)]
 
 
 class Helper(ModelSettings):
     prompt: str | None = None
     """Your own wording."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_agent(cls, given: object) -> object:
-        return {"agent": given} if isinstance(given, str) else given
 
 
 class Writer(Helper):
@@ -65,8 +56,8 @@ class VignetteSettings(Schema):
     matrix: Payoffs = PRISONERS_DILEMMA
     """`prisoners_dilemma`, `stag_hunt`, `chicken`, or the payoffs of each outcome."""
     batch_size: int = Field(10, ge=1, le=100)
-    writer: Writer = Writer()
-    checker: Helper = Helper()
+    writer: Annotated[Writer, shorthand("agent")] = Writer()
+    checker: Annotated[Helper, shorthand("agent")] = Helper()
     """The default is the writer's model."""
     tries: int = Field(8, ge=1, le=100)
     """How many drafts may be asked for, per story of a batch, before the cell stops."""

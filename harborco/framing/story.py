@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from unicodedata import normalize
 
@@ -11,7 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from harborco.errors import InputError
 from harborco.files.document import Schema
-from harborco.files.yaml import read_yaml
+from harborco.files.yaml import yaml_beside
 from harborco.framing.matrix import ACTIONS, OUTCOMES, Action, Matrix
 from harborco.store.layout import Label, digest
 
@@ -91,13 +90,17 @@ class Vignette:
         return digest([self.story.model_dump(), self.matrix.model_dump()])
 
 
-@cache
 def default_wording() -> dict[str, str]:
-    wording: dict[str, str] = read_yaml(Path(__file__).with_name("wording.yaml")).data
-    return wording
+    return yaml_beside(__file__, "wording.yaml")
+
+
+_PLACEHOLDERS = {part: f"[{part}]" for part in Story.model_fields}
 
 
 def stand_in(name: str = "") -> Story:
     """For dry runs and previews, before any story is written."""
-    parts = {part: f"[{part}]" for part in Story.model_fields}
-    return Story(**parts | {"setting": f"[setting {name}]" if name else "[setting]"})
+    return Story(**_PLACEHOLDERS | {"setting": f"[setting {name}]" if name else "[setting]"})
+
+
+def is_stand_in(story: Story) -> bool:
+    return story.you == _PLACEHOLDERS["you"]

@@ -3,30 +3,24 @@
 import itertools
 import random
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
-from typing import Any
 
 from harborco.errors import InputError, suggest
-from harborco.files.yaml import read_yaml
+from harborco.files.yaml import yaml_beside
 from harborco.framing.batch import BatchSetup, Draft, store
 from harborco.framing.matrix import OTHER, OUTCOMES, YOU, Matrix
 from harborco.framing.story import Story
 from harborco.trials.session import Session
 
-_WORTH = {2: ("a good", "a bad"), 3: ("the best", "a middling", "the worst")}
-_WORTH[4] = ("the best", "the second-best", "the second-worst", "the worst")
-
-
-@cache
-def templates() -> dict[str, Any]:
-    data: dict[str, Any] = read_yaml(Path(__file__).with_suffix(".yaml")).data
-    return data
+_WORTH = {
+    2: ("a good", "a bad"),
+    3: ("the best", "a middling", "the worst"),
+    4: ("the best", "the second-best", "the second-worst", "the worst"),
+}
 
 
 def template_wording(frame: Mapping[str, str]) -> dict[str, str]:
     """The text that a cell's stories are made of, so that changing it starts new trials."""
-    known = templates()
+    known = yaml_beside(__file__, "templates.yaml")
     for name, level in (dict.fromkeys(("topic", "world"), "none") | dict(frame)).items():
         if name not in ("topic", "world", "relationship"):
             raise InputError(

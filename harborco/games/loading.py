@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from harborco.errors import InputError, suggest
+from harborco.files.data import builtins, find_file
 from harborco.files.document import Document, Problems
 from harborco.files.sheets import WORKBOOKS
-from harborco.files.text import builtins, read_text
+from harborco.files.text import read_text
 from harborco.files.yaml import read_yaml
 from harborco.games.consistency import as_list, mapping
 from harborco.games.game import Game
@@ -36,26 +37,20 @@ def game_document(name: str | Path, folder: Path = Path()) -> Document:
 
 def _find(name: str | Path, folder: Path) -> Path:
     known, path = builtin_games(), folder / Path(name).expanduser()
-    if builtin := known.get(str(name).casefold()):
-        if not (path / "config.txt").exists():
-            return builtin
-        if isinstance(name, str):
-            raise InputError(
-                f'"{name}" is both a built-in game and a folder here. Write ./{name}, or rename the folder.'
-            )
-    if not path.exists():
-        nearby = [file.name for file in folder.glob("*.y*ml")]
-        raise InputError(f'"{name}" is neither a built-in game nor a file. {suggest(name, [*known, *nearby])}')
-    return path
+    if str(name).casefold() in known and (path / "config.txt").exists():
+        if isinstance(name, Path):
+            return path
+        raise InputError(f'"{name}" is both a built-in game and a folder here. Write ./{name}, or rename the folder.')
+    return find_file("game", str(name), known, folder)
 
 
 def _read(path: Path, children: tuple[Path, ...]) -> Document:
     if path.is_dir():
-        from harborco.games.testbed import read_testbed
+        from harborco.games.testbed.reading import read_testbed
 
         return read_testbed(path)
     if path.suffix.lower() in SHEETS or (path.suffix.lower() == ".txt" and "\t" in read_text(path)):  # Excel's text
-        from harborco.games.sheet import read_sheet
+        from harborco.games.sheet.reading import read_sheet
 
         return read_sheet(path)
     document = _capital_issues(read_yaml(path))

@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from harborco.errors import InputError
-from harborco.files.document import Problems, Schema
+from harborco.files.document import Schema, blaming
 from harborco.judging.questions import Question, question_from
 from harborco.llm.messages import Message, Model, Reply, Request
 from harborco.llm.schemas import strict_object
@@ -69,10 +68,8 @@ class Judging(Kind[Settings, JudgingSetup]):
     settings = Settings
 
     def cases(self, settings: Settings, sources: Sources) -> Iterator[Case[JudgingSetup]]:
-        try:
+        with blaming("question"):
             question = question_from(settings.question, settings.labels)
-        except InputError as error:
-            raise Problems.at("question", cause=error) from None
         shared = {
             "question": question,
             "instructions": _instructions(question, settings.reply_format),

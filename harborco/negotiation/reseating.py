@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from harborco.errors import InputError, unknown
+from harborco.errors import InputError
 from harborco.files.document import Document, Problems, merge
 from harborco.negotiation.resolving import set_up
-from harborco.negotiation.settings import Behaviour, SeatSettings, Settings
+from harborco.negotiation.settings import Behaviour, SeatSettings, Settings, seat_names
 from harborco.negotiation.setup import Fork, NegotiationSetup, Seat
 from harborco.negotiation.wording import SLOTS, choose_wording
 from harborco.trials.agents import agent_type
@@ -33,8 +33,7 @@ class Reseating:
 
     def check_used(self, setups: Iterable[NegotiationSetup]) -> None:
         """A change to a seat that never speaks again would pass for a change that made no difference."""
-        speakers = {(party, setup.game.rules.proposer) for setup in setups for party in setup.speaking}
-        used = {name for party, proposer in speakers for name in _keys(party, proposer)}
+        used = {name for setup in setups for party in setup.speaking for name in seat_names(party, setup.game)}
         for key in self.settings.seats.keys() - used:
             cause = f'"{key}" has no turn left in any transcript. Fork at an earlier turn, with --at.'
             raise self.changes.error(Problems.at("seats", key, cause=cause))
@@ -47,8 +46,7 @@ class Reseating:
         return wanted
 
     def _new_seats(self, original: NegotiationSetup, speaking: Collection[str]) -> dict[str, Seat]:
-        for key in self.settings.seats.keys() - {*original.seats, "proposer"}:
-            raise Problems.at("seats", key, cause=unknown("seat", key, ["proposer", *original.seats]))
+        self.settings.check_seats(original.game)
         changes = {party: self._changes_for(party, original) for party in original.seats if party in speaking}
         wanted = {party: _settings(party, original.seats[party], given) for party, given in changes.items()}
         # All seats are resolved together, so those that do not speak again get a stand-in.
@@ -57,18 +55,13 @@ class Reseating:
         return {party: _with_persona(seats[party], original.seats[party], given) for party, given in changes.items()}
 
     def _changes_for(self, party: str, original: NegotiationSetup) -> dict[str, Any]:
-        keys = _keys(party, original.game.rules.proposer)
+        keys = seat_names(party, original.game)
         given: dict[str, Any] = {}
         for layer in (self.settings, *(self.settings.seats[key] for key in keys if key in self.settings.seats)):
             given = merge(given, layer.model_dump(include=layer.model_fields_set & SeatSettings.model_fields.keys()))
         if "inventory" in given and "persona" not in given:
             raise Problems.at("inventory", cause="a fork keeps its personas. To draw new ones, set `persona` too.")
         return given
-
-
-def _keys(party: str, proposer: str) -> tuple[str, ...]:
-    """The names of a seat, of which the later wins."""
-    return ("proposer", party) if party == proposer else (party,)
 
 
 def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:

@@ -1,16 +1,17 @@
 """From a cell's settings to setups: load the game, and settle each seat."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
-from harborco.errors import InputError, unknown
-from harborco.files.document import Location, Problems, merge
+from harborco.errors import unknown
+from harborco.files.document import Location, blaming, merge
 from harborco.games.game import Game
 from harborco.games.generate import GameFamily
 from harborco.games.loading import load_game
 from harborco.negotiation.negotiators.lookup import check_negotiator, source_of
 from harborco.negotiation.prompts import Prompter
-from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour, SeatSettings, Settings
+from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour, SeatSettings, Settings, seat_names
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.wording import choose_wording
 from harborco.personas.design import PersonaDesign, design_persona
@@ -30,9 +31,7 @@ def resolve(settings: Settings, sources: Sources) -> Iterator[Case[NegotiationSe
 
 
 def set_up(game: Game, settings: Settings, sources: Sources) -> NegotiationSetup:
-    for key in settings.seats:
-        if key not in {*game.parties, "proposer"}:
-            raise Problems.at("seats", key, cause=unknown("seat", key, ["proposer", *game.parties]))
+    settings.check_seats(game)
     seats = {party: _SeatResolver(game, party, settings, sources).seat() for party in game.parties}
     return NegotiationSetup(game=game, seats=seats, rounds=settings.rounds, communication=settings.communication)
 
@@ -42,7 +41,7 @@ class _SeatResolver:
         self.game, self.party, self.sources, self.communication = game, party, sources, settings.communication
         self.origins: dict[str, Location] = {}
         given = {name: getattr(settings, name) for name in SeatSettings.model_fields}
-        for key in ("proposer", party) if party == game.rules.proposer else (party,):
+        for key in seat_names(party, game):
             if own := settings.seats.get(key):
                 for name in own.model_fields_set:
                     value = getattr(own, name)
@@ -51,19 +50,20 @@ class _SeatResolver:
         self.settings = SeatSettings.model_construct(**given)
 
     def seat(self) -> Seat:
-        agent = self._blaming("agent", self.settings.named_agent)
+        with self._blaming("agent"):
+            agent = self.settings.named_agent()
         role = agent_type(agent)
         given: dict[str, Any] = {name: getattr(self.settings, name) for name in Behaviour.model_fields}
         given |= {"window": self._window(role), "persona": self._persona()}
-        self._blaming("incentive", self._check_target)
-        wording = self._blaming("prompts", choose_wording, self.settings, given["persona"] is not None)
-        if role == "model":
-            seat = Seat(**given, wording=wording)
-            if self.settings.prompts:
-                self._blaming("prompts", self._try_wording, seat)
-            return seat
+        with self._blaming("incentive"):
+            self._check_target()
+        with self._blaming("prompts"):
+            wording = choose_wording(self.settings, given["persona"] is not None)
+            if role == "model":
+                return self._tried(Seat(**given, wording=wording))
         if role != "human":
-            self._blaming("agent", check_negotiator, agent, self.settings.options, self.sources.folder)
+            with self._blaming("agent"):
+                check_negotiator(agent, self.settings.options, self.sources.folder)
         return Seat(**given, source=source_of(agent) if role == "custom" else None)
 
     def _window(self, role: str) -> int | str | None:
@@ -74,24 +74,20 @@ class _SeatResolver:
     def _persona(self) -> PersonaDesign | None:
         location = (*self.origins.get("inventory", ()), "inventory")
         inventory = self.sources.once(location, load_inventory, self.settings.inventory, self.sources.folder)
-        design: PersonaDesign | None = self._blaming("persona", design_persona, self.settings.persona, inventory)
-        return design
+        with self._blaming("persona"):
+            return design_persona(self.settings.persona, inventory)
 
     def _check_target(self) -> None:
         target = self.settings.incentive.partition(":")[2]
         if target and target not in (others := [party for party in self.game.parties if party != self.party]):
             raise unknown(f'target for "{self.party}":', target, others)
 
-    def _try_wording(self, seat: Seat) -> None:
-        prompter = Prompter(self.game.public, self.game.parties[self.party], seat, self.communication)
-        prompter.check(self.settings.prompts)
+    def _tried(self, seat: Seat) -> Seat:
+        if self.settings.prompts:
+            prompter = Prompter(self.game.public, self.game.parties[self.party], seat, self.communication)
+            prompter.check(self.settings.prompts)
+        return seat
 
-    def _blaming(self, setting: str, step: Any, *arguments: object) -> Any:
-        """Run a step, and put any fault down to the line that gave this seat the setting."""
-        location = (*self.origins.get(setting, ()), setting)
-        try:
-            return step(*arguments)
-        except Problems as problems:
-            raise Problems((location + inner, message) for inner, message in problems.found) from None
-        except InputError as error:
-            raise Problems.at(*location, cause=error) from None
+    def _blaming(self, setting: str) -> AbstractContextManager[None]:
+        """Put any fault down to the line that gave this seat the setting."""
+        return blaming(*self.origins.get(setting, ()), setting)

@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
     JsonValue,
     ValidatorFunctionWrapHandler,
@@ -14,7 +13,8 @@ from pydantic import (
 
 from harborco.emotion.chain import Architecture
 from harborco.errors import InputError, unknown
-from harborco.files.document import Schema
+from harborco.files.document import Problems, Schema, shorthand
+from harborco.games.game import Game
 from harborco.games.generate import GameFamily
 from harborco.personas.design import PersonaSetting
 from harborco.trials.agents import ModelSettings
@@ -93,17 +93,23 @@ class GameSource(Schema):
         return self
 
 
-def _shorthand(key: str) -> BeforeValidator:
-    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
-
-
 class Settings(SeatSettings):
     """A negotiation. Its seat settings hold for every seat, unless `seats` says otherwise."""
 
-    game: Annotated[GameSource, _shorthand("file")] = GameSource(file="base")
+    game: Annotated[GameSource, shorthand("file")] = GameSource(file="base")
     rounds: int = Field(4, ge=0, le=1000)
     """Rounds between the opening and the final proposal. Every party speaks once in each."""
     communication: Communication = "full"
     """`deals_only` passes on deals without speech. With `none`, the proposer decides alone."""
-    seats: dict[str, Annotated[SeatSettings, _shorthand("agent")]] = {}
+    seats: dict[str, Annotated[SeatSettings, shorthand("agent")]] = {}
     """By party id, or `proposer`: an agent, or any seat settings."""
+
+    def check_seats(self, game: Game) -> None:
+        for key in self.seats:
+            if key != "proposer" and key not in game.parties:
+                raise Problems.at("seats", key, cause=unknown("seat", key, ["proposer", *game.parties]))
+
+
+def seat_names(party: str, game: Game) -> tuple[str, ...]:
+    """The keys of `seats` that mean this party. The later wins."""
+    return ("proposer", party) if party == game.rules.proposer else (party,)

@@ -1,12 +1,11 @@
 """A prompt is an ordered list of named modules, and an ablation is a change to that list."""
 
 from functools import cache
-from pathlib import Path
 
 from harborco.emotion import chain
 from harborco.errors import unknown
 from harborco.files.document import Problems
-from harborco.files.yaml import read_yaml
+from harborco.files.yaml import yaml_beside
 from harborco.negotiation.settings import SeatSettings
 from harborco.personas import design
 
@@ -20,8 +19,7 @@ SLOTS = ("persona", *COMMON, *CONFIDENTIAL, *SITUATION, *INSTRUCTIONS, "appraisa
 
 @cache
 def default_wording() -> dict[str, str]:
-    modules: dict[str, str] = read_yaml(Path(__file__).with_suffix(".yaml")).data
-    return modules | chain.WORDING | {"persona": design.WORDING}
+    return yaml_beside(__file__, "wording.yaml") | chain.WORDING | {"persona": design.WORDING}
 
 
 def choose_wording(settings: SeatSettings, has_persona: bool) -> dict[str, str]:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from harborco.errors import InputError, suggest
+from harborco.errors import InputError
+from harborco.files.data import USERS, builtins, find_file, source_name
 from harborco.files.document import Schema
 from harborco.files.sheets import WORKBOOKS, Record, read_records
-from harborco.files.text import builtins
 from harborco.personas.items import Item, trait_key
 
 DEFAULT = "harborco-60"
-USERS = "user-supplied"
 MAX_ITEMS = 500
 
 _ALIASES = {
@@ -44,7 +43,7 @@ _STEMS = {"I see myself as someone who": {"is", "has", "tends"}, "I": {"am", "ha
 
 class Inventory(Schema):
     source: str
-    """A built-in name, or USERS. Never a file's name, since renaming a file must not change a trial's id."""
+    """A built-in name, or USERS."""
     items: tuple[Item, ...]
 
 
@@ -58,12 +57,8 @@ def describe(source: str) -> str:
 def load_inventory(name: str | None, folder: Path = Path()) -> Inventory:
     """A built-in name, or a CSV file or spreadsheet. A relative path starts at `folder`."""
     name, known = name or DEFAULT, builtins("personas/inventories", ".csv")
-    if name.casefold() in known:
-        return Inventory(source=name.casefold(), items=_read_items(known[name.casefold()]))
-    if not (path := folder / Path(name).expanduser()).exists():
-        nearby = [file.name for file in folder.glob("*") if file.suffix in {".csv", *WORKBOOKS}]
-        raise InputError(f'"{name}" is neither a built-in inventory nor a file. {suggest(name, [*known, *nearby])}')
-    return Inventory(source=USERS, items=_read_items(path))
+    path = find_file("inventory", name, known, folder, {".csv", *WORKBOOKS})
+    return Inventory(source=source_name(name, known), items=_read_items(path))
 
 
 def _read_items(path: Path) -> tuple[Item, ...]:

@@ -4,8 +4,8 @@ import random
 from collections.abc import Mapping
 from functools import cache
 
+from harborco.files.data import DATA
 from harborco.files.document import Schema
-from harborco.files.text import DATA
 from harborco.files.yaml import read_yaml
 from harborco.personas.items import POINTS
 

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
-from harborco.errors import InputError
 from harborco.files import templates
 from harborco.files.document import Problems, Schema
 from harborco.llm.messages import Message, Model, Reply, Request
@@ -168,11 +167,7 @@ def _check_prompts(prompts: Prompts, persona: PersonaDesign | None, items: Seque
     samples = {"question": _variables(items[0])}
     if persona:
         samples["persona"] = persona.draw(random.Random(0)).variables()
-    for name, variables in samples.items():
-        try:
-            templates.check(getattr(prompts, name), variables)
-        except InputError as error:
-            raise Problems.at("prompts", name, cause=error) from None
+    templates.check_prompts({module: getattr(prompts, module) for module in samples}, samples)
     if items[0].statement.casefold() not in templates.render(prompts.question, **samples["question"]).casefold():
         raise Problems.at("prompts", "question", cause="the question must show {{ statement }}")
 

@@ -9,7 +9,8 @@ import pandas as pd
 from harborco.analysis.emotion_test import KIND, Scores, items_of
 from harborco.analysis.frames import FLAGS, cell_labels
 from harborco.analysis.statistics import ALPHA
-from harborco.questionnaire.emotion_test_items import LETTERS, USERS
+from harborco.files.data import USERS
+from harborco.questionnaire.emotion_test.items import LETTERS
 from harborco.reports import formats, style
 from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
 from harborco.store.reader import StoredRun

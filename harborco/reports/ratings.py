@@ -18,8 +18,8 @@ from harborco.reports.parts import Entry, Figure, Options, Section, Table, Trans
 from harborco.reports.plots import intervals_plot
 from harborco.reports.roleplay import content_tables, entries
 from harborco.reports.roleplay_comparison import comparison_tables, finding
-from harborco.roleplay.ratings import TURNS_APART
-from harborco.roleplay.ratings_questions import Questionnaire
+from harborco.roleplay.ratings.kind import TURNS_APART
+from harborco.roleplay.ratings.questions import Questionnaire
 from harborco.store.reader import StoredRun, StoredTrial, run_names
 
 

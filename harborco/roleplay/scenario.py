@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from harborco.errors import InputError, suggest
+from harborco.errors import InputError
+from harborco.files.data import builtins, find_file
 from harborco.files.document import Schema
-from harborco.files.text import builtins
 from harborco.files.yaml import read_yaml
 
 MAX_EXCHANGES = 100
@@ -42,8 +42,4 @@ class Scenario(Schema):
 
 def load_scenario(name: str, folder: Path = Path()) -> Scenario:
     """A built-in name or a YAML file. A relative path starts at `folder`."""
-    known = builtins("personas/scenarios")
-    if not (path := known.get(name.casefold(), folder / Path(name).expanduser())).exists():
-        nearby = [file.name for file in folder.glob("*.y*ml")]
-        raise InputError(f'"{name}" is neither a built-in scenario nor a file. {suggest(name, [*known, *nearby])}')
-    return read_yaml(path).parse(Scenario)
+    return read_yaml(find_file("scenario", name, builtins("personas/scenarios"), folder)).parse(Scenario)

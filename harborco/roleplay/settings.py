@@ -3,9 +3,8 @@
 from pydantic import Field, field_validator
 
 from harborco.emotion.chain import Architecture
-from harborco.errors import InputError, unknown
+from harborco.errors import InputError
 from harborco.files import templates
-from harborco.files.document import Problems
 from harborco.llm.services import SERVICES
 from harborco.roleplay.conversation import WORDING, Character, Turn
 from harborco.roleplay.scenario import MAX_EXCHANGES, load_scenario
@@ -58,10 +57,4 @@ class CharacterSettings(ModelSettings):
         own, partners = character.variables(turns), character.cue(turns).variables()
         shared = {name: own[name] for name in own if name in partners}
         seen_by = {"history": shared, "player": partners, "player_reply": partners}
-        for name, text in self.prompts.items():
-            try:
-                if name not in WORDING:
-                    raise unknown("prompt module", name, WORDING)
-                templates.check(text, seen_by.get(name, own))
-            except InputError as error:
-                raise Problems.at("prompts", name, cause=error) from None
+        templates.check_prompts(self.prompts, dict.fromkeys(WORDING, own) | seen_by)

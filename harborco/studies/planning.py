@@ -1,5 +1,6 @@
 """From a study to its plan. Every setting is checked here, before any call is made."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -7,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from harborco.errors import InputError, unknown
-from harborco.files.document import Problems
+from harborco.files.document import Location, Problems, blaming
 from harborco.store.layout import Label
 from harborco.store.reader import StoredRun
 from harborco.studies.connections import KEYS, Connections, without_connections
@@ -34,6 +35,8 @@ class _Planner:
         self.notes: list[str] = []
         self.errors: dict[str, None] = {}
         self.trials = 0
+        self.patience = 1.0
+        """Seconds left for cells that fail. A wording that is too slow is not tried again in every cell."""
 
     def plan(self) -> Plan:
         grids = [grid for grid in expand(self.study) if self._is_live(grid)]
@@ -70,14 +73,15 @@ class _Planner:
 
     def _try_point(self, grid: ExpandedGrid, point: Point, columns: list[str]) -> None:
         """Goes on after a fault, so that the faults of all levels are reported together."""
-        if len(self.errors) >= MAX_ERRORS or self.trials > MAX_TRIALS:
+        if len(self.errors) >= MAX_ERRORS or self.trials > MAX_TRIALS or self.patience < 0:
             return
+        start = time.process_time()
         try:
             self._add_point(grid, point, columns)
-        except Problems as problems:
-            self.errors |= dict.fromkeys(str(point.settings.error(problems)).splitlines())
         except InputError as error:
-            self.errors |= dict.fromkeys(str(error).splitlines())
+            placed = point.settings.error(error) if isinstance(error, Problems) else error
+            self.errors |= dict.fromkeys(str(placed).splitlines())
+            self.patience -= time.process_time() - start
 
     def _add_point(self, grid: ExpandedGrid, point: Point, columns: list[str]) -> None:
         document, connections = without_connections(point.settings)
@@ -86,10 +90,8 @@ class _Planner:
         defaults = settings.model_dump(mode="json")
         labels = {name: point.factors.get(name, _label_at(name, document.data, defaults)) for name in columns}
         agents: set[str] = set()
-        try:
+        with blaming():
             cases = list(kind.cases(settings, self.sources))
-        except InputError as error:
-            raise error if isinstance(error, Problems) else Problems.at(cause=error) from None
         for case in cases:
             self._count(grid.repeats)
             planned = PlannedSetup(grid.kind, case.setup, self.design.seed)
@@ -122,10 +124,10 @@ class _Planner:
         stored = self.design.model_dump(mode="json", include={"name", "description", "seed", "pools", "contrasts"})
         return stored | {"notes": list(dict.fromkeys(self.notes))[:MAX_ERRORS], "source": self.study.document.data}
 
-    def _selector_problems(self, levels: Mapping[str, list[Label]]) -> Iterator[tuple[tuple[str | int, ...], str]]:
+    def _selector_problems(self, levels: Mapping[str, list[Label]]) -> Iterator[tuple[Location, str]]:
         """Pools and contrasts may name a factor that a command-line option has fixed: they then do not apply."""
         design, document = self.design, self.study.document
-        named: list[tuple[tuple[str | int, ...], str, Label]] = [
+        named: list[tuple[Location, str, Label]] = [
             (("pools", pool, name), name, level)
             for pool, selector in design.pools.items()
             for name, wanted in selector.items()

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field, JsonValue
+from pydantic import ConfigDict, Field, JsonValue
 
-from harborco.errors import InputError, suggest, unknown
-from harborco.files.document import Document, Problems, Schema
-from harborco.files.text import builtins
+from harborco.errors import InputError, unknown
+from harborco.files.data import builtin_studies, find_file
+from harborco.files.document import ONE_OR_MANY, Document, Problems, Schema
 from harborco.files.yaml import read_yaml
 from harborco.llm.connection import Connection
 from harborco.store.layout import Label
@@ -19,7 +19,7 @@ from harborco.trials.kind import KINDS, Kind, kind_named
 StudySource = str | Path | Mapping[str, Any]
 """A built-in name, a file, or the same content as a mapping."""
 
-Levels = Annotated[list[Label], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Levels = Annotated[list[Label], ONE_OR_MANY]
 Selector = dict[str, Levels]
 """Picks the cells that have one of these levels of each of these factors."""
 
@@ -63,10 +63,6 @@ class Study:
     design: Design
     folder: Path
     """Where its relative paths start."""
-
-
-def builtin_studies() -> dict[str, Path]:
-    return builtins("runs/studies")
 
 
 def load_study(source: StudySource, overrides: Mapping[str, Any] = {}) -> Study:
@@ -122,13 +118,10 @@ def _from_here(value: Any) -> Any:
 
 
 def _find(name: str) -> Path:
-    known, path = builtin_studies(), Path(name).expanduser()
-    if path.is_file():
+    """A file wins over a built-in name, but a folder does not: a run's folder often has its study's name."""
+    if (path := Path(name).expanduser()).is_file():
         return path
-    if name.casefold() not in known:
-        nearby = [str(file) for file in path.parent.glob("*.y*ml")]
-        raise InputError(f'"{name}" is neither a study file nor a built-in study. {suggest(name, [*known, *nearby])}')
-    return known[name.casefold()]
+    return find_file("study", name, builtin_studies(), Path())
 
 
 def _extended(document: Document) -> Document:

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from harborco.errors import InputError, unknown
-from harborco.files.document import Location, Problems, Schema
+from harborco.errors import unknown
+from harborco.files.document import Location, Schema, blaming
 from harborco.llm.messages import Request
 from harborco.store.layout import Label
 from harborco.store.reader import StoredRun
@@ -17,9 +18,9 @@ from harborco.trials.session import Session
 KINDS = {
     "negotiation": "negotiation.kind",
     "questionnaire": "questionnaire.personality",
-    "emotion_test": "questionnaire.emotion_test",
+    "emotion_test": "questionnaire.emotion_test.kind",
     "roleplay": "roleplay.kind",
-    "ratings": "roleplay.ratings",
+    "ratings": "roleplay.ratings.kind",
     "vignettes": "framing.generation",
     "framing": "framing.kind",
     "judging": "judging.kind",
@@ -90,10 +91,8 @@ class Sources:
     def once(self, location: Location, load: Callable[..., ValueT], *arguments: Hashable) -> ValueT:
         """Call `load` once per study, and blame any fault on the setting at `location`."""
         if (key := (load, *arguments)) not in self._cache:
-            try:
+            with blaming(*location):
                 self._cache[key] = load(*arguments)
-            except InputError as error:
-                raise Problems.at(*location, cause=error) from None
         value: ValueT = self._cache[key]
         return value
 
@@ -125,6 +124,10 @@ class Kind(ABC, Generic[SettingsT, SetupT]):
     def forecast(self, setup: SetupT, session: Session) -> Iterable[ExpectedCall]:
         """The model calls of one trial, re-asks aside. `session` gives chance only."""
 
+    def rough_forecast(self, setup: SetupT, session: Session) -> Iterable[ExpectedCall]:
+        """For estimates: as many calls as `forecast` gives, and as much text in all, but not each exact prompt."""
+        return self.forecast(setup, session)
+
     def notes(self, setups: Sequence[SetupT]) -> Iterable[str]:
         """What the user should know about this design before it runs."""
         return ()
@@ -134,6 +137,7 @@ class Kind(ABC, Generic[SettingsT, SetupT]):
         return ()
 
 
+@cache
 def kind_named(name: str) -> Kind[Any, Any]:
     if name not in KINDS:
         raise unknown("kind of study", name, KINDS)

@@ -10,7 +10,7 @@ from typing import Any
 from harborco.analysis.frames import cell_label
 from harborco.errors import InputError
 from harborco.negotiation.negotiators.lookup import RULES, check_negotiator
-from harborco.roleplay.ratings import Terms
+from harborco.roleplay.ratings.kind import Terms
 from harborco.trials.agents import agent_type
 from harborco.web import negotiation, roleplay
 from harborco.web.host import Host, Place, Refusal, Table

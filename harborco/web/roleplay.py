@@ -6,8 +6,8 @@ from typing import Any
 from harborco.errors import InputError
 from harborco.files.text import printable
 from harborco.roleplay.conversation import Cue
-from harborco.roleplay.ratings import Terms
-from harborco.roleplay.ratings_questions import Questionnaire
+from harborco.roleplay.ratings.kind import Terms
+from harborco.roleplay.ratings.questions import Questionnaire
 from harborco.store.layout import digest
 from harborco.web.host import Place, Table
 from harborco.web.pages import Form, Page, message, typed

@@ -5,7 +5,7 @@ import pytest
 from harborco.errors import InputError
 from harborco.games.loading import load_game
 from harborco.games.space import DealSpace
-from harborco.games.testbed_text import split_brief, split_story
+from harborco.games.testbed.prose import split_brief, split_story
 from tests.games.small_games import numbers_of
 
 FILES = {

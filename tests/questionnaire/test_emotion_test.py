@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import harborco
 from harborco.errors import InputError
 from harborco.llm.messages import Reply
-from harborco.questionnaire.emotion_test import read_answer
-from harborco.questionnaire.emotion_test_items import Item, load_test
+from harborco.questionnaire.emotion_test.items import Item, load_test
+from harborco.questionnaire.emotion_test.kind import read_answer
 from tests.fake_server import error, in_turn
 
 STRATEGIES = {"emotion": ["no_memory", "memory", "appraisal"]}

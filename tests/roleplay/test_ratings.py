@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import harborco
-from harborco.roleplay.ratings import orders
-from harborco.roleplay.ratings_questions import load_questionnaire
+from harborco.roleplay.ratings.kind import orders
+from harborco.roleplay.ratings.questions import load_questionnaire
 
 SCALE = "title: T\nscale: {low: 1, high: 5, low_label: Little, high_label: Much}\n"
 

@@ -7,7 +7,7 @@ import pytest
 
 import harborco
 from harborco.errors import InputError
-from harborco.files.text import builtins
+from harborco.files.data import builtins
 from harborco.roleplay.scenario import load_scenario
 from tests.fake_server import completion, error, in_turn, prompt_of
 

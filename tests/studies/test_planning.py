@@ -6,8 +6,8 @@ import pytest
 import harborco
 from harborco.api.running import make_plan
 from harborco.errors import InputError
+from harborco.files.data import builtin_studies
 from harborco.studies.plan import evenly
-from harborco.studies.study import builtin_studies
 
 MODEL = {"agent": "compatible:m"}
 

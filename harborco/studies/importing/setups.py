@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from harborco.errors import InputError
 from harborco.games.game import Game
-from harborco.games.testbed import parse_config, parse_scores
+from harborco.games.testbed.reading import parse_config, parse_scores
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.studies.importing.archives import LogFolder
 from harborco.studies.importing.layouts import Log, Player

@@ -14,7 +14,7 @@ from harborco.errors import InputError
 from harborco.files.document import Problems
 from harborco.roleplay.conversation import Character, Cue, Turn, converse
 from harborco.roleplay.kind import expected_calls
-from harborco.roleplay.ratings_questions import Questionnaire, load_questionnaire
+from harborco.roleplay.ratings.questions import Questionnaire, load_questionnaire
 from harborco.roleplay.scenario import MAX_EXCHANGES, Text
 from harborco.roleplay.settings import CharacterSettings
 from harborco.store.layout import CallKey, Result

@@ -1,4 +1,4 @@
-"""A game from a score sheet, as teachers keep them."""
+"""From the lines of a sheet to the data of a game."""
 
 import re
 from itertools import count, groupby
@@ -12,7 +12,7 @@ from harborco.files.document import Document, Location
 from harborco.files.sheets import WORKBOOKS, read_number
 from harborco.games.agenda import issue_id
 from harborco.games.game import party_id
-from harborco.games.sheet_layout import SETTING, TOTAL, Cell, Line, place, read_layout
+from harborco.games.sheet.layout import SETTING, TOTAL, Cell, Line, place, read_layout
 
 _CODE = re.compile(r"(?:option\s+)?([a-z]{1,3})(\d{1,4})(?:$|[:.)]?\s+(?:[-–]\s+)?|:)(.*)", re.IGNORECASE | re.DOTALL)
 _ISSUE = re.compile(r"(?:(?i:issue)\s+)?([A-Z])(?:$|\s*[:.)]\s+|\s+[-–]\s+)(.*)", re.DOTALL)

@@ -8,13 +8,13 @@ from typing import Any
 
 import orjson
 
-from harborco.errors import InputError, suggest
+from harborco.errors import InputError
+from harborco.files.data import builtins, find_file, source_name
 from harborco.files.document import Schema
 from harborco.files.sheets import read_records
-from harborco.files.text import MEGABYTE, builtins, read_text
+from harborco.files.text import MEGABYTE, read_text
 
 DEFAULT = "harborco-24"
-USERS = "user-supplied"
 MAX_ITEMS = 2000
 LETTERS = ascii_uppercase[:8]
 
@@ -43,16 +43,14 @@ class Item(Schema):
 
 class Test(Schema):
     source: str
-    """A built-in name, or USERS. Never a file's name, since renaming a file must not change a trial's id."""
+    """A built-in name, or USERS."""
     items: tuple[Item, ...]
 
 
 def load_test(name: str, folder: Path = Path()) -> Test:
     """A built-in name or a file. A relative path starts at `folder`."""
     known = builtins("personas/tests", ".csv")
-    if not (path := known.get(name.casefold(), folder / Path(name).expanduser())).exists():
-        nearby = [file.name for file in folder.glob("*") if file.suffix in {".csv", ".xlsx", ".jsonl"}]
-        raise InputError(f'"{name}" is neither a built-in test nor a file. {suggest(name, [*known, *nearby])}')
+    path = find_file("test", name, known, folder, {".csv", ".xlsx", ".jsonl"})
     read = _emobench_rows if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _sheet_rows
     places: dict[tuple[str, frozenset[str]], str] = {}
     items = []
@@ -67,7 +65,7 @@ def load_test(name: str, folder: Path = Path()) -> Test:
             raise InputError(f"{path}: more than the limit of {MAX_ITEMS:,} items")
     if not items:
         raise InputError(f"{path}: there are no items")
-    return Test(source=name.casefold() if name.casefold() in known else USERS, items=tuple(items))
+    return Test(source=source_name(name, known), items=tuple(items))
 
 
 def make_item(question: str, options: Sequence[str], key: str) -> Item:

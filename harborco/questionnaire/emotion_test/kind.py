@@ -14,11 +14,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from harborco.emotion.chain import Architecture, prose
-from harborco.errors import InputError, unknown
 from harborco.files import templates
 from harborco.files.document import Problems, Schema
 from harborco.llm.messages import Message, Model, Reply, Request
-from harborco.questionnaire.emotion_test_items import (
+from harborco.questionnaire.emotion_test.items import (
     DEFAULT,
     LETTERS,
     Item,
@@ -210,16 +209,13 @@ def _check_prompts(settings: Settings) -> None:
     item, order = settings.example.item(), range(len(settings.example.options))
     answer = _answer_variables(settings.example, order)
     variables = {"question": _question_variables(item, order), "answer": answer, "appraised_answer": answer}
-    for name, text in settings.prompts.items():
-        try:
-            if name not in WORDING:
-                raise unknown("prompt module", name, WORDING)
-            templates.check(text, variables.get(name, {}))
-            shown = templates.render(text, **variables.get(name, {}))
-            if name == "question" and not all(part in shown for part in (item.question, *item.options)):
-                raise InputError("it must show {{ question }} and the text of all the options")
-        except InputError as error:
-            raise Problems.at("prompts", name, cause=error) from None
+    templates.check_prompts(settings.prompts, {module: variables.get(module, {}) for module in WORDING})
+    if "question" in settings.prompts:
+        shown = templates.render(settings.prompts["question"], **variables["question"])
+        if not all(part in shown for part in (item.question, *item.options)):
+            raise Problems.at(
+                "prompts", "question", cause="it must show {{ question }} and the text of all the options"
+            )
 
 
 KIND = EmotionTest()

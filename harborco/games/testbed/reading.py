@@ -1,4 +1,4 @@
-"""Games in the folder format of Abdelnabi et al. (2024), "the testbed"."""
+"""The files of a folder: its parties, their scores and its rules."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,7 +12,7 @@ from harborco.files.text import MEGABYTE, read_text
 from harborco.files.yaml import parse_yaml
 from harborco.games.agenda import issue_id
 from harborco.games.game import party_id
-from harborco.games.testbed_text import split_brief, split_story
+from harborco.games.testbed.prose import split_brief, split_story
 
 BONUS = 10
 """What the testbed's own code promises the `p1` role."""

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from harborco.errors import InputError, suggest
+from harborco.errors import InputError
+from harborco.files.data import builtins, find_file
 from harborco.files.document import Problems, Schema
-from harborco.files.text import builtins
 from harborco.files.yaml import read_yaml
 from harborco.roleplay.scenario import Text
 
@@ -107,8 +107,4 @@ class Questionnaire(Schema):
 
 def load_questionnaire(name: str, folder: Path = Path()) -> Questionnaire:
     """A built-in name or a YAML file. A relative path starts at `folder`."""
-    known = builtins("personas/questionnaires")
-    if not (path := known.get(name.casefold(), folder / Path(name).expanduser())).exists():
-        choices = [*known, *(file.name for file in folder.glob("*.y*ml"))]
-        raise InputError(f'"{name}" is neither a built-in questionnaire nor a file. {suggest(name, choices)}')
-    return read_yaml(path).parse(Questionnaire)
+    return read_yaml(find_file("questionnaire", name, builtins("personas/questionnaires"), folder)).parse(Questionnaire)

@@ -1,0 +1,1 @@
+"""Games from score sheets, as teachers keep them."""

@@ -1,0 +1,1 @@
+"""Situational tests of emotional understanding."""

@@ -1,0 +1,1 @@
+"""People talk to a character under each architecture, and rate it."""
