@@ -1,7 +1,7 @@
 """Money: what is spent, what may still be billed, and whether another call or trial fits under the cap."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -26,6 +26,8 @@ class Ledger(Protocol):
 class _Trial:
     worst: float
     """The most that its remaining calls can cost."""
+    calls: Iterator[float]
+    """The same for each of them, in order."""
 
 
 _current: ContextVar[_Trial | None] = ContextVar("trial", default=None)
@@ -51,7 +53,7 @@ class Budget:
         self._paid = self._feared = 0.0
         share, largest = ledger.recall("experience") or (None, 0.0)
         self._share: float | None = share
-        """Of their worst case, that calls turn out to cost."""
+        """Of their forecast worst case, that calls turn out to cost."""
         self._largest: float = largest
         self._overrun = 1.0
         self._changed, self._call_queue, self._trial_queue = asyncio.Event(), asyncio.Lock(), asyncio.Lock()
@@ -86,10 +88,10 @@ class Budget:
         self._changed.set()
 
     @asynccontextmanager
-    async def trial(self, worst: float) -> AsyncIterator[None]:
-        """Wait until a whole trial is likely to fit."""
-        await self._brake.wait(self._room_for_trial(worst))
-        token = _current.set(trial := _Trial(worst))
+    async def trial(self, calls: Sequence[float]) -> AsyncIterator[None]:
+        """Wait until a whole trial is likely to fit, given the worst case of each of its calls."""
+        await self._brake.wait(self._room_for_trial(worst := sum(calls)))
+        token = _current.set(trial := _Trial(worst, filter(None, calls)))
         self._trials.append(trial)
         self._promised += worst
         try:
@@ -109,14 +111,15 @@ class Budget:
             await self._brake.wait(self._change())
 
     def _learn(self, worst: float, cost: float) -> None:
+        forecast = worst
+        if trial := _current.get():
+            forecast = next(trial.calls, 0)  # re-asks add to the cost alone
+            trial.worst -= forecast
+            self._promised -= forecast
         self._paid += cost
-        self._feared += worst
+        self._feared += forecast
         self._share, self._largest = self._paid / self._feared, max(self._largest, worst)
         self._overrun = max(self._overrun, cost / worst)  # a server that ignores the cap on replies
-        if trial := _current.get():
-            used = min(trial.worst, worst)
-            trial.worst -= used
-            self._promised -= used
 
     async def _room_for_call(self, worst: float) -> None:
         async with self._call_queue:

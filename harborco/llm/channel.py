@@ -21,6 +21,7 @@ from harborco.llm.faults import FinalFault, PassingFault
 from harborco.llm.gate import Gate
 from harborco.llm.messages import Reply, Request, Usage
 from harborco.llm.ollama import TruncationGuard
+from harborco.llm.outage import Outage
 from harborco.llm.services import SERVICES, model_of, service_of
 from harborco.llm.wire import Dialect, billed, read_reply, read_usage
 
@@ -32,6 +33,8 @@ ValueT = TypeVar("ValueT")
 _LONGEST_BACKOFF = 30
 _EMPTY_RETRIES = 3
 """Fewer than for other faults, since each is paid for."""
+_MOST_WORDLESS = 10
+"""If so many replies use up the cap on reasoning before one has said a word, the rest would too."""
 
 
 @dataclass
@@ -40,7 +43,8 @@ class Tally:
 
     calls: int = 0
     retries: int = 0
-    dollars: float = 0.0
+    outages: dict[str, str] = field(default_factory=dict)
+    """The latest error of each model that answers nobody at present."""
     cut_off: Counter[tuple[str, str, int]] = field(default_factory=Counter)
     """By agent, the cap's name and the cap."""
     notes: dict[str, None] = field(default_factory=dict)
@@ -71,6 +75,9 @@ class Channel:
         self._answered: dict[str, bool] = {}
         """For each combination of parameters that has been tried: whether it was ever answered."""
         self._replies = 0
+        self._outage = Outage(lambda probes: self._backoff(min(probes, connection.retries)))
+        self._wordless: Counter[int] = Counter()
+        self._roomy_caps: set[int] = set()
 
     async def close(self) -> None:
         await self._batches.close()
@@ -120,20 +127,38 @@ class Channel:
             except Trouble as trouble:
                 failures[trouble.cause] += 1
                 self._react(trouble, failures, variant)
+                self._watch_for_outage(trouble)
                 wait = self._backoff(failures.total())
                 if trouble.cause is Cause.BUSY:
                     self._gate.slow_down(trouble.wait)
                 wait = max(wait, trouble.wait or 0)
+                # These can come from one cell's prompts, whose trials must fail and make way for the others.
+                may_be_the_prompt = trouble.cause is Cause.EMPTY or trouble.status in (200, 500)
             else:
                 self._answered[variant] = True
                 self._replies += 1
                 self._shared.tally.calls += 1
+                self._shared.tally.outages.pop(self._agent, None)
+                self._outage.answered()
                 self._gate.speed_up()
                 return answer
             await self._shared.brake.wait(asyncio.sleep(wait))
+            if self._outage.is_on and not may_be_the_prompt:
+                await self._shared.brake.wait(self._outage.wait_for_turn())
             self._shared.tally.retries += 1
             if self._replies > replies:  # the service is serving others, so a 429 only means "wait your turn"
                 failures[Cause.BUSY] = min(failures[Cause.BUSY], 3, self._connection.retries // 2)
+
+    def _watch_for_outage(self, trouble: Trouble) -> None:
+        if not self._batch:  # its calls fail together, and must be retried together
+            self._outage.failed()
+        if self._outage.is_on:
+            self._shared.tally.outages[self._agent] = str(trouble)
+        if (seconds := self._outage.seconds) > self._connection.outage_wait:
+            raise self._shared.brake.pull(
+                f"{self._agent} has answered no call for {seconds:,.0f} s. The last error: {trouble}\n"
+                "To sit out longer outages, raise outage_wait in the study."
+            ) from None
 
     def _backoff(self, failures: int) -> float:
         longest = min(self._connection.retry_wait * 2.0 ** min(failures - 1, 30), _LONGEST_BACKOFF)
@@ -228,13 +253,24 @@ class Channel:
             raise
         finally:
             self._shared.budget.settle(worst, cost, batch=batch)
-            self._shared.tally.dollars += cost or 0
-        if reply.finish == "length":
-            self._shared.tally.cut_off[self._agent, self._dialect.cap, request.model.max_tokens] += 1
+        self._watch_cap(reply, request.model.max_tokens)
         if usage is None and worst:
             self._note("some replies came without token counts, so the spend shown is too low.")
         details = {"parameters": self._dialect.sent(body), **reply.details, **({"batch": True} if batch else {})}
         return replace(reply, usage=usage or Usage(), details=details)
+
+    def _watch_cap(self, reply: Reply, cap: int) -> None:
+        if reply.finish == "length":
+            self._shared.tally.cut_off[self._agent, self._dialect.cap, cap] += 1
+        if reply.finish != "length" or reply.text.strip():
+            self._roomy_caps.add(cap)
+        elif cap not in self._roomy_caps:
+            self._wordless[cap] += 1
+            if self._wordless[cap] == _MOST_WORDLESS:
+                self._shared.brake.pull(
+                    f"{self._agent}: no reply has said a word within its {cap:,} tokens, which include reasoning. "
+                    "Raise max_tokens in the study, or ask for less reasoning."
+                )
 
     def _usage(self, response: Response, body: dict[str, Any], batch: bool) -> Usage | None:
         if (counted := read_usage(response)) is None:
@@ -262,7 +298,7 @@ class Channel:
         works = False
         try:
             response = await server.post(path, body)
-            works = response.status < 500
+            works = response.status < 500 and response.status != 429
         finally:
             server.in_flight -= 1
             server.failures = 0 if works else server.failures + 1

@@ -109,8 +109,8 @@ class Client:
         """
         token = _rank.set(next(self._ranks))
         try:
-            if self.budget.cap is not None and (worst := sum(itertools.starmap(self._worst, forecast()))):
-                async with self.budget.trial(worst):
+            if self.budget.cap is not None and any(calls := list(itertools.starmap(self._worst, forecast()))):
+                async with self.budget.trial(calls):
                     yield
             else:
                 yield

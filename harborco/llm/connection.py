@@ -61,6 +61,8 @@ class Connection(Schema):
     """How often a call is tried again after a passing fault."""
     retry_wait: float = Field(0.5, ge=0)
     """Seconds before the first retry. The wait doubles each time, up to half a minute."""
+    outage_wait: float = Field(600, ge=0)
+    """Seconds for which every call to the model may fail before the run stops."""
     file: Path | None = None
     """Where a `local:` model's GGUF file is, if not at the path in its name."""
     threads: int | None = Field(None, ge=1)

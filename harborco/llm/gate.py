@@ -54,7 +54,9 @@ class Gate:
 
     def slow_down(self, wait: float | None) -> None:
         """A wait that the service asks for holds for the account, so everyone keeps it."""
-        self.limit = max(1, self.limit - 1)
+        # If even a lone call is refused, fewer calls at once are no cure, and would only slow the run to a crawl.
+        is_alone = self.limit < 2 and not self._in_flight
+        self.limit = self._most if is_alone else max(1, self.limit - 1)
         if wait:
             self._opens = max(self._opens, time.monotonic() + wait)
 

@@ -1,6 +1,7 @@
 """What calls cost: at the user's price, or else at the list price that `genai-prices` ships. Nothing is fetched."""
 
-from functools import cache
+import time
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from harborco.llm.connection import Connection, Price
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 _FREE = Price(input=0, output=0)
 _TEMPLATE_TOKENS = 100
 """Room for what a chat template adds to each message."""
+_STEP = 500
+"""Tokens. A list price is slow to work out, so worst cases are rounded up to this and remembered."""
 
 
 def price_of(agent: str, connection: Connection) -> Price | None:
@@ -34,6 +37,10 @@ def cost(
         cached = usage.cached_tokens * (price.input if price.cached is None else price.cached)
         total = (usage.input_tokens - usage.cached_tokens) * price.input + cached + usage.output_tokens * price.output
         return total / 1e6 / (2 if batch else 1)
+    return _list_cost(agent, usage, batch, cache_writes, tier)
+
+
+def _list_cost(agent: str, usage: Usage, batch: bool, cache_writes: int, tier: object) -> float | None:
     if (listed := _listed(agent)) is None:
         return None
     import genai_prices
@@ -53,8 +60,16 @@ def worst_cost(request: Request, connection: Connection, batch: bool = False, ea
     model = request.model
     prompt = sum(len(message.content.encode()) + _TEMPLATE_TOKENS for message in request.messages)
     prompt += len(str(request.schema or "")) + len(str(model.parameters)) + int(earlier_replies * model.max_tokens)
-    usage, tier = Usage(prompt, model.max_tokens), model.parameters.get("service_tier")
-    return max(cost(model.agent, connection, usage, batch, cache_writes=n, tier=tier) or 0 for n in (0, prompt))
+    if _given_price(model.agent, connection):
+        return cost(model.agent, connection, Usage(prompt, model.max_tokens), batch) or 0
+    usage, tier = Usage(prompt + -prompt % _STEP, model.max_tokens), str(model.parameters.get("service_tier") or "")
+    return _worst_list_cost(model.agent, usage, batch, tier, minute=time.time() // 60)
+
+
+@lru_cache(4096)
+def _worst_list_cost(agent: str, usage: Usage, batch: bool, tier: str, minute: float) -> float:
+    """`minute` keeps it fresh, since some prices follow the time of day."""
+    return max(_list_cost(agent, usage, batch, writes, tier) or 0 for writes in (0, usage.input_tokens))
 
 
 def _given_price(agent: str, connection: Connection) -> Price | None:

@@ -32,6 +32,7 @@ from harborco.store.layout import (
 )
 
 _SPENT = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(cost) FROM charges)"
+ANSWERED = "SELECT trial, count(*) FROM calls WHERE attempt = 0 GROUP BY trial"
 _BLOCK = bytes(2**16)
 
 
@@ -168,7 +169,7 @@ class RunWriter:
 
     def call_counts(self) -> dict[str, int]:
         """How many questions each trial has had answered, re-asks aside."""
-        return dict(self._db.execute("SELECT trial, count(*) FROM calls WHERE attempt = 0 GROUP BY trial"))
+        return dict(self._db.execute(ANSWERED))
 
     def result(self, trial: str) -> Result:
         sql = "SELECT record, content FROM trials JOIN texts ON trial = id WHERE id = ?"

@@ -13,6 +13,7 @@ from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
+from rich.table import Column
 
 from harborco.studies.runner import Runner
 
@@ -84,11 +85,13 @@ def _watch(runner: Runner, ended: Future[None], show_progress: bool) -> None:
     """A bar in a terminal, and a line a minute in a log."""
     console = Console(stderr=True, force_jupyter=False)
     hidden = not (show_progress and console.is_terminal)
-    columns = (BarColumn(20), TextColumn("{task.description}"))
+    columns = (BarColumn(20), TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=False)))
     with Progress(*columns, console=console, transient=True, disable=hidden, speed_estimate_period=120) as bar:
         task, logged = bar.add_task("", total=runner.progress.total), time.monotonic()
         while wait([ended], 0.2).not_done:
             status = _status(runner, bar.tasks[task].time_remaining)
+            if runner.client and not runner.client.tally.calls:  # replaying the journal says nothing of the time left
+                bar.reset(task)
             bar.update(task, total=runner.progress.total, completed=runner.progress.done, description=status)
             if show_progress and hidden and time.monotonic() > logged + LOG_EVERY_SECONDS:
                 print(status, file=sys.stderr)
@@ -100,11 +103,13 @@ def _status(runner: Runner, seconds_left: float | None) -> str:
     parts = [f"{progress.ended:,}/{progress.total:,} trials"]
     if progress.failed:
         parts.append(f"{progress.failed:,} failed")
+    outages = []
     if runner.client:
         tally, budget = runner.client.tally, runner.client.budget
         parts += [f"{tally.calls:,} calls", f"{tally.retries:,} retries"]
+        outages = [f"waiting for {agent}: {error}" for agent, error in tally.outages.copy().items()]
         if budget.spent or budget.cap is not None:  # an unknown price is not shown as $0.00
             parts.append(f"${budget.spent:,.2f}" + ("" if budget.cap is None else f" of ${budget.cap:,.2f}"))
-    if seconds_left and not runner.options.batch:
+    if seconds_left and not (runner.options.batch or outages):
         parts.append(f"{timedelta(seconds=min(round(seconds_left), 10**9))} left")
-    return " · ".join(parts)
+    return "\n".join([" · ".join(parts), *outages])

@@ -1,12 +1,9 @@
 """What a plan will take, without a call: trials, calls, and ranges of tokens and dollars."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from harborco.llm.connection import Connection
 from harborco.llm.messages import Usage
@@ -18,8 +15,8 @@ from harborco.trials.kind import ExpectedCall, kind_named
 from harborco.trials.session import Session
 
 # Each pair is (low, high).
-CHARACTERS_PER_TOKEN = np.array([4.8, 3.2])
-VISIBLE_REPLY_TOKENS = np.array([250, 1000])
+CHARACTERS_PER_TOKEN = (4.8, 3.2)
+VISIBLE_REPLY_TOKENS = (250, 1000)
 
 
 class CellEstimate(NamedTuple):
@@ -28,7 +25,7 @@ class CellEstimate(NamedTuple):
     trials: int
     done: int
     calls: int
-    """For the trials that are not done."""
+    """That have no answer yet."""
 
 
 class ModelEstimate(NamedTuple):
@@ -82,19 +79,23 @@ class Estimate:
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
 
-def estimate(plan: Plan, done: Collection[str] = (), batch: bool = False) -> Estimate:
+def estimate(plan: Plan, done: Collection[str] = (), batch: bool = False, answered: Mapping[str, int] = {}) -> Estimate:
+    """`answered` says how many calls each trial has in the journal."""
     cells = []
-    tokens: dict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros((2, 2)))
+    tokens: dict[str, list[float]] = defaultdict(lambda: [0.0] * 4)
     counts: dict[str, int] = defaultdict(int)
     for cell in plan.cells:
         finished = calls = 0
         for planned in cell.setups:
-            repeats = range(cell.repeats)
-            left = sum(Trial.of(planned, repeat).id not in done for repeat in repeats) if done else cell.repeats
-            finished += cell.repeats - left
-            for call in expected_calls(planned):
-                tokens[call.request.model.agent] += left * _tokens(call)
-                counts[call.request.model.agent] += left
+            trials = [Trial.of(planned, repeat).id for repeat in range(cell.repeats)] if done or answered else []
+            settled = sum(trial in done for trial in trials)
+            begun = [answered[trial] for trial in trials if trial in answered and trial not in done]
+            finished += settled
+            for number, call in enumerate(expected_calls(planned)):
+                left = cell.repeats - settled - sum(count > number for count in begun)
+                agent = call.request.model.agent
+                tokens[agent] = [total + left * more for total, more in zip(tokens[agent], _tokens(call), strict=True)]
+                counts[agent] += left
                 calls += left
         cells.append(CellEstimate(cell.kind, cell.factors, len(cell), finished, calls))
     models = [
@@ -105,24 +106,25 @@ def estimate(plan: Plan, done: Collection[str] = (), batch: bool = False) -> Est
     return Estimate(cells, models, plan.study.get("notes", []))
 
 
-def expected_calls(planned: PlannedSetup) -> list[ExpectedCall]:
+def expected_calls(planned: PlannedSetup) -> Iterable[ExpectedCall]:
     """Those of the setup's first trial."""
     if planned.free:
         return []
-    return list(kind_named(planned.kind).forecast(planned.setup, Session(Trial.of(planned, 0).id)))
+    return kind_named(planned.kind).rough_forecast(planned.setup, Session(Trial.of(planned, 0).id))
 
 
-def _tokens(call: ExpectedCall) -> NDArray[np.float64]:
-    """Input and output by row, low and high by column."""
+def _tokens(call: ExpectedCall) -> tuple[float, ...]:
+    """The least and most input, and then the least and most output."""
     cap = call.request.model.max_tokens
     characters = sum(len(message.content) for message in call.request.messages)
-    prompt = characters / CHARACTERS_PER_TOKEN + call.earlier_replies * np.minimum(VISIBLE_REPLY_TOKENS, cap)
-    return np.array([prompt, [min(VISIBLE_REPLY_TOKENS[0] * call.reply_scale, cap), cap]])
+    ends = zip(CHARACTERS_PER_TOKEN, VISIBLE_REPLY_TOKENS, strict=True)
+    prompts = (characters / per_token + call.earlier_replies * min(reply, cap) for per_token, reply in ends)
+    return *prompts, min(VISIBLE_REPLY_TOKENS[0] * call.reply_scale, cap), cap
 
 
-def _priced(agent: str, connection: Connection, calls: int, tokens: NDArray[np.float64], batch: bool) -> ModelEstimate:
+def _priced(agent: str, connection: Connection, calls: int, tokens: list[float], batch: bool) -> ModelEstimate:
     # One average call is priced, because services charge more for the tokens of a very long prompt.
-    low, high = (cost(agent, connection, Usage(*(round(n / calls) for n in end)), batch) for end in tokens.T)
+    low, high = (cost(agent, connection, Usage(*(round(n / calls) for n in tokens[end::2])), batch) for end in (0, 1))
     dollars = None if low is None or high is None else (low * calls, high * calls)
-    (least_in, most_in), (least_out, most_out) = tokens.round().astype(int).tolist()
+    least_in, most_in, least_out, most_out = map(round, tokens)
     return ModelEstimate(agent, calls, (least_in, most_in), (least_out, most_out), dollars)

@@ -97,9 +97,13 @@ class Runner:
         if self.client:
             self.client.halt(reason)
 
-    async def run(self) -> None:
-        if not self.folder.exists():  # so that a missing key leaves no empty run behind
+    def check_new_folder(self) -> None:
+        """So that a missing key leaves no empty run behind."""
+        if not self.folder.exists():
             self._check()
+
+    async def run(self) -> None:
+        self.check_new_folder()
         async with AsyncExitStack() as stack:
             writer = stack.enter_context(open_writer(self.folder))
             if self._check(writer.settled()):

@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import random
 import socket
 import time
 from dataclasses import replace
@@ -111,6 +112,29 @@ def test_concurrency_falls_to_what_the_service_allows(server):
     client = client_for(server, concurrency=64)
     assert {type(reply) for reply in ask_all(client, [request()] * 150)} == {Reply}
     assert client.tally.retries <= 64 + 150 / 6
+
+
+def test_refusals_that_fewer_calls_do_not_cure_leave_calls_running_side_by_side(server):
+    chance, side_by_side = random.Random(0), []
+
+    async def respond(body):
+        if chance.random() < 0.4:
+            return error(429)
+        side_by_side.append(server.in_flight)
+        await asyncio.sleep(0.005)
+        return "Fine"
+
+    server.respond = respond
+    ask_all(client_for(server, concurrency=16, retries=50), [request()] * 200)
+    assert max(side_by_side[100:]) >= 6
+
+
+def test_a_server_that_only_refuses_does_not_draw_the_calls_of_the_others(server):
+    with FakeServer() as busy:
+        server.latency, busy.respond = 0.01, lambda body: error(429)
+        client = client_for(server, base_url=[busy.url, server.url], retry_wait=0.05)
+        assert {type(reply) for reply in ask_all(client, [request()] * 40)} == {Reply}
+    assert len(busy.requests) <= 10
 
 
 def test_a_requested_wait_is_kept(server):

@@ -12,8 +12,9 @@ import harborco
 from harborco.api.running import make_plan
 from harborco.negotiation.kind import Negotiation
 from harborco.store.layout import CallKey
-from harborco.store.writer import open_writer
+from harborco.store.writer import ANSWERED, open_writer
 from harborco.studies import runner
+from harborco.studies.estimate import estimate
 from tests.fake_server import DROP, completion, default_reply, error, in_turn, prompt_of
 
 
@@ -47,6 +48,57 @@ def test_an_outage_is_no_result_and_running_again_goes_on_from_it(server, run):
     server.respond = default_reply
     assert run(rounds=1).complete
     assert len(server.requests) == 8 + 3
+
+
+@pytest.mark.parametrize("failure", [DROP, error(502), error(429)])
+def test_trials_sit_out_an_outage_that_outlasts_their_retries(server, run, failure):
+    failed = []
+
+    def respond(body):
+        if len(server.requests) == 1 or (failed and time.monotonic() > failed[0] + 0.4):
+            return default_reply(body)
+        failed.append(time.monotonic())
+        return failure
+
+    server.respond = respond
+    assert run(repeats=30, retries=4, retry_wait=0.01).complete
+    assert len(failed) < 2 * 30
+
+
+@pytest.mark.parametrize("failure", [DROP, error(500), completion("")])
+def test_a_long_outage_stops_the_run_without_failing_every_trial(server, run, failure):
+    server.respond = lambda body: failure if len(server.requests) > 1 else default_reply(body)
+    stopped = run(repeats=500, concurrency=12, retry_wait=0.01, outage_wait=0.15)
+    assert "has answered no call" in stopped.notes[-1]
+    assert statuses(stopped).count("service") < 100
+
+
+def test_a_cell_whose_prompts_break_the_server_does_not_hold_up_the_others(server, run):
+    server.respond = lambda body: error(500) if body["temperature"] else default_reply(body)
+    played = run(repeats=30, concurrency=12, retries=2, factors={"temperature": [0, 1]})
+    assert sorted(statuses(played)) == ["complete"] * 30 + ["service"] * 30
+
+
+def test_a_cap_that_never_leaves_room_for_a_word_stops_the_run(server, run):
+    server.respond = lambda body: completion(None, "length", reasoning_content="Hm")
+    stopped = run(rounds=4, repeats=50, concurrency=4)
+    assert "no reply has said a word" in stopped.notes[-1]
+    assert "complete" not in statuses(stopped)
+    assert len(server.requests) < 10 + 4
+
+
+def test_a_budget_with_room_for_one_worst_case_beyond_the_bill_is_enough(server, run):
+    usage = {"prompt_tokens": 2000, "completion_tokens": 200}
+    server.respond = lambda body: completion(default_reply(body), usage=usage)
+    bill = 2 * 26 * (2000 * 2.5 + 200 * 10) / 1e6
+    assert run(rounds=4, repeats=2, price={"input": 2.5, "output": 10}, budget=bill + 0.1).complete
+
+
+def test_an_estimate_leaves_out_the_answered_calls_of_a_half_played_trial(server, run):
+    server.respond = lambda body: error(402) if len(server.requests) > 5 else default_reply(body)
+    answered = dict(run(rounds=1, repeats=2).stored.query(ANSWERED))
+    plan = make_plan({"agent": "compatible:fake", "rounds": 1, "repeats": 2}, {})
+    assert estimate(plan, answered=answered).calls == 16 - 5
 
 
 def test_reasoning_that_uses_up_the_cap_is_costed_and_never_said(server, run):
