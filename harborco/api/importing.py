@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from harborco.api.results import Run, load
-from harborco.games.game import Game
-from harborco.games.loading import load_game
+from harborco.games.loading import AnyGame, as_game
 from harborco.studies.importing import importer
 from harborco.studies.importing.names import Ask, Names
 
 
 def import_logs(
     logs: str | Path | Sequence[str | Path],
-    game: str | Path | Game,
+    game: AnyGame,
     out: str | Path,
     *,
     parties: Mapping[str, str] = {},
@@ -26,7 +25,7 @@ def import_logs(
     is for logs that do not name theirs. Each folder of logs is a cell, unless `name` puts them all in one.
     """
     sources = [Path(each).expanduser() for each in ([logs] if isinstance(logs, str | Path) else logs)]
-    game, folder = game if isinstance(game, Game) else load_game(game), Path(out).expanduser()
+    game, folder = as_game(game), Path(out).expanduser()
     tally = importer.import_logs(sources, game, folder, Names(game, parties, ask), model, name)
     counts = (
         f"Transcripts imported: {tally.complete} complete, {tally.incomplete} incomplete. "

@@ -1,20 +1,11 @@
-"""The names of `import harborco`."""
+"""The names of `import harborco`, for type checkers and editors. At run time, the package loads each by itself."""
 
 from harborco.api.forking import dry_fork, fork
-from harborco.api.games import (
-    check_game,
-    generate_games,
-    json_schema,
-    list_games,
-    new_game,
-    reframe_game,
-    reframe_games,
-    save_game,
-    tune_game,
-)
+from harborco.api.games import check_game, generate_games, json_schema, list_games, new_game, save_game, tune_game
 from harborco.api.importing import import_logs
 from harborco.api.judging import judge, labels
 from harborco.api.predicting import predict
+from harborco.api.reframing import reframe_game, reframe_games
 from harborco.api.results import Run, load, power, report, summary
 from harborco.api.running import dry_run, prompts, run
 from harborco.errors import HarborcoError, InputError

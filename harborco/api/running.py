@@ -11,7 +11,7 @@ from harborco.api.results import Run
 from harborco.errors import InputError
 from harborco.store.layout import SETTLED
 from harborco.store.reader import StoredRun
-from harborco.studies.driving import drive
+from harborco.store.writer import ANSWERED
 from harborco.studies.plan import Plan
 from harborco.studies.planning import plan_study
 from harborco.studies.runner import DEFAULT_CONCURRENCY, Runner, RunOptions
@@ -53,7 +53,7 @@ def prompts(study: StudySource, cell: int | str = 1, **overrides: Any) -> "list[
     """The prompts of one trial. `cell` is a number from the dry run, or `factor=level,factor=level`."""
     from harborco.studies.preview import prompts_of
 
-    return prompts_of(plan_for_prompts(study, overrides), cell)
+    return list(prompts_of(plan_for_prompts(study, overrides), cell))
 
 
 def plan_for_prompts(study: StudySource, overrides: Mapping[str, Any]) -> Plan:
@@ -77,6 +77,8 @@ def folder_for(plan: Plan, out: str | Path | None) -> Path:
 
 
 def execute(plan: Plan, out: str | Path | None, options: RunOptions, progress: bool = True) -> Run:
+    from harborco.studies.driving import drive
+
     runner = Runner(plan, folder_for(plan, out), options)
     check_folder(runner.folder)
     for note in plan.study.get("notes", ()) if progress else ():
@@ -101,7 +103,7 @@ def estimate_plan(plan: Plan, out: str | Path | None, batch: bool) -> "Estimate"
         return estimate(plan, (), batch)
     if len(plan.stages) > 1 and plan.replan:
         plan = plan.replan(stored)
-    return estimate(plan, {trial for (trial,) in stored.query(SETTLED)}, batch)
+    return estimate(plan, {trial for (trial,) in stored.query(SETTLED)}, batch, dict(stored.query(ANSWERED)))
 
 
 def _stored(folder: Path) -> StoredRun | None:

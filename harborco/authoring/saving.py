@@ -1,16 +1,15 @@
-"""Writing games and their kin. Nothing of the user's is replaced unless they say so."""
+"""The files that a game is saved as, in each format."""
 
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal, get_args
 
 from harborco.authoring import formats
 from harborco.errors import InputError, unknown
+from harborco.files.writing import Files
 from harborco.games.game import Game
 
 Format = Literal["yaml", "csv", "tsv", "xlsx", "html", "testbed", "roles"]
 """`html` is all role sheets in one file, and `roles` a folder with a file per party."""
-Files = Mapping[Path, str | bytes]
 
 
 def format_of(path: Path, chosen: str | None = None) -> str:
@@ -40,27 +39,3 @@ def game_files(game: Game, path: Path, chosen: str | None = None, comment: str =
             if name == "html":
                 return {path: role_sheets(game, game.parties)}
             return {path / f"{file}.html": role_sheets(game, [key]) for key, file in formats.file_names(game).items()}
-
-
-def check_free(paths: Iterable[Path], force: bool) -> None:
-    for path in paths:
-        if path.is_dir():
-            raise InputError(f"{path}: is a folder. Choose another name.")
-        if blocker := next((parent for parent in path.parents if parent.is_file()), None):
-            raise InputError(f"{blocker}: is a file, where a folder is needed. Choose another name.")
-        if path.exists() and not force:
-            raise InputError(f"{path}: already exists. Choose another name, or add --force to replace it.")
-
-
-def write_files(files: Files, force: bool) -> list[Path]:
-    """All are checked before any is written, and a crash leaves no half-written file."""
-    check_free(files, force)
-    for path, content in files.items():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_name(f".{path.name}.part")
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
-            draft.replace(path)
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-    return list(files)

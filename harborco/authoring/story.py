@@ -129,7 +129,8 @@ class StoryWriter:
         faults = []
         for issue, scores in party.scores.items():
             best = [code for code, score in zip(codes[issue], scores, strict=True) if score == max(scores)]
-            if read[issue] not in (best := ["any"] if len(best) == len(scores) else best):
+            best = ["any"] if len(best) == len(scores) else best
+            if read[issue] not in best:
                 faults.append(f"a reader took the best option of issue {issue} to be {read[issue]}, not {best[0]}")
         return faults
 
@@ -208,7 +209,9 @@ def _name_faults(draft: dict[str, Any]) -> Iterator[str]:
 def _word_faults(game: Game, texts: Iterable[tuple[object, str]]) -> list[str]:
     words = dict.fromkeys(found[0] for _, text in texts for found in _OUT_OF_PLACE.finditer(text))
     faults = [f'it said "{word}", but it may give neither advice nor rules' for word in words]
-    return faults + ["it seemed to state a score or a threshold"] * any(text_faults(game))
+    if any(text_faults(game)):
+        faults.append("it seemed to state a score or a threshold")
+    return faults
 
 
 def _refuse(faults: Iterable[str]) -> None:

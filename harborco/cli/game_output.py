@@ -7,17 +7,19 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from typer import secho
+
 from harborco.authoring.check import GameCheck, Solution
 from harborco.authoring.formats import beyond_testbed
 from harborco.authoring.saving import format_of
 from harborco.authoring.tune import Tuning
+from harborco.files.text import printable
 from harborco.games.game import Game
 from harborco.games.scoring import show_score
 from harborco.games.space import MAX_FRONT, DealSpace, TooManyDeals
 from harborco.reports.formats import MISSING, count, listing, number, percent
 from harborco.reports.game_plot import SOLUTION_NAMES
 from harborco.reports.parts import Table
-from harborco.reports.terminal import print_table, print_text
 
 STRONG = 0.3
 """The correlation from which two parties count as aligned or opposed."""
@@ -30,11 +32,17 @@ _COUNTS = {
 }
 
 
+def _say(text: str) -> None:
+    print(printable(text))
+
+
 def _table(caption: str, headers: Sequence[str], rows: Iterable[Sequence[Any]], *notes: str) -> None:
     import pandas as pd
 
+    from harborco.reports.terminal import print_table
+
     shown = pd.DataFrame(list(rows), columns=list(headers), dtype=object)
-    print_table(Table("", caption, shown, shown, notes=notes))
+    print_table(Table("", caption, shown, shown, notes=list(filter(None, notes))))
 
 
 def print_games(games: Mapping[str, Game], as_json: bool) -> None:
@@ -61,13 +69,13 @@ def print_saved(game: Game, path: Path, chosen: str | None = None) -> None:
     """With the rules, since a sheet may have left them to the defaults."""
     proposer, *vetoes = (game.parties[key].name for key in game.public.vetoes)
     sizes = [count(len(game.parties), "party", "parties"), count(len(game.issues), "issue")]
-    print_text(f"Saved {path}: {listing([*sizes, count(game.agenda.deal_count, 'deal')])}.")
-    print_text(
+    _say(f"Saved {path}: {listing([*sizes, count(game.agenda.deal_count, 'deal')])}.")
+    _say(
         f"Proposer: {proposer}. Other vetoes: {listing(vetoes) or 'none'}. "
         f"Quorum: {game.public.quorum}. Bonus: {show_score(game.rules.bonus)}."
     )
     if format_of(path, chosen) == "testbed" and (rules := beyond_testbed(game)):
-        print_text(f"The testbed's own code will not know this game's {listing(rules)}. Harborco will.")
+        _say(f"The testbed's own code will not know this game's {listing(rules)}. Harborco will.")
 
 
 def print_check(check: GameCheck) -> None:
@@ -84,7 +92,7 @@ def print_check(check: GameCheck) -> None:
         ],
         f"A deal needs {check.quorum} of {len(check.parties)} votes. By chance, {percent(check.chance_of_success, 1)} "
         f"of the deals that the proposer accepts pass, and {percent(check.chance_of_unanimity, 1)} are unanimous.",
-        *[f"A front is sought among at most {MAX_FRONT:,} deals."] * (MISSING in fronts),
+        f"A front is sought among at most {MAX_FRONT:,} deals." if MISSING in fronts else "",
     )
     _print_parties(check)
     _print_solutions(check)
@@ -92,9 +100,9 @@ def print_check(check: GameCheck) -> None:
         _table("Efficient deals that pass", ["Deal", "Welfare", *check.parties], map(_deal_cells, check.front))
     _print_pairs(check)
     for warning in check.warnings:
-        print_text(f"{warning.place}: warning: {warning.message}", "yellow")
+        secho(printable(f"{warning.place}: warning: {warning.message}"), fg="yellow")
     if not check.warnings:
-        print_text("No design faults found.")
+        _say("No design faults found.")
 
 
 def _print_parties(check: GameCheck) -> None:
@@ -119,8 +127,8 @@ def _print_solutions(check: GameCheck) -> None:
     if not found:
         return
     rows = ([name, *_deal_cells(solution)] for name, solution in found.items())
-    notes = ["No deal is unanimous, so there is no bargaining solution."] * (check.solutions["nash"] is None)
-    _table("Solutions, with scores before any bonus", ["Solution", "Deal", "Welfare", *check.parties], rows, *notes)
+    note = "" if check.solutions["nash"] else "No deal is unanimous, so there is no bargaining solution."
+    _table("Solutions, with scores before any bonus", ["Solution", "Deal", "Welfare", *check.parties], rows, note)
 
 
 def _deal_cells(solution: Solution) -> list[str]:
@@ -140,7 +148,7 @@ def _print_pairs(check: GameCheck) -> None:
     if rows:
         _table("The strongest alignments, over all deals", ["Parties", "Interests", "Correlation"], rows)
     else:
-        print_text(f"No two parties are aligned or opposed: every correlation is within {STRONG} of 0.\n")
+        _say(f"No two parties are aligned or opposed: every correlation is within {STRONG} of 0.\n")
 
 
 def print_tuning(tuning: Tuning, as_json: bool) -> None:
@@ -161,4 +169,4 @@ def print_tuning(tuning: Tuning, as_json: bool) -> None:
         (False, True): "No thresholds give the wanted counts. These are the nearest that exist.",
         (False, False): f"These are the nearest counts that were found. {stopped.format('nearer ones')}",
     }
-    print_text(verdicts[tuning.reached, tuning.proven])
+    _say(verdicts[tuning.reached, tuning.proven])

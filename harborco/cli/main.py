@@ -8,16 +8,26 @@ import sys
 from importlib import import_module
 
 import typer
+from typer.core import TyperGroup
 
 from harborco.cli import commands
 from harborco.errors import HarborcoError
 from harborco.files.text import printable
+
+ORDER = "run summary show report export prompt power game import fork judge predict serve"
+"""As a researcher meets them. Any other command comes last."""
+
+
+class _InOrder(TyperGroup):
+    def list_commands(self, ctx: object) -> list[str]:
+        return [name for name in dict.fromkeys([*ORDER.split(), *self.commands]) if name in self.commands]
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
     """Each module in `commands` defines `command`. Only the one that is asked for is loaded."""
     app = typer.Typer(
         help="Multi-party negotiation between language models. Start with: harborco run quickstart",
+        cls=_InOrder,
         add_completion=False,
         context_settings={"help_option_names": ["-h", "--help"]},
         no_args_is_help=True,
@@ -27,10 +37,10 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app.callback()(lambda: None)  # keeps a lone command a subcommand
     modules = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
     for name in modules.keys() & arguments[:1] or modules:
-        command = getattr(import_module(f"{commands.__name__}.{modules[name]}"), "command", None)
+        command = import_module(f"{commands.__name__}.{modules[name]}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
-        elif command:
+        else:
             app.command(name)(command)
     return app
 

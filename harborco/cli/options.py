@@ -1,16 +1,22 @@
 """Options that several commands share."""
 
+import textwrap
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from harborco.errors import InputError
+from harborco.files.data import builtin_studies
 
-StudyArgument = Annotated[str, Argument(help="A study file, or a built-in name such as quickstart.")]
+_STUDIES = textwrap.fill(", ".join(builtin_studies()), 60, break_on_hyphens=False)
+StudyArgument = Annotated[  # \b keeps the help from breaking the names at their hyphens
+    str, Argument(metavar="STUDY", help=f"A study file, or a built-in study:\n\n\b\n{_STUDIES}")
+]
 Out = Annotated[Path | None, Option(help="The run folder. The default is runs/out/NAME.", metavar="RUN")]
 Agents = Annotated[
-    list[str] | None, Option("--agent", help="The agent for every seat, such as openai:MODEL. Repeat it to compare.")
+    list[str] | None,
+    Option("--agent", help="Every seat's, as openai:MODEL. Repeat it to compare.", metavar="AGENT"),
 ]
 BaseUrl = Annotated[str | None, Option(help="The server's address, or several with commas between.", metavar="URL")]
 Repeats = Annotated[int | None, Option(help="Trials per cell.", min=1)]
@@ -23,6 +29,18 @@ Budget = Annotated[float | None, Option(help="Spend at most this, earlier invoca
 Batch = Annotated[bool, Option("--batch", help="Use the Batch API: half the price, and up to a day for each turn.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the cells, calls and cost, and make no call.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+
+RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
+RunsArgument = Annotated[list[Path], Argument(metavar="RUN...", help="One run folder, or several to compare.")]
+Acceptance = Annotated[
+    Literal["default", "strict"],
+    Option(help="strict re-scores as the testbed did: all but the proposer must exceed their threshold."),
+]
+Tests = Annotated[
+    Literal["default", "paper"], Option(help="paper uses the paper's own tests, such as raw one-sided ones.")
+]
+Dictionary = Annotated[Path | None, Option(help="Your LIWC dictionary, in place of our word lists.")]
 
 
 def overrides(sets: list[str] | None, **named: Any) -> dict[str, Any]:

@@ -78,7 +78,7 @@ def render(source: str, /, **variables: Any) -> str:
             if not len(pieces) % 256:  # reading the clock costs as much as filling a short template
                 deadline = deadline or time.thread_time() + MAX_SECONDS
                 if time.thread_time() > deadline:
-                    raise InputError(f"it takes more than {MAX_SECONDS:.1f} seconds")
+                    raise InputError(f"it takes more than the limit of {MAX_SECONDS} s")
     except Exception as error:  # a user's template can fail in any way that Python can
         raise InputError(f"cannot fill the wording {source[:50]!r}: {error}") from None
     return "".join(pieces).strip()

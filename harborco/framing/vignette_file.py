@@ -10,6 +10,7 @@ from pathlib import Path
 from harborco.errors import InputError
 from harborco.files.document import Document, Schema
 from harborco.files.sheets import Record, as_text_cell, read_records
+from harborco.files.writing import write_files
 from harborco.framing.matrix import PRISONERS_DILEMMA, Matrix, Payoffs
 from harborco.framing.screening import names_labels
 from harborco.framing.story import USERS_FILE, Story, Vignette
@@ -102,14 +103,12 @@ def write_vignettes(path: Path, vignettes: Sequence[Vignette]) -> Path | None:
         levels = (each.factors.get(name) for name in factors)
         cells = (each.id, *levels, each.matrix, each.source, each.summary, *(part for _, part in each.story))
         rows.writerow("" if cell is None else _escaped(str(cell)) for cell in cells)
-    content, receipt, aside = sheet.getvalue().encode("utf-8-sig"), path.with_name(f".{path.name}.sha256"), None
-    ours = {_hash(content), receipt.read_text() if receipt.exists() else ""}
+    content, receipt = sheet.getvalue().encode("utf-8-sig"), path.with_name(f".{path.name}.sha256")
+    ours, aside = {_hash(content), receipt.read_text() if receipt.exists() else ""}, None
     if path.exists() and _hash(path.read_bytes()) not in ours:
-        aside = path.rename(next(name for n in count(1) if not (name := path.with_stem(f"edited-{n}")).exists()))
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(content)
-    partial.replace(path)
-    receipt.write_text(_hash(content))
+        names = (path.with_stem(f"edited-{number}") for number in count(1))
+        aside = path.rename(next(name for name in names if not name.exists()))
+    write_files({path: content, receipt: _hash(content)}, force=True)
     return aside
 
 

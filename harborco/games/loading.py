@@ -13,6 +13,7 @@ from harborco.files.yaml import read_yaml
 from harborco.games.consistency import as_list, mapping
 from harborco.games.game import Game
 
+AnyGame = Game | str | Path
 MAX_EXTENDS = 20
 SHEETS = {".csv", ".tsv", *WORKBOOKS}
 
@@ -28,6 +29,10 @@ def builtin_games() -> dict[str, Path]:
 def load_game(name: str | Path, folder: Path = Path()) -> Game:
     """A built-in game, a YAML file, a score sheet or a testbed folder. A relative path starts at `folder`."""
     return game_document(name, folder).parse(Game)
+
+
+def as_game(game: AnyGame) -> Game:
+    return game if isinstance(game, Game) else load_game(game)
 
 
 def game_document(name: str | Path, folder: Path = Path()) -> Document:

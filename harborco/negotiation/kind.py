@@ -2,22 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from harborco.negotiation.forecast import exact_calls, rough_calls
 from harborco.negotiation.negotiators.lookup import ORACLE
 from harborco.negotiation.oracle import CAVEAT, check_size
 from harborco.negotiation.record import store_turns
 from harborco.negotiation.resolving import resolve
-from harborco.negotiation.seating import draw_system_prompt, prompter_for, seat_agent
+from harborco.negotiation.seating import seat_agent
 from harborco.negotiation.settings import Settings
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.table import Table, negotiate
-from harborco.negotiation.view import Move
 from harborco.trials.agents import agent_type
 from harborco.trials.kind import Case, ExpectedCall, Kind, Sources
 from harborco.trials.session import Session
 
-# Rough shares of a whole reply, for estimating the length of later prompts.
-ANSWER_SHARE, PLAN_SHARE, APPRAISAL_SHARE = 0.3, 0.2, 0.2
-_SPEECH, _PLAN, _APPRAISAL = "[what it says]", "[its notes]", "[its appraisal]"
 _USED_BY_RULES = {"agent", "window", "options", "source", "wording"}
 
 
@@ -45,13 +42,10 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
             store_turns(table.turns, setup.game.agenda, session.result)
 
     def forecast(self, setup: NegotiationSetup, session: Session) -> Iterator[ExpectedCall]:
-        table = Table.draw(setup, session.random("order"))
-        for speaker in table.order[len(table.turns) :]:
-            seat, notes = setup.seats[speaker], {}
-            if agent_type(seat.agent) == "model":
-                yield from _expected_calls(speaker, setup, table, session)
-                notes = {"plan": _PLAN} | ({"appraisal": _APPRAISAL} if "appraisal" in seat.wording else {})
-            table.add(speaker, Move(_SPEECH, setup.game.opening, notes))
+        return exact_calls(setup, session)
+
+    def rough_forecast(self, setup: NegotiationSetup, session: Session) -> Iterator[ExpectedCall]:
+        return rough_calls(setup, session)
 
     def notes(self, setups: Sequence[NegotiationSetup]) -> Iterator[str]:
         everyone = [seat for setup in setups for seat in setup.speaking.values()]
@@ -70,19 +64,6 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
                 f"Rule-based negotiators ignore prompts, so these settings have no effect on their seats: "
                 f"{', '.join(ignored)}. Where every seat is rule-based, differences between such cells are chance."
             )
-
-
-def _expected_calls(speaker: str, setup: NegotiationSetup, table: Table, session: Session) -> Iterator[ExpectedCall]:
-    prompter = prompter_for(speaker, setup.seats[speaker], setup)
-    system, view = draw_system_prompt(speaker, prompter, setup, session), table.view_for(speaker)
-    title = f"{speaker}, turn {view.turn}"
-    answers, feelings = sum(turn.text == _SPEECH for turn in view.turns), view.feelings.count(_APPRAISAL)
-    earlier = ANSWER_SHARE * answers + PLAN_SHARE * (view.plan == _PLAN) + APPRAISAL_SHARE * feelings
-    if "appraisal" in prompter.seat.wording:
-        yield ExpectedCall(f"{title}, appraisal", prompter.appraisal(view, system), earlier, APPRAISAL_SHARE)
-        view, earlier = view._replace(feelings=(*view.feelings, _APPRAISAL)), earlier + APPRAISAL_SHARE
-    advice = "[the analyst's notes]" if prompter.seat.advisor and view.opening is None else ""
-    yield ExpectedCall(title, prompter.move(view, system, advice), earlier + ANSWER_SHARE * bool(advice))
 
 
 KIND = Negotiation()

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from harborco.emotion import chain
@@ -136,16 +137,20 @@ async def _speak(session: Session, character: Character, turns: Sequence[Turn], 
     return {"speaker": "character", **turn}
 
 
-async def _say(session: Session, request: Request, key: CallKey, reasks: int, name: str) -> Turn:
-    def read(reply: Reply) -> str | None:
-        """Models often copy the layout of the history. Those words were not spoken, so they must not be counted."""
-        parts = split_reply(reply.text, finished=reply.finish == "stop")
-        # Nobody is asked for a plan here, so without tags "my plans for next year" is just something said.
-        text = reply.text.strip() if [*parts.notes] == ["plan"] and not {*"<["} & {*reply.text} else parts.public
-        text = text.removeprefix(f"{name} said:").removeprefix(f"{name}:").strip()
-        return "\n".join(line.removeprefix("> ") for line in text.splitlines()) or None
+def read_line(name: str, reply: Reply) -> str | None:
+    """What the speaker says aloud."""
+    parts = split_reply(reply.text, reply.finish == "stop", directions=True)
+    # Nobody is asked for a plan here, so without tags "my plans for next year" is just something said.
+    speaks_of_plans = list(parts.notes) == ["plan"] and "<" not in reply.text and "[" not in reply.text
+    text = reply.text.strip() if speaks_of_plans else parts.public
+    # Models often copy the layout of the history. Those words were not spoken, so they must not be counted.
+    text = text.removeprefix(f"{name} said:").removeprefix(f"{name}:").strip()
+    return "\n".join(line.removeprefix("> ") for line in text.splitlines()) or None
 
-    asked = await session.ask_until_read(request, key, read, REMINDER, reasks)
+
+async def _say(session: Session, request: Request, key: CallKey, reasks: int, name: str) -> Turn:
+
+    asked = await session.ask_until_read(request, key, partial(read_line, name), REMINDER, reasks)
     return {"text": asked.value or "", "flags": list(asked.flags)}
 
 

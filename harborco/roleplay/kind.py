@@ -67,8 +67,9 @@ class Roleplay(Kind[Settings, RoleplaySetup]):
         return [Case(RoleplaySetup(character=character, script=script[: character.exchanges]))]
 
     def agents(self, setup: RoleplaySetup) -> Iterable[str]:
-        partners = [setup.partner.model.agent] if setup.partner else [] if setup.script else ["human"]
-        return [*setup.character.agents, *partners]
+        if setup.partner:
+            return [*setup.character.agents, setup.partner.model.agent]
+        return setup.character.agents if setup.script else [*setup.character.agents, "human"]
 
     async def play(self, setup: RoleplaySetup, session: Session) -> None:
         partner = setup.partner or (Script(setup.script) if setup.script else person)

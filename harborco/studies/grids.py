@@ -114,12 +114,12 @@ def _expand_grid(shared: Document, own: Document, keys: Collection[str], earlier
         cause = f"these factors give {size:,} cells, and the limit is {MAX_CELLS:,}"
         raise document.error(Problems.at("factors", cause=cause))
     exclusions = [rule for part in (shared, own) for rule in part.parse(Grid).exclude if rule.keys() <= factors.keys()]
-    points = [
-        Point(labels, _combined(settings, dict(zip(factors, levels, strict=True)), fixed, keys))
-        for levels in itertools.product(*factors.values())
-        for labels in [{name: level.label for name, level in zip(factors, levels, strict=True)}]
-        if not any(all(find_level(labels[name], wanted) for name, wanted in rule.items()) for rule in exclusions)
-    ]
+    points = []
+    for combination in itertools.product(*factors.values()):
+        chosen = dict(zip(factors, combination, strict=True))
+        labels = {name: level.label for name, level in chosen.items()}
+        if not any(all(find_level(labels[name], wanted) for name, wanted in rule.items()) for rule in exclusions):
+            points.append(Point(labels, _combined(settings, chosen, fixed, keys)))
     if not points:
         raise document.error(Problems.at("exclude", cause="every cell is excluded"))
     all_labels = {name: [level.label for level in levels] for name, levels in factors.items()}

@@ -45,12 +45,14 @@ class _Planner:
         self.trials = 0
         self.sources.agents = _agents(grids)
         for _, stage in groupby(sorted(grids, key=_stage), _stage):
+            if self.errors:
+                break
             self.sources.earlier = [
                 EarlierTrial(trial.id, cell.kind, cell.factors, trial.planned.setup, trial.repeat)
                 for cell in self.cells.values()
                 for trial in cell.trials()
             ]
-            for grid in () if self.errors else stage:
+            for grid in stage:
                 columns = _columns([other for other in grids if other.kind == grid.kind])
                 for point in grid.points:
                     self._try_point(grid, point, columns)

@@ -1,6 +1,8 @@
 """The exact prompts of a study's cells, before any call."""
 
 import difflib
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from harborco.errors import InputError, suggest, unknown
@@ -25,30 +27,30 @@ class Prompt(NamedTuple):
         return "\n\n".join(f"[{role}]\n{content}" for role, content in parts)
 
 
-def prompts_of(plan: Plan, cell: int | str = 1, like: int | str | None = None) -> list[Prompt]:
+def prompts_of(plan: Plan, cell: int | str = 1, like: int | str | None = None) -> Iterator[Prompt]:
     """Every call of the cell's first trial. `like` borrows another cell's speaking order, for comparing the two."""
     number, chosen = _find_cell(plan, cell)
     session = Session(Trial.of(_find_cell(plan, like or cell)[1].setups[0], 0).id)
-    prompts = [
-        Prompt(number, chosen.factors, title, [message[:2] for message in request.messages], request.schema)
-        for title, request, *_ in kind_named(chosen.kind).forecast(chosen.setups[0].setup, session)
-    ]
-    if not prompts:
+    title = None
+    for title, request, *_ in kind_named(chosen.kind).forecast(chosen.setups[0].setup, session):
+        yield Prompt(number, chosen.factors, title, [message[:2] for message in request.messages], request.schema)
+    if title is None:
         raise InputError(f"cell {number} has no language model, and so no prompts. Add --agent SERVICE:MODEL.")
-    return prompts
 
 
-def pick(prompts: list[Prompt], party: str | None, turn: int | None) -> Prompt:
-    """The first call that fits. By default that is the first that follows another, since openings are unusual."""
+def pick(prompts: Iterator[Prompt], party: str | None, turn: int | None) -> Prompt:
+    """The first call that fits. By default that is the second of all, since openings are unusual."""
     if party is None and turn is None:
-        return prompts[min(1, len(prompts) - 1)]
-    speakers = [prompt.title.partition(",")[0] for prompt in prompts]
-    if party is not None and party not in speakers:
-        raise unknown("party with a model", party, speakers)
-    for prompt, speaker in zip(prompts, speakers, strict=True):
-        if party in (None, speaker) and (turn is None or f"turn {turn}" in prompt.title.split(", ")):
+        return list(islice(prompts, 2))[-1]
+    titles = []
+    for prompt in prompts:
+        speaker, *details = prompt.title.split(", ")
+        if party in (None, speaker) and (turn is None or f"turn {turn}" in details):
             return prompt
-    raise InputError(f"no such call. The calls are: {'; '.join(prompt.title for prompt in prompts)}")
+        titles.append(prompt.title)
+    if party is not None and party not in (speakers := [title.partition(",")[0] for title in titles]):
+        raise unknown("party with a model", party, speakers)
+    raise InputError(f"no such call. The calls are: {'; '.join(titles)}")
 
 
 def difference(one: Prompt, other: Prompt) -> str:

@@ -107,7 +107,7 @@ class Host:
         self.runner = Runner(plan, folder, self._options)
         self.trouble: str | None = None
         """Why every table stands still."""
-        self.closing: Callable[[], bool] = bool
+        self.closing: Callable[[], bool] = lambda: False
         self._playing: asyncio.Task[None] | None = None
         self._changed, self._restarting = asyncio.Event(), asyncio.Lock()
 
@@ -120,7 +120,7 @@ class Host:
             self._playing.result()
         self._follow_all(afresh=True)
 
-    async def stop(self, reason: str, hurried: Callable[[], bool] = bool) -> None:
+    async def stop(self, reason: str, hurried: Callable[[], bool] = lambda: False) -> None:
         """Waits for the calls in flight, which are paid for."""
         assert self._playing is not None
         self.trouble = self.trouble or reason

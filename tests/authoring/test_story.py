@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harborco.api.games import reframe_game
+from harborco.api.reframing import reframe_game
 from harborco.authoring.story import StoryFailed
 from harborco.cli.main import main
 from harborco.errors import HarborcoError

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from harborco.cli.main import main
+from harborco.cli.main import ORDER, main
+from harborco.files.data import builtin_studies
 from tests.fake_server import DROP
 
 
@@ -67,3 +68,33 @@ def test_wording_on_the_command_line_is_taken_as_typed(command):
         "prompt", "quickstart", "--party", "mayor", "--set", "prompts.calculator=Rule #1: {{ best }}"
     )
     assert "Rule #1: 100" in printed
+
+
+def test_help_is_in_order_of_use_and_cuts_nothing_off(command):
+    listed = command("--help")[1].partition("Commands:")[2].strip().splitlines()
+    assert [line.split()[0] for line in listed] == ORDER.split()
+    listed += command("game", "--help")[1].partition("Commands:")[2].strip().splitlines()
+    assert all(line.endswith(".") and not line.endswith("...") for line in listed)
+
+
+def test_help_names_the_built_in_studies(command):
+    assert {*builtin_studies()} <= {*command("run", "--help")[1].replace(",", " ").split()}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unused"),
+    [
+        ("prompt quickstart", {"pandas", "rich", "openai"}),
+        ("game convert base --to base.csv", {"pandas", "rich", "jinja2"}),
+        ("game list --json", {"pandas", "rich", "jinja2"}),
+    ],
+)
+def test_a_command_loads_only_what_it_uses(arguments, unused, tmp_path):
+    ran = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "harborco", *arguments.split()],
+        capture_output=True,
+        text=True,
+        check=True,
+        cwd=tmp_path,
+    )
+    assert not unused & {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}

@@ -55,5 +55,5 @@ def test_wording_that_would_misprint_or_swell_is_refused(wording, message):
 
 def test_slow_wording_is_stopped(monkeypatch):
     monkeypatch.setattr("harborco.files.templates.MAX_SECONDS", -1)
-    with pytest.raises(InputError, match="seconds"):
+    with pytest.raises(InputError, match="the limit of -1 s"):
         render("{% for a in text %}{% endfor %}", text="x" * 1000)

@@ -8,7 +8,10 @@ import pytest
 import harborco
 from harborco.errors import InputError
 from harborco.files.data import builtins
+from harborco.llm.messages import Reply
+from harborco.roleplay.conversation import read_line
 from harborco.roleplay.scenario import load_scenario
+from harborco.trials.tags import split_reply
 from tests.fake_server import completion, error, in_turn, prompt_of
 
 CAFE = load_scenario("cafe")
@@ -158,3 +161,27 @@ def test_a_real_model_plays_with_appraisal(small_model, tmp_path):
     assert run.trials["ending"].tolist() == ["finished", "finished"]
     assert run.turns.query("speaker == 'character'")["appraisal"].notna().all()
     assert run.trials["text"].nunique() == 2, "repeats are sampled"
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("<sighs> I know. <Long-Pause> Go on.", "<sighs> I know. <Long-Pause> Go on."),
+        ('Look: <img src="us.png"> that was us.', 'Look: <img src="us.png"> that was us.'),
+        ("<think>SECRET</think><sighs> Fine.", "<sighs> Fine."),
+        ("Fine. <aside>SECRET</aside>", "Fine."),
+        ("Fine. &lt;aside&gt;SECRET&lt;/aside&gt;", "Fine."),
+        ("Fine. <appraisal> SECRET", "Fine."),
+        ("Fine. <my_feelings> SECRET", "Fine."),
+        ("Fine. <inner_voice> SECRET", "Fine."),
+        ("Fine.<|im_end|>SECRET", "Fine."),
+        ("Fine.<end_of_turn>SECRET", "Fine."),
+    ],
+)
+def test_a_stage_direction_is_kept_and_a_block_is_not(written, said):
+    assert read_line("Sam", Reply(written)) == said
+
+
+def test_an_unknown_tag_still_hides_text_in_a_cut_off_line_and_outside_role_play():
+    assert read_line("Sam", Reply("Fine. <aside> SECRET", "length")) == "Fine."
+    assert split_reply("Fine. <sighs> SECRET").public == "Fine."

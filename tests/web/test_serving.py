@@ -15,6 +15,13 @@ def test_a_busy_port_is_named_before_any_folder_is_made(tmp_path, capsys):
     assert "Try another --port" in capsys.readouterr().err and not list(tmp_path.iterdir())
 
 
+def test_a_missing_key_leaves_no_folder_and_no_key_file(tmp_path, capsys, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with pytest.raises(SystemExit):
+        main(["serve", "play", "--port", "0", "--agent", "openai:MODEL", "--out", str(tmp_path / "run")])
+    assert "OPENAI_API_KEY" in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
 @pytest.mark.slow
 def test_ctrl_c_saves_the_call_in_flight_and_the_log_has_each_token_once(tmp_path, server):
     server.latency, out = 1.5, tmp_path / "run"

@@ -3,18 +3,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from harborco.cli.result_options import AcceptanceOption, RunArgument
+from harborco.cli import options as o
 
 
 def command(
-    run: RunArgument,
+    run: o.RunArgument,
     table: Annotated[
         Literal["trials", "turns"], typer.Argument(help="One row per trial, or one per turn with its text.")
     ],
     to: Annotated[Path, typer.Option(help="A .csv, .parquet or .jsonl file.")],
     kind: Annotated[str | None, typer.Option(help="One kind of trial, where a run holds several.")] = None,
-    acceptance: AcceptanceOption = "default",
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    acceptance: o.Acceptance = "default",
+    force: o.Force = False,
 ) -> None:
     """Write a run's trials or turns to a file."""
     from harborco.api.results import load

@@ -24,7 +24,7 @@ def command(
     dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
-    """Keep each transcript of a run up to a turn, and play on with other agents or settings."""
+    """Play on from a turn of a run, with other agents or settings."""
     from harborco.api.forking import make_fork_plan
     from harborco.cli.playing import play_plan
     from harborco.studies.runner import RunOptions

@@ -11,11 +11,10 @@ from harborco.errors import InputError
 if TYPE_CHECKING:
     from harborco.games.game import Game
 
-command = Typer(help="The game workshop: make, check, convert and tune games.", no_args_is_help=True)
+command = Typer(help="Make, check, convert and tune games.", no_args_is_help=True)
 
 GameArgument = Annotated[str, Argument(metavar="GAME", help="A built-in name, YAML file, sheet or testbed folder.")]
 To = Annotated[Path, Option("--to", "--out", help="Where to save it. The extension sets the format.", metavar="FILE")]
-Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 Topic = Annotated[str | None, Option(help="What the story is about. The default is drawn from the seed.")]
 Seed = Annotated[int, Option(help="Another seed gives another result.")]
 Tries = Annotated[int, Option(help="Drafts of each part of a story before giving up.", min=1)]
@@ -36,7 +35,9 @@ def list_(as_json: o.Json = False) -> None:
 
 
 @command.command()
-def new(file: Annotated[Path, Argument(help="A .yaml file, or a .csv or .xlsx sheet.")], force: Force = False) -> None:
+def new(
+    file: Annotated[Path, Argument(help="A .yaml file, or a .csv or .xlsx sheet.")], force: o.Force = False
+) -> None:
     """Write a playable game to start from."""
     from harborco.api.games import new_game
 
@@ -50,10 +51,10 @@ def check(
     plot: Annotated[Path | None, Option(help="Draw the deals in a PNG, PDF or SVG file.", metavar="FILE")] = None,
     front: Annotated[bool, Option("--front", help="List the efficient deals that pass.")] = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if there is a warning.")] = False,
-    force: Force = False,
+    force: o.Force = False,
     as_json: o.Json = False,
 ) -> None:
-    """Count deals, find the fair ones, and warn of design faults."""
+    """Count deals, find fair ones, and warn of design faults."""
     from harborco.api.games import check_game
 
     result = check_game(game, front=front, plot=plot, force=force)
@@ -74,9 +75,9 @@ def convert(
     format: Annotated[
         str | None, Option(help="yaml, csv, tsv, xlsx, html (role sheets), roles (a file per party) or testbed.")
     ] = None,
-    force: Force = False,
+    force: o.Force = False,
 ) -> None:
-    """Convert between YAML, sheets and testbed folders, or print role sheets."""
+    """Save as YAML, a sheet, a testbed folder or role sheets."""
     from harborco.api.games import save_game
     from harborco.cli.game_output import print_saved
     from harborco.games.loading import load_game
@@ -94,10 +95,10 @@ def tune(
     keep: Annotated[list[str] | None, Option(help="Leave this party's threshold alone.", metavar="PARTY")] = None,
     with_bonus: Annotated[bool, Option("--with-bonus", help="Aim at the counts with the proposer's bonus.")] = False,
     effort: Annotated[float, Option(help="Search this many times as long, where the game is large.", min=0.01)] = 1,
-    force: Force = False,
+    force: o.Force = False,
     as_json: o.Json = False,
 ) -> None:
-    """Find the smallest change of thresholds that gives the wanted deal counts."""
+    """Change thresholds as little as the wanted counts need."""
     from harborco.api.games import save_game, tune_game
     from harborco.cli.game_output import print_tuning
 
@@ -125,7 +126,7 @@ def generate(
     tries: Tries = 3,
     read_back: ReadBack = True,
     budget: o.Budget = None,
-    force: Force = False,
+    force: o.Force = False,
     as_json: o.Json = False,
 ) -> None:
     """Make seeded new games, which no model has seen."""
@@ -156,9 +157,9 @@ def reframe(
     tries: Tries = 3,
     read_back: ReadBack = True,
     budget: o.Budget = None,
-    force: Force = False,
+    force: o.Force = False,
 ) -> None:
-    """Have a model write a new story for a game's unchanged scores."""
+    """Have a model write a new story for the same scores."""
     from harborco.cli.game_output import print_saved
     from harborco.games.loading import load_game
 
@@ -170,7 +171,7 @@ def reframe(
 
 def _writing(sets: list[str] | None, base_url: str | None, **options: Any) -> dict[str, Any]:
     settings = o.overrides(sets, base_url=base_url)
-    for key in settings.keys() & {*options, "agent", "games", "journal"}:
+    if key := min(settings.keys() & {*options, "agent", "games", "journal"}, default=None):
         raise InputError(f'--set is for settings of the model, such as temperature, and "{key}" is not one')
     return settings | options
 
@@ -178,8 +179,8 @@ def _writing(sets: list[str] | None, base_url: str | None, **options: Any) -> di
 def _tell_and_save(
     games: dict[str, "Game"], paths: dict[str, Path], to: Path, force: bool, agent: str | None, writing: dict[str, Any]
 ) -> dict[str, "Game"]:
-    from harborco.api.games import reframe_games
-    from harborco.authoring.saving import check_free, game_files, write_files
+    from harborco.authoring.saving import game_files
+    from harborco.files.writing import check_free, write_files
 
     def files(credit: str) -> dict[Path, str | bytes]:
         each = (game_files(game, paths[name], comment=f"Scores: {name}. {credit}") for name, game in games.items())
@@ -187,6 +188,8 @@ def _tell_and_save(
 
     content = files("The text is plain, from a template.")
     if agent:
+        from harborco.api.reframing import reframe_games
+
         check_free(content, force)  # before any call is paid for
         games = reframe_games(games, agent, journal=f"{to.resolve()}.calls", **writing)
         content = files(f"The text is model-written, by {agent}.")
@@ -198,11 +201,11 @@ def _tell_and_save(
 def schema(
     of: Annotated[Literal["game", "study"], Argument(help="The kind of file.")] = "game",
     to: Annotated[Path | None, Option("--to", "--out", help="Save it, and do not print it.", metavar="FILE")] = None,
-    force: Force = False,
+    force: o.Force = False,
 ) -> None:
-    """Print the JSON Schema of game or study files, for completion in editors."""
+    """Print the JSON Schema of games or studies, for editors."""
     from harborco.api.games import json_schema
-    from harborco.authoring.saving import write_files
+    from harborco.files.writing import write_files
 
     text = json.dumps(json_schema(of), indent=2)
     if to:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from harborco.cli.options import Json
+from harborco.cli import options as o
 
 
 def rate(text: str) -> float:
@@ -18,9 +18,9 @@ def command(
     alpha: Annotated[float, typer.Option(parser=rate, help="The level of significance.")] = 0.05,
     comparisons: Annotated[int, typer.Option(help="The number of tests in the table, for Holm's correction.")] = 1,
     repeats: Annotated[int | None, typer.Option(help="Give the power of this many repeats instead.")] = None,
-    as_json: Json = False,
+    as_json: o.Json = False,
 ) -> None:
-    """The repeats needed to detect a difference between two success rates."""
+    """Find the repeats needed to tell two success rates apart."""
     from harborco.api import results
     from harborco.reports.formats import count, percent
 

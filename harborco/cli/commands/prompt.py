@@ -5,12 +5,10 @@ from typer import Option
 
 from harborco.cli import options as o
 
-CELL = "A number from the dry run, or factor=level,factor=level."
-
 
 def command(
     study: o.StudyArgument,
-    cell: Annotated[str, Option(help=CELL)] = "1",
+    cell: Annotated[str, Option(help="A number from the dry run, or factor=level,factor=level.")] = "1",
     diff: Annotated[str | None, Option(help="Show only how this other cell differs.", metavar="CELL")] = None,
     party: Annotated[str | None, Option(help="Whose prompt to show.")] = None,
     turn: Annotated[int | None, Option(help="Which turn to show, from 0.")] = None,
@@ -20,15 +18,15 @@ def command(
 ) -> None:
     """Show a study's exact prompts, or how two cells' differ."""
     from harborco.api.running import plan_for_prompts
-    from harborco.reports.terminal import print_text
+    from harborco.files.text import printable
     from harborco.studies.grids import label_of
     from harborco.studies.preview import difference, pick, prompts_of
 
     plan = plan_for_prompts(study, o.overrides(sets, agent=agent))
     prompt = pick(prompts_of(plan, cell), party, turn)
     if diff:
-        others = prompts_of(plan, diff, like=cell)
-        other = next((each for each in others if each.title == prompt.title), None) or pick(others, party, turn)
+        same_call = (each for each in prompts_of(plan, diff, like=cell) if each.title == prompt.title)
+        other = next(same_call, None) or pick(prompts_of(plan, diff, like=cell), party, turn)
         text = difference(prompt, other)
         data, text = {"difference": text}, text or "The two prompts are the same."
     else:
@@ -37,4 +35,4 @@ def command(
     if as_json:
         print(json.dumps(data, indent=2))
     else:
-        print_text(text)
+        print(printable(text))

@@ -4,21 +4,20 @@ from typing import Annotated
 
 import typer
 
-from harborco.cli.options import Json
-from harborco.cli.result_options import AcceptanceOption, DictionaryOption, RunsArgument, TestsOption
+from harborco.cli import options as o
 
 
 def command(
-    runs: RunsArgument,
+    runs: o.RunsArgument,
     out: Annotated[Path | None, typer.Option(help="The folder to write to. By default RUN/report.")] = None,
-    acceptance: AcceptanceOption = "default",
-    tests: TestsOption = "default",
-    dictionary: DictionaryOption = None,
-    as_json: Json = False,
+    acceptance: o.Acceptance = "default",
+    tests: o.Tests = "default",
+    dictionary: o.Dictionary = None,
+    as_json: o.Json = False,
 ) -> None:
-    """Write figures, tables and a page with every transcript, which opens without a server."""
+    """Write figures, tables and a page with every transcript. The page opens without a server."""
     from harborco.api.results import report
-    from harborco.reports.output import written_files
+    from harborco.reports.page.output import written_files
 
     page = report(*runs, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary)
     files = {name: [str(path) for path in written_files(page.parent, name)] for name in ("tables", "figures")}

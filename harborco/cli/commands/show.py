@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harborco.cli.options import Json
-from harborco.cli.result_options import AcceptanceOption, RunArgument
+from harborco.cli import options as o
 
 if TYPE_CHECKING:
     from harborco.api.results import Run
@@ -13,12 +12,12 @@ if TYPE_CHECKING:
 
 
 def command(
-    run: RunArgument,
+    run: o.RunArgument,
     trial: Annotated[str | None, typer.Argument(help="A trial's id, or its start. By default the first.")] = None,
     prompts: Annotated[bool, typer.Option("--prompts", help="Also show each exact prompt and raw reply.")] = False,
     as_list: Annotated[bool, typer.Option("--list", help="List the trials, with their cells and outcomes.")] = False,
-    acceptance: AcceptanceOption = "default",
-    as_json: Json = False,
+    acceptance: o.Acceptance = "default",
+    as_json: o.Json = False,
 ) -> None:
     """Print a transcript, private notes included."""
     from harborco.api.results import load
@@ -41,8 +40,8 @@ def command(
     print_transcript(transcript, calls)
     if prompts and not calls:
         print_text("\nThis trial has no recorded prompts.", "dim")
-    if trial is None and len(loaded.stored.trials) > 1:
-        print_text(f"\nOne of {len(loaded.stored.trials):,} trials. Add --list for their ids.", "dim")
+    if trial is None and loaded.stored.size > 1:
+        print_text(f"\nOne of {loaded.stored.size:,} trials. Add --list for their ids.", "dim")
 
 
 def _list_trials(run: "Run", prefix: str, acceptance: "Acceptance", as_json: bool) -> None:

@@ -2,8 +2,7 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from harborco.cli.options import Json
-from harborco.cli.result_options import AcceptanceOption, DictionaryOption, RunsArgument, TestsOption
+from harborco.cli import options as o
 
 if TYPE_CHECKING:
     from harborco.api.results import Run
@@ -11,13 +10,13 @@ if TYPE_CHECKING:
 
 
 def command(
-    runs: RunsArgument,
-    acceptance: AcceptanceOption = "default",
-    tests: TestsOption = "default",
-    dictionary: DictionaryOption = None,
-    as_json: Json = False,
+    runs: o.RunsArgument,
+    acceptance: o.Acceptance = "default",
+    tests: o.Tests = "default",
+    dictionary: o.Dictionary = None,
+    as_json: o.Json = False,
 ) -> None:
-    """Print the results of a run, finished or not, or of several side by side."""
+    """Print the results of one run or several, finished or not."""
     from harborco.api.results import load
     from harborco.reports.parts import Options
 

@@ -289,11 +289,13 @@ class _Sheet:
         for setting in self.settings.keys() & {"role", "roles", "proposer", "veto"}:
             cell = self.settings[setting].values[column]
             if setting in _ROLES:
-                words += [setting] * (cell.text.lower() in _YES)
-                if cell.text.lower() not in _YES | _NO:
+                if cell.text.lower() in _YES:
+                    words.append(setting)
+                elif cell.text.lower() not in _NO:
                     self._fault(cell, f'"{cell.text}" should be yes or no')
             else:
-                words += (own := re.findall(r"\w+", cell.text.lower()))
+                own = re.findall(r"\w+", cell.text.lower())
+                words += own
                 for word in {*own} - _ROLES.keys() - _NO_ROLE:
                     self._fault(cell, f'unknown role "{word}". {suggest(word, ["proposer", "veto", "player"])}')
         return {_ROLES[word] for word in words if word in _ROLES}

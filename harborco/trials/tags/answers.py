@@ -10,6 +10,11 @@ from harborco.trials.tags.markup import before_heading, canonical_tags, has_pros
 _CLOSED_ANSWER_END = re.compile(r"</answer>|<gap>")
 # Without its closing tag, an answer may run into a private block under a name that we do not know.
 _OPEN_ANSWER_END = re.compile(r"<other>|<gap>")
+# An unknown tag that closes a block, is a chat template's token, or names inner life may hide something private.
+_NO_DIRECTION = re.compile(
+    r"<other>(?:&lt;|.)[\s*_]{0,3}(?:[\\/|]|(?:start|end)_|eo[st]\b|[\w:-]{0,30}?(?:apprais|feeling|emotion|monolog))",
+    re.IGNORECASE,
+)
 _LEADING_GAPS = re.compile(r"\A(?:\s*+<gap>)++")
 _ONLY_A_MENTION = re.compile(r"\W*+(?:(?:and|tags?)\W*+)?", re.IGNORECASE)
 
@@ -31,9 +36,11 @@ class Answer(NamedTuple):
     """What follows it, without private parts."""
 
 
-def split_reply(text: str, finished: bool = True) -> Parts:
-    """`finished` is false for a reply that was cut off."""
+def split_reply(text: str, finished: bool = True, directions: bool = False) -> Parts:
+    """`finished` is false for a reply that was cut off. With `directions`, a lone tag such as `<sighs>` is text."""
     rest, notes = remove_private(text, finished)
+    if directions and finished and not _NO_DIRECTION.search(rest):
+        rest = rest.replace("<other>", "")
     answer = last_answer(rest, notes, finished)
     public = answer.text or unmarked(text, rest, notes)
     return Parts(strip_tags(answer.text), strip_tags(public), notes)
