@@ -17,6 +17,7 @@ _SLACK = 0.03
 
 class Ledger(Protocol):
     def spent(self) -> float: ...
+    def unpriced(self) -> Sequence[tuple[str, int, Sequence[int]]]: ...
     def charge(self, agent: str, reason: str, usage: Sequence[float | None]) -> None: ...
     def remember(self, key: str, content: Any) -> None: ...
     def recall(self, key: str) -> Any: ...
@@ -39,9 +40,10 @@ class Budget:
     Trials are given the money in order of age, by what they are expected to cost, so that it ends in complete ones.
     """
 
-    def __init__(self, cap: float | None, ledger: Ledger, brake: Brake) -> None:
+    def __init__(self, cap: float | None, ledger: Ledger, brake: Brake, priced_since: float) -> None:
+        """`priced_since` is the cost of the calls that were journalled before their price was given."""
         self.cap, self._ledger, self._brake = cap, ledger, brake
-        self.spent = ledger.spent()
+        self.spent, self._priced_since = ledger.spent() + priced_since, priced_since
         self.unconfirmed: float = ledger.recall("unconfirmed dollars") or 0.0
         """The worst case of calls whose bill we never saw: lost to a crash or a timeout, or answered without usage."""
         self.in_batches = 0.0
@@ -59,7 +61,8 @@ class Budget:
         self._changed, self._call_queue, self._trial_queue = asyncio.Event(), asyncio.Lock(), asyncio.Lock()
 
     def close(self) -> None:
-        unsaved = round(self.spent - self._ledger.spent(), 9)  # replies that a full disk kept out of the journal
+        # Replies that a full disk kept out of the journal.
+        unsaved = round(self.spent - self._priced_since - self._ledger.spent(), 9)
         self._note(self.unconfirmed + max(unsaved, 0))
         if self._feared:
             self._ledger.remember("experience", (self._share, self._largest))

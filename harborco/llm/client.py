@@ -17,7 +17,7 @@ from harborco.llm.budget import Budget, Ledger
 from harborco.llm.channel import Channel, Shared, Tally
 from harborco.llm.connection import Connection
 from harborco.llm.local import LocalServer, model_file
-from harborco.llm.messages import Reply, Request
+from harborco.llm.messages import Reply, Request, Usage
 from harborco.llm.routes import routes_of
 from harborco.llm.services import SERVICES, service_of
 
@@ -68,7 +68,11 @@ class Client:
         self._connections = defaultdict(Connection, connections)
         self._concurrency, self._batch = concurrency, batch
         self.tally, self._brake = Tally(), Brake()
-        self.budget = Budget(budget, ledger, self._brake)
+        priced_since = sum(
+            count * (prices.cost(agent, self._connections[agent], Usage(read, written, cached)) or 0)
+            for agent, count, (read, written, cached) in ledger.unpriced()
+        )
+        self.budget = Budget(budget, ledger, self._brake, priced_since)
         self.budget.in_batches = sum(
             sum(record["owed"].values())
             for agent in ledger.recall("batched") or ()

@@ -32,6 +32,8 @@ from harborco.store.layout import (
 )
 
 _SPENT = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(cost) FROM charges)"
+_UNPRICED = """SELECT agent, count(*), round(avg(input_tokens)), round(avg(output_tokens)), round(avg(cached_tokens))
+    FROM {} WHERE cost IS NULL AND input_tokens + output_tokens GROUP BY agent"""
 ANSWERED = "SELECT trial, count(*) FROM calls WHERE attempt = 0 GROUP BY trial"
 _BLOCK = bytes(2**16)
 
@@ -187,6 +189,11 @@ class RunWriter:
     def spent(self) -> float:
         """Dollars, over every invocation."""
         return float(self._db.execute(_SPENT).fetchone()[0])
+
+    def unpriced(self) -> list[tuple[str, int, list[int]]]:
+        """What was asked while no price was known: an agent, a number of calls and their mean token counts."""
+        rows = (row for table in ("calls", "charges") for row in self._db.execute(_UNPRICED.format(table)))
+        return [(agent, count, list(map(int, tokens))) for agent, count, *tokens in rows]
 
     def remember(self, key: str, content: Any) -> None:
         self._insist(lambda db: db.execute("INSERT OR REPLACE INTO memos VALUES (?, ?)", (key, to_json(content))))

@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 
-from harborco.errors import require_extra
+from harborco.errors import HarborcoError, require_extra
 from harborco.store.layout import TrialRow
 from harborco.studies.plan import Trial
 from harborco.trials.kind import kind_named
@@ -53,7 +53,10 @@ def _fan_out(trials: Sequence[Trial], jobs: int | str) -> Iterator[list[TrialRow
             require_extra("cluster", "distributed")
             from distributed import Client
 
-            stack.enter_context(Client(jobs))
+            try:
+                stack.enter_context(Client(jobs))
+            except (OSError, ValueError) as error:
+                raise HarborcoError(f"No Dask scheduler answers ({error}). Give --jobs as tcp://HOST:8786.") from None
             stack.enter_context(parallel_config(backend="dask"))
         count = -1 if isinstance(jobs, str) else jobs
         size = max(1, min(MAX_CHUNK, len(trials) // (effective_n_jobs(count) * CHUNKS_PER_JOB)))

@@ -19,6 +19,9 @@ class Ledger:
         usages = [*self.charges, *(reply.usage for reply in self.journal.values())]
         return sum(usage.cost or 0 for usage in usages)
 
+    def unpriced(self):
+        return []
+
     def charge(self, agent, reason, usage):
         self.charges.append(usage)
 

@@ -10,6 +10,7 @@ import pytest
 
 import harborco
 from harborco.api.running import make_plan
+from harborco.errors import HarborcoError
 from harborco.negotiation.kind import Negotiation
 from harborco.store.layout import CallKey
 from harborco.store.writer import ANSWERED, open_writer
@@ -92,6 +93,20 @@ def test_a_budget_with_room_for_one_worst_case_beyond_the_bill_is_enough(server,
     server.respond = lambda body: completion(default_reply(body), usage=usage)
     bill = 2 * 26 * (2000 * 2.5 + 200 * 10) / 1e6
     assert run(rounds=4, repeats=2, price={"input": 2.5, "output": 10}, budget=bill + 0.1).complete
+
+
+def test_a_budget_counts_the_calls_made_before_the_price_was_given(server, run):
+    server.respond, priced = thinking, {"price": {"input": 0, "output": 1000}, "max_tokens": 2500}
+    run(repeats=2)
+    for _ in range(2):
+        assert "$8.2000 is spent. To go on" in run(repeats=3, budget=10, **priced).notes[0]
+    assert len(server.requests) == 4
+
+
+def test_a_wrong_scheduler_address_is_named(tmp_path):
+    pytest.importorskip("distributed")
+    with pytest.raises(HarborcoError, match="No Dask scheduler answers"):
+        harborco.run({"agent": "rule:random"}, tmp_path / "run", jobs="htp://127.0.0.1:1", progress=False)
 
 
 def test_an_estimate_leaves_out_the_answered_calls_of_a_half_played_trial(server, run):
