@@ -19,9 +19,8 @@ from harborco.analysis.design import Design
 from harborco.errors import HarborcoError, InputError
 from harborco.games.voting import Acceptance
 from harborco.negotiation.setup import Seat
-from harborco.reports import formats
+from harborco.reports import columns, formats
 from harborco.reports.export import export
-from harborco.reports.negotiation import columns
 from harborco.reports.negotiation.rates import level_name
 from harborco.reports.negotiation.results import METRICS
 from harborco.reports.parts import Table

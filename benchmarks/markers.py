@@ -19,7 +19,7 @@ from pathlib import Path
 
 from harborco.analysis.markers import load_lexicon
 from harborco.api.running import make_plan
-from harborco.reports.markers import marker_section
+from harborco.reports.negotiation.markers import marker_section
 from harborco.reports.parts import Options
 from harborco.store.layout import Result, TrialRow
 from harborco.store.reader import StoredRun

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harborco.analysis import statistics
-from harborco.analysis.design import Contrast, Design
+from harborco.analysis import design, statistics
+from harborco.analysis.design import Contrast
 from harborco.analysis.negotiation.estimates import Sample
-from harborco.analysis.negotiation.scoring import Array
+from harborco.analysis.negotiation.standings import rank_orders, ranked_factors
+from harborco.analysis.scoring.played import Array
 from harborco.analysis.statistics import ALPHA
 from harborco.analysis.statistics.results import Z
 
@@ -24,6 +25,13 @@ _ODDS = ["odds_ratio", "odds_ratio_low", "odds_ratio_high"]
 _EFFECT = ["effect", "effect_low", "effect_high"]
 
 Row = dict[str, Any]
+
+
+class Design(design.Design):
+    """The cells of a study of negotiations, whose agents can be ranked."""
+
+    def rankings(self, factor: str) -> list[list[Any]]:
+        return rank_orders(self.trials, factor) if factor in ranked_factors(self.trials) else []
 
 
 def compare_rates(
@@ -87,7 +95,7 @@ def compare_ranks(
 
 class _Tester:
     def __init__(self, study: pd.DataFrame | Design, metric: str, contrasts: Sequence[Contrast] | None) -> None:
-        self.design = study if isinstance(study, Design) else Design(study)
+        self.design = Design(study) if isinstance(study, pd.DataFrame) else study
         self.contrasts = self.design.contrasts if contrasts is None else contrasts
         self.sample = Sample(self.design.trials)
         self.values = self.sample.values(metric)

@@ -4,20 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import combinations
-from typing import Any, NamedTuple
+from itertools import combinations, pairwise
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from harborco.analysis import frames
-from harborco.analysis.frames import NOT_VARIED, level_text
+from harborco.analysis.labels import NOT_VARIED, cell_label, level_text
+from harborco.store.reader import StoredRun
 
 GENERATED = "generated"
 """The factor that holds a family of generated games. They are a sample, so results pool over them."""
 MOST_LEVELS_PAIRED = 4
-"""A factor with more levels has each compared with its first, in place of all pairs."""
+"""A factor with more levels has each compared with its first and with any next best, in place of all pairs."""
 
 Levels = Mapping[str, Any]
 """By factor, a level or the name of a pool."""
@@ -66,14 +67,24 @@ class Design:
         self.pools = {name: pool for name, pool in named.items() if pool and self._select(pool)}
         self._declared = [(self._by_column(first), self._by_column(second)) for first, second in contrasts]
 
+    @classmethod
+    def of(cls, runs: Sequence[StoredRun], trials: pd.DataFrame) -> Self:
+        """With the pools and contrasts of these runs' studies."""
+        pools = {name: pool for run in runs for name, pool in run.study.get("pools", {}).items()}
+        return cls(trials, pools, [pair for run in runs for pair in run.study.get("contrasts", ())])
+
+    def rankings(self, factor: str) -> list[list[Any]]:
+        """Orders of a factor's levels from best to worst, in kinds of study that rank them."""
+        return []
+
     def _by_column(self, levels: Levels) -> dict[str, Any]:
         """A factor with the name of a measure has another in the frame."""
         return {f"{name}_factor" if f"{name}_factor" in self.trials else name: own for name, own in levels.items()}
 
     def label(self, levels: Levels) -> str:
-        """As `frames.cell_label`, but factors that have a level in common, such as two seats' agents, are named."""
+        """As `cell_label`, but factors that have a level in common, such as two seats' agents, are named."""
         words = [
-            f"{name}: {level_text(level)}" if name in self._confusable else frames.cell_label({name: level})
+            f"{name}: {level_text(level)}" if name in self._confusable else cell_label({name: level})
             for name, level in levels.items()
             if level != NOT_VARIED
         ]
@@ -180,6 +191,8 @@ class Design:
         for levels in dict.fromkeys(map(tuple, strata.values())):
             for later, earlier in _level_pairs(levels, pools):
                 yield sides.get(later, {factor: later}), sides[earlier]
+        for ranking in self.rankings(factor) if len(sides) > MOST_LEVELS_PAIRED else ():
+            yield from ((sides[better], sides[worse]) for better, worse in pairwise(ranking))
 
 
 def _level_pairs(levels: Sequence[Any], pools: Mapping[str, set[str]]) -> Iterator[tuple[Any, Any]]:

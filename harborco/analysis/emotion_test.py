@@ -7,7 +7,8 @@ import pandas as pd
 
 from harborco.analysis import statistics
 from harborco.analysis.design import Design
-from harborco.analysis.frames import FLAGS, cell_label, join_runs, trial_columns
+from harborco.analysis.frames import join_runs, trial_columns, with_trial_columns
+from harborco.analysis.labels import FLAGS, cell_label
 from harborco.questionnaire.emotion_test.items import LETTERS, Item, Test
 from harborco.store.reader import StoredRun, StoredTrial
 
@@ -31,9 +32,9 @@ def turns(run: StoredRun) -> pd.DataFrame:
             chosen = (None, None) if answer is None else (item.options[answer], LETTERS[order.index(answer)])
             flags = (flag in trial.record["flags"].get(str(turn), ()) for flag in FLAGS)
             rows.append((trial.id, turn, *about, *chosen, answer == item.key, 1 / len(order), reply, *flags))
-    types: dict[str, Any] = {"trial": "str", "turn": int, "chance": float, **dict.fromkeys(("correct", *FLAGS), bool)}
+    types: dict[str, Any] = {"turn": int, "chance": float, **dict.fromkeys(("correct", *FLAGS), bool)}
     asked_items = pd.DataFrame(rows, columns=_COLUMNS).astype(types).assign(speaker="respondent")
-    return trial_columns(run, KIND).drop(columns=["fault", "error"]).merge(asked_items, on="trial")
+    return with_trial_columns(run, KIND, asked_items)
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
@@ -49,9 +50,7 @@ class Scores:
     """The complete trials of some runs, by cell and item."""
 
     def __init__(self, runs: Sequence[StoredRun]) -> None:
-        pools = {name: pool for run in runs for name, pool in run.study.get("pools", {}).items()}
-        contrasts = [pair for run in runs for pair in run.study.get("contrasts", ())]
-        self.design = Design(join_runs(runs, lambda run: trial_columns(run, KIND)), pools, contrasts)
+        self.design = Design.of(runs, join_runs(runs, lambda run: trial_columns(run, KIND)))
         cell_of = {row: cell for cell, rows in enumerate(self.design.rows) for row in rows}
         keys = ["trial", "run"] if len(runs) > 1 else ["trial"]
         cells = self.design.trials[keys].assign(_cell=pd.Series(cell_of))

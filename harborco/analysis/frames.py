@@ -10,15 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harborco.analysis.statistics import wilson
-from harborco.analysis.statistics.results import floats
+from harborco.analysis.labels import FLAGS, NOT_VARIED, cell_label, level_text
 from harborco.store.layout import Label
-from harborco.store.reader import StoredRun, run_names
+from harborco.store.reader import StoredRun, StoredTrial, run_names
 
-NOT_VARIED = "not varied"
-"""The level of a factor in a cell, or a run, that does not have that factor."""
-FLAGS = ("unreadable", "reasked", "refused", "cut_off")
-"""What can go wrong with a reply, in any kind of study."""
 FAULTS = ("service", "filtered", "overflow")
 _RESERVED = {"trial", "run", "repeat", "status", "fault", "error"}
 
@@ -38,6 +33,16 @@ def trial_columns(run: StoredRun, kind: str) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def with_trial_columns(run: StoredRun, kind: str, turns: pd.DataFrame) -> pd.DataFrame:
+    """Rows that name their `trial`, with its factors, `repeat` and `status` in front."""
+    return trial_columns(run, kind).drop(columns=["fault", "error"]).merge(turns.astype({"trial": "str"}), on="trial")
+
+
+def flag_columns(trials: Sequence[StoredTrial]) -> dict[str, list[bool]]:
+    """For kinds whose trial is one answer."""
+    return {flag: [flag in trial.record.get("flags", ()) for trial in trials] for flag in FLAGS}
+
+
 def as_factor(levels: Sequence[Label]) -> "pd.Categorical[Any]":
     """Ordered as first seen. Levels keep their type if they share one, and otherwise all become text."""
     types = {type(level) for level in levels}
@@ -45,15 +50,6 @@ def as_factor(levels: Sequence[Label]) -> "pd.Categorical[Any]":
         levels = [level_text(level) for level in levels]
     values: list[Any] = list(levels)
     return pd.Categorical(values, categories=list(dict.fromkeys(values)), ordered=True)
-
-
-def level_text(level: object) -> str:
-    """A level as a study file has it. An empty level is `default`."""
-    if isinstance(level, bool | np.bool_):
-        return str(level).lower()
-    if isinstance(level, float):
-        return f"{level:.12g}"
-    return "default" if level is None else str(level)
 
 
 def factors(frame: pd.DataFrame) -> list[str]:
@@ -109,17 +105,6 @@ def _join_factor(frames: Sequence[pd.DataFrame], name: str) -> "pd.Categorical[A
     return as_factor(levels).take(np.concatenate(codes))
 
 
-def cell_label(levels: Mapping[str, Any]) -> str:
-    """Such as `consider_both, calculator: true`. A level that says nothing by itself is given its factor's name."""
-
-    def word(name: str, level: object) -> str:
-        text = level_text(level)
-        speaks = text not in ("true", "false", "none", "default", "all") and any(map(str.isalpha, text))
-        return text if speaks else f"{name}: {text}"
-
-    return ", ".join(word(name, level) for name, level in levels.items() if level != NOT_VARIED) or "all"
-
-
 def cell_labels(frame: pd.DataFrame, by: Sequence[str]) -> list[str]:
     """The label of each row. Where two cells would read alike, all levels are given their factor's name."""
     rows = list(zip(*(frame[name].tolist() for name in by), strict=True)) if by else [()] * len(frame)
@@ -144,19 +129,13 @@ def per_cell(frame: pd.DataFrame, by: Sequence[str] | None = None, **aggregation
     return result
 
 
-def rates(frame: pd.DataFrame, column: str, by: Sequence[str] | None = None) -> pd.DataFrame:
-    """Per cell: `successes`, `n`, `rate`, `low`, `high`. Only known values of complete trials count."""
-    values = pd.Series(floats(frame[column]), frame.index)
-    if "status" in frame:
-        values = values.where(frame["status"] == "complete")
-    table = per_cell(frame.assign(_value=values), by, successes=("_value", "sum"), n=("_value", "count"))
-    rate, low, high = wilson(table["successes"], table["n"])
-    return table.astype({"successes": int}).assign(rate=rate, low=low, high=high)
+def totals(frame: pd.DataFrame, names: Sequence[str], by: Sequence[str] | None = None) -> pd.DataFrame:
+    """One row per cell, with its levels and the sum of each of these columns."""
+    return per_cell(frame, by, **{name: (name, "sum") for name in names})
 
 
-def health(trials: pd.DataFrame, counts: Sequence[str] = (), by: Sequence[str] | None = None) -> pd.DataFrame:
-    """Per cell: `planned`, `complete`, `incomplete`, `failed`, the failed by fault, and the sum of each of `counts`."""
+def health(trials: pd.DataFrame, by: Sequence[str] | None = None) -> pd.DataFrame:
+    """Per cell: `planned`, `complete`, `incomplete`, `failed`, and the failed by fault."""
     marks = {status: trials["status"] == status for status in ("complete", "incomplete", "failed")}
     marks |= {fault: marks["failed"] & (trials["fault"] == fault) for fault in FAULTS}
-    sums = {name: (name, "sum") for name in (*marks, *counts)}
-    return per_cell(trials.assign(**marks), by, planned=("status", "size"), **sums)
+    return totals(trials.assign(planned=1, **marks), ["planned", *marks], by)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.frames import FLAGS
 from harborco.analysis.kinds import main_kinds
+from harborco.analysis.labels import FLAGS
 from harborco.analysis.statistics import proportion_interval
 from harborco.errors import InputError
 from harborco.judging.questions import FOLDER, Question
@@ -51,17 +51,16 @@ def trials(run: StoredRun) -> pd.DataFrame:
         question=texts(asked[trial.setup].question.name for trial in stored),
         label=texts(trial.record.get("label") for trial in stored),
         judge=texts(asked[trial.setup].model.agent for trial in stored),
-        **{flag: [flag in trial.record.get("flags", ()) for trial in stored] for flag in FLAGS},
+        **frames.flag_columns(stored),
     )
 
 
 def turns(run: StoredRun) -> pd.DataFrame:
     """The passages that have been put to the judge, with their text and its reason."""
     frame, texts = trials(run).dropna(subset="turn"), dict(run.all_texts())
-    columns = {name: [texts[trial].get(name) for trial in frame["trial"]] for name in ("text", "reason")}
-    return frame.assign(**{name: pd.array(column, dtype="str") for name, column in columns.items()}).reset_index(
-        drop=True
-    )
+    for name in ("text", "reason"):
+        frame[name] = pd.array([texts[trial].get(name) for trial in frame["trial"]], dtype="str")
+    return frame.reset_index(drop=True)
 
 
 def judged_runs(run: StoredRun) -> dict[str, StoredRun]:
@@ -77,9 +76,8 @@ def current(run: StoredRun, judged: StoredRun) -> pd.DataFrame:
     """`trials(judged)` for the passages of the run's current trials, under the factors that those have now."""
     passages = trials(judged).dropna(subset="judged_trial")
     passages = passages.drop(columns=frames.factors(passages))
-    heads = frames.stack("kind", {kind: frames.trial_columns(run, kind) for kind in main_kinds(run)}).rename(
-        columns=_APART
-    )
+    by_kind = {kind: frames.trial_columns(run, kind) for kind in main_kinds(run)}
+    heads = frames.stack("kind", by_kind).rename(columns=_APART)
     factors = frames.factors(heads)
     joined = heads[["trial", *factors]].rename(columns={"trial": "judged_trial"}).merge(passages, on="judged_trial")
     return joined[["trial", *factors, *passages.columns[1:]]]

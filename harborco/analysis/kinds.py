@@ -1,23 +1,26 @@
 """A run's frames, whatever kinds of trial it holds."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from harborco.analysis.frames import stack
 from harborco.errors import InputError, suggest
 from harborco.games.voting import Acceptance
 from harborco.store.reader import StoredRun
 from harborco.trials.kind import kind_named
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def frame_of(run: StoredRun, table: str, kind: str | None, acceptance: Acceptance) -> pd.DataFrame:
+
+def frame_of(run: StoredRun, table: str, kind: str | None, acceptance: Acceptance) -> "pd.DataFrame":
+    from harborco.analysis.frames import stack
+
     if kind is not None and kind not in run.kinds:
         raise InputError(f'{run.folder} holds no trials of the kind "{kind}". {suggest(kind, run.kinds)}')
     if not run.kinds:
         raise InputError(f"{run.folder} holds no trials yet")
 
-    def frame(kind: str) -> pd.DataFrame:
+    def frame(kind: str) -> "pd.DataFrame":
         make = getattr(import_module(f"harborco.analysis.{kind}"), table)
         made: pd.DataFrame = make(run, acceptance=acceptance) if kind == "negotiation" else make(run)
         return made

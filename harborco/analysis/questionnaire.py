@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from harborco.analysis import statistics
-from harborco.analysis.frames import FLAGS, cells, factors, trial_columns
+from harborco.analysis.frames import cells, factors, trial_columns
+from harborco.analysis.labels import FLAGS
 from harborco.analysis.personas import condition_factors, persona_label
 from harborco.personas.inventory import Inventory
 from harborco.personas.items import POINTS, Item, by_trait
@@ -49,10 +50,6 @@ def items_of(run: StoredRun, trial: StoredTrial) -> tuple[Item, ...]:
     return run.part(trial.setup, "questionnaire", Inventory).items
 
 
-def targets_of(trial: StoredTrial) -> dict[str, float]:
-    return dict(trial.record.get("persona", {}).get("targets", {}))
-
-
 def _head(run: StoredRun) -> pd.DataFrame:
     return trial_columns(run, KIND).rename(columns=_APART)
 
@@ -60,10 +57,12 @@ def _head(run: StoredRun) -> pd.DataFrame:
 def trials(run: StoredRun) -> pd.DataFrame:
     """With `intended_TRAIT` for each trait that a persona sets, and `measured_TRAIT` for each that is asked about."""
     stored = run.trials_of(KIND)
-    labels = {setup: persona_label(run.setup(setup).get("persona")) for setup in {trial.setup for trial in stored}}
+    labels = {name: persona_label(setup.get("persona")) for name, setup in run.setups_of(KIND).items()}
     raised = [[flag for flags in trial.record.get("flags", {}).values() for flag in flags] for trial in stored]
     counts = pd.DataFrame({flag: [flags.count(flag) for flags in raised] for flag in FLAGS})
-    intended = pd.DataFrame([targets_of(trial) for trial in stored], index=counts.index)
+    intended = pd.DataFrame(
+        [trial.record.get("persona", {}).get("targets", {}) for trial in stored], index=counts.index
+    )
     scores = [score(answers, items) for items, answers in _answers(run, stored)]
     measured = pd.concat([pd.DataFrame(), *scores]).reindex(counts.index)
     start = _head(run).assign(
@@ -87,19 +86,11 @@ def _answers(run: StoredRun, stored: Sequence[StoredTrial]) -> Iterator[tuple[tu
 
 def turns(run: StoredRun) -> pd.DataFrame:
     """A row for each statement that was asked: the raw `answer`, and the keyed `score`."""
-    stored, replies = run.trials_of(KIND), dict(run.all_texts())
-    rows = [
-        (position, turn, item.number, item.statement, item.domain, item.facet, item.reverse, answer, reply)
-        for position, trial in enumerate(stored)
-        for turn, (item, answer, reply) in enumerate(
-            zip(
-                items_of(run, trial),
-                trial.record.get("answers", ()),
-                replies.get(trial.id, {}).get("replies", ()),
-                strict=False,
-            )
-        )
-    ]
+    texts, rows = dict(run.all_texts()), []
+    for position, trial in enumerate(run.trials_of(KIND)):
+        answers, replies = trial.record.get("answers", ()), texts.get(trial.id, {}).get("replies", ())
+        for turn, (item, *said) in enumerate(zip(items_of(run, trial), answers, replies, strict=False)):
+            rows.append((position, turn, item.number, item.statement, item.domain, item.facet, item.reverse, *said))
     names = ["position", *_OF_TURNS]
     asked = pd.DataFrame(rows, columns=names).astype({"position": int, "reverse": bool, "answer": "Int64"})
     asked.insert(8, "score", asked["answer"].mask(asked["reverse"], POINTS + 1 - asked["answer"]))

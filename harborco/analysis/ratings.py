@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from harborco.analysis.frames import trial_columns
+from harborco.analysis.frames import trial_columns, with_trial_columns
 from harborco.analysis.roleplay import FLAGS
 from harborco.roleplay.ratings.kind import TURNS_APART
 from harborco.roleplay.ratings.questions import Questionnaire
@@ -39,7 +39,7 @@ def turns(run: StoredRun) -> pd.DataFrame:
         for number, turn in enumerate(lines, position * TURNS_APART)
     ]
     lines = pd.DataFrame(rows, columns=["trial", "emotion", "position", "turn", "speaker", "text", "appraisal", *FLAGS])
-    return trial_columns(run, KIND).drop(columns=["fault", "error"]).merge(lines.astype({"trial": "str"}), on="trial")
+    return with_trial_columns(run, KIND, lines)
 
 
 def conversations(run: StoredRun, counted: list[StoredTrial]) -> pd.DataFrame:

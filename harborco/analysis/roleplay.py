@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from harborco.analysis import frames, statistics
+from harborco.analysis import frames, labels, statistics
 from harborco.analysis.markers import Lexicon, count_markers
 from harborco.store.reader import StoredRun
 
 KIND = "roleplay"
-FLAGS = (*frames.FLAGS, "no_appraisal", "flagged")
+FLAGS = (*labels.FLAGS, "no_appraisal", "flagged")
 # Each measure's categories, with their signs. LIWC's Tone and Authentic are made of these by an unpublished rule.
 MEASURES = {
     "affect": {"affect": 1},
@@ -40,8 +40,7 @@ def turns(run: StoredRun) -> pd.DataFrame:
         for number, turn in enumerate(texts.get(trial.id, {}).get("turns", ()))
     ]
     lines = pd.DataFrame(rows, columns=["trial", "turn", "speaker", "text", "appraisal", "withheld", *FLAGS])
-    start = frames.trial_columns(run, KIND).drop(columns=["fault", "error"])
-    return start.merge(lines.astype({"trial": "str", **dict.fromkeys(FLAGS, bool)}), on="trial")
+    return frames.with_trial_columns(run, KIND, lines.astype(dict.fromkeys(FLAGS, bool)))
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
@@ -100,7 +99,6 @@ def _groups(
     values: "pd.Series[Any]", conditions: Sequence[str], subjects: Sequence[Any] | None
 ) -> Iterator[tuple[str, "pd.Series[Any]"]]:
     """With subjects, every group has one value for each of them, in the same order."""
-    for condition, own in values.set_axis(list(subjects or range(len(values)))).groupby(
-        pd.Index(conditions), sort=False
-    ):
+    by_subject = values.set_axis(list(subjects or range(len(values))))
+    for condition, own in by_subject.groupby(pd.Index(conditions), sort=False):
         yield str(condition), own.groupby(level=0).mean().reindex(sorted({*subjects})) if subjects else own

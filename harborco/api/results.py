@@ -126,7 +126,7 @@ def report(
     They go to `report` in the run folder, or for several runs to `joint-report` in the first one's.
     """
     stored, options = _stored(runs), _options(acceptance, tests, dictionary)
-    from harborco.reports.report import write_report
+    from harborco.reports.page.report import write_report
 
     default = stored[0].folder / ("report" if len(stored) == 1 else "joint-report")
     return write_report(stored, options, Path(out).expanduser() if out else default)

@@ -1,18 +1,17 @@
-"""The emotion test's scores, paired tests, cumulative plot and transcripts."""
+"""The emotion test's scores, paired tests and cumulative plot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from harborco.analysis.emotion_test import KIND, Scores, items_of
-from harborco.analysis.frames import FLAGS, cell_labels
+from harborco.analysis.emotion_test import KIND, Scores
+from harborco.analysis.frames import cell_labels
 from harborco.analysis.statistics import ALPHA
 from harborco.files.data import USERS
-from harborco.questionnaire.emotion_test.items import LETTERS
-from harborco.reports import formats, style
-from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
+from harborco.reports import columns, formats, style
+from harborco.reports.parts import Figure, Options, Section, Table
 from harborco.store.reader import StoredRun
 
 if TYPE_CHECKING:
@@ -42,57 +41,39 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     return [Section("Emotion test", exhibits=[table, *figures, *tests], findings=findings, methods=_methods(runs))]
 
 
-def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
-    for trial in run.trials_of(KIND):
-        if only not in (None, trial.id) or not trial.record:
-            continue
-        texts, setup, entries = run.texts(trial.id), run.setup(trial.setup), []
-        asked = zip(items_of(run, trial), trial.record["answers"], texts["orders"], texts["replies"], strict=False)
-        for turn, (item, answer, order, reply) in enumerate(asked):
-            shown = {place: f"{LETTERS[at]}) {item.options[place]}" for at, place in enumerate(order)}
-            notes = {"options": "\n".join(shown.values()), "key": shown[item.key]}
-            marks = [] if answer is None else [("right" if answer == item.key else "wrong", answer == item.key)]
-            flags = trial.record["flags"].get(str(turn), ())
-            entries.append(Entry(item.question, reply, notes, shown.get(answer, ""), marks, flags, turn))
-        score = f"{sum(right for entry in entries for _, right in entry.marks)} of {len(entries)}"
-        facts = {"Agent": setup["model"]["agent"], "Strategy": setup["emotion"], "Score": score}
-        yield Transcript(trial.id, trial.status, entries, facts)
-
-
 def _scores(scores: Scores) -> Table:
     data = scores.table()
-    columns: dict[str, Any] = {
+    shown: dict[str, Any] = {
         "Condition": cell_labels(data, scores.design.factors),
         "Trials": data["trials"],
         "Items": data["items"],
-        "Sum": [formats.number(total, int(data["trials"].max() > 1)) for total in data["sum"]],
-        "M": [formats.interval(mean, low, high, 2) for mean, low, high in data[["mean", "low", "high"]].to_numpy()],
-        "SD": [formats.number(sd, 2) for sd in data["sd"]],
-        "Chance": [formats.number(chance, 2) for chance in data["chance"]],
-        **{formats.heading(flag): data[flag] for flag in FLAGS if flag == "unreadable" or data[flag].any()},
+        "Sum": columns.numbers(data["sum"], 1 if data["trials"].max() > 1 else 0),
+        "M": columns.means(data, "mean", 2),
+        "SD": columns.numbers(data["sd"]),
+        "Chance": columns.numbers(data["chance"]),
+        **columns.flags(data),
     }
     if data["unreadable"].any():
-        columns["M of readable"] = [formats.number(mean, 2) for mean in data["mean_of_readable"]]
+        shown["M of readable"] = columns.numbers(data["mean_of_readable"])
     note = "An item scores 1 if it is right. An unreadable answer scores 0, and is counted. M has its 95% interval."
-    return Table("emotion-scores", "Scores on the emotion test", pd.DataFrame(columns), data, notes=[note])
+    return Table("emotion-scores", "Scores on the emotion test", pd.DataFrame(shown), data, notes=[note])
 
 
 def _tests(scores: Scores) -> list[Table]:
     if (data := scores.tests()).empty:
         return []
-    columns: dict[str, Any] = {
+    shown: dict[str, Any] = {
         "Comparison": data["first"] + " − " + data["second"],
         **({"Within": data["within"]} if data["within"].any() else {}),
         "Items better": data["better"],
         "Items worse": data["worse"],
-        "Difference": [formats.points(*effect) for effect in data[["difference", "low", "high"]].to_numpy()],
+        "Difference": columns.points(data),
         "Test": data["test"],
-        "p": data["p"].map(formats.p_value),
-        "Holm p": data["p_holm"].map(formats.p_value),
+        **columns.p_values(data),
     }
-    bold = frozenset((row, len(columns) - 1) for row, p in enumerate(data["p_holm"]) if p < ALPHA)
+    bold = columns.significant(data, shown)
     note = "Paired by item. Differences are in percentage points, with 95% intervals. Bold: Holm-adjusted p < .05."
-    return [Table("emotion-tests", "Differences on the emotion test", pd.DataFrame(columns), data, bold, [note])]
+    return [Table("emotion-tests", "Differences on the emotion test", pd.DataFrame(shown), data, bold, [note])]
 
 
 def _finding(table: Table, tests: Sequence[Table]) -> str:
@@ -110,7 +91,7 @@ def _finding(table: Table, tests: Sequence[Table]) -> str:
 
 def _methods(runs: Sequence[StoredRun]) -> list[str]:
     sentences = []
-    for setup in (run.setup(name) for run in runs for name in dict.fromkeys(t.setup for t in run.trials_of(KIND))):
+    for setup in (setup for run in runs for setup in run.setups_of(KIND).values()):
         source, items = setup["test"]["source"], formats.count(len(setup["test"]["items"]), "item")
         origin = "supplied by the user" if source == USERS else f"{source.capitalize()}: model-written, not validated"
         order = "the file's order" if setup["shuffle_seed"] is None else "a seeded order that all strategies shared"
@@ -123,8 +104,8 @@ def _draw(scores: Scores) -> "matplotlib.figure.Figure":
     from matplotlib.ticker import MaxNLocator
 
     labels = cell_labels(scores.design.table, scores.design.factors)
-    columns = 2 if len(labels) <= 3 else 3
-    width, height = style.COLUMN if columns == 2 else style.PAGE, 2.3 + 0.15 * (len(labels) // columns)
+    across = 2 if len(labels) <= 3 else 3
+    width, height = style.COLUMN if across == 2 else style.PAGE, 2.3 + 0.15 * (len(labels) // across)
     figure, axes = style.subplots(width=width, height=height)
     chances = set()
     for cell, label in enumerate(labels):
@@ -139,5 +120,5 @@ def _draw(scores: Scores) -> "matplotlib.figure.Figure":
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.grid(axis="y")
-    figure.legend(loc="outside upper center", ncols=columns)
+    figure.legend(loc="outside upper center", ncols=across)
     return figure

@@ -1,9 +1,10 @@
 """Numbers and words as tables and sentences show them. What is missing is a dash."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from harborco.analysis.statistics import Comparison
+if TYPE_CHECKING:
+    from harborco.analysis.statistics import Comparison
 
 MISSING = "–"
 
@@ -63,7 +64,7 @@ def p_clause(p: Any) -> str:
     return f"p = {p_value(p)}".replace("= <", "< ")
 
 
-def comparison(symbol: str, test: Comparison) -> str:
+def comparison(symbol: str, test: "Comparison") -> str:
     """`F(2, 70) = 3.30, p = .043`."""
     if is_missing(test.p):
         return MISSING

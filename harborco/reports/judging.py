@@ -1,6 +1,6 @@
 """Tables and figures of a judge's labels. Each says that they are a model's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ import pandas as pd
 
 from harborco.analysis import frames, judging
 from harborco.judging.questions import BUILT_IN, Question
-from harborco.reports import formats
-from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
+from harborco.reports import columns, formats
+from harborco.reports.parts import Figure, Options, Section, Table
 from harborco.reports.plots import rates_plot
 from harborco.store.reader import StoredRun, run_names
 
@@ -46,26 +46,6 @@ def label_sections(runs: Sequence[StoredRun], options: Options) -> list[Section]
         for judged in judging.judged_runs(run).values()
     ]
     return list(map(_section, _by_question(found)))
-
-
-def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
-    trials, asked = {trial.id: trial for trial in run.trials_of(judging.KIND)}, judging.askings(run)
-    for trial_id, texts in [(only, run.texts(only))] if only else run.all_texts():
-        if (trial := trials.get(trial_id)) and (record := trial.record):
-            question, model = asked[trial.setup]
-            outcome = record.get("label") or ("unreadable" if trial.status == "complete" else trial.status)
-            entries = [
-                Entry(record["speaker"] or "Passage", texts["text"]),
-                Entry(
-                    "Judge",
-                    texts.get("reason", ""),
-                    headline=f"Model-labelled: {outcome}",
-                    flags=record.get("flags", ()),
-                    turn=record["turn"],
-                ),
-            ]
-            facts = {"Question": question.text, "Judge": model.agent, "Judged trial": record["trial"]}
-            yield Transcript(trial_id, outcome, entries, facts)
 
 
 def _own(runs: Sequence[StoredRun]) -> list[_Labelled]:
@@ -134,18 +114,15 @@ def _caption(labelled: _Labelled) -> str:
 def _table(labelled: _Labelled, shares: pd.DataFrame) -> Table:
     labels = list(labelled.question.labels)
     cells = shares.iloc[:: len(labels)]
-    columns: Mapping[tuple[str, str], list[str]] = {
+    shown = {
         ("", "Cell"): frames.cell_labels(cells, _rows(labelled)),
-        ("", "Trials"): [formats.number(n, 0) for n in cells["trials"]],
-        ("", "Turns"): [formats.number(n, 0) for n in cells["n"]],
-        **{
-            ("Model-labelled", str(label)): list(map(formats.rate, rows["rate"], rows["low"], rows["high"]))
-            for label, rows in shares.groupby("label", sort=False)
-        },
+        ("", "Trials"): columns.numbers(cells["trials"], 0),
+        ("", "Turns"): columns.numbers(cells["n"], 0),
+        **{("Model-labelled", str(label)): columns.rates(rows) for label, rows in shares.groupby("label", sort=False)},
     }
     data = shares.assign(model_labelled_by=labelled.judges)
     return Table(
-        f"labels-{labelled.name}", _caption(labelled), pd.DataFrame(columns), data, notes=[_UNIT, *_gaps(labelled)]
+        f"labels-{labelled.name}", _caption(labelled), pd.DataFrame(shown), data, notes=[_UNIT, *_gaps(labelled)]
     )
 
 

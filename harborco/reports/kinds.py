@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
+from types import ModuleType
 from typing import Protocol, cast
 
 from harborco.analysis.kinds import main_kinds
@@ -17,13 +18,15 @@ class Reporter(Protocol):
 
     def sections(self, runs: Sequence[StoredRun], options: Options) -> list[Section]: ...
 
-    def transcripts(self, run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]: ...
-
 
 def reporter(kind: str) -> Reporter:
+    return cast(Reporter, _module("harborco.reports", kind))
+
+
+def _module(package: str, kind: str) -> ModuleType:
     if kind not in KINDS:  # The name comes from a run folder, which may be someone else's.
         raise unknown("kind of study", kind, KINDS)
-    return cast(Reporter, import_module(f"harborco.reports.{kind}"))
+    return import_module(f"{package}.{kind}")
 
 
 def by_kind(runs: Sequence[StoredRun]) -> dict[str, list[StoredRun]]:
@@ -32,29 +35,27 @@ def by_kind(runs: Sequence[StoredRun]) -> dict[str, list[StoredRun]]:
 
 
 def transcript_of(run: StoredRun, prefix: str | None, options: Options) -> Transcript:
-    if not run.trials:
+    if not run.kinds:
         raise InputError(f"{run.folder} holds no trials yet")
-    played = (trial for kind in _main_first(run) for trial in run.trials_of(kind) if trial.status == "complete")
-    trial = run.trial(prefix) if prefix else next(played, run.trials[0])
-    return _with_error(trial, next(iter(reporter(trial.kind).transcripts(run, options, trial.id)), None))
+    trial = run.trial(prefix) if prefix else run.first_trial(_main_first(run))
+    return next(_transcripts(run, trial.kind, [trial], options))
 
 
 def all_transcripts(run: StoredRun, options: Options) -> Iterator[tuple[StoredTrial, Transcript]]:
-    """Of every trial that has begun. One that failed before it had anything to show still gives its error."""
+    """Of every trial that has begun."""
     for kind in _main_first(run):
-        waiting = {trial.id: trial for trial in run.trials_of(kind) if trial.record or trial.status != "incomplete"}
-        for transcript in reporter(kind).transcripts(run, options):
-            if trial := waiting.pop(transcript.trial, None):
-                yield trial, _with_error(trial, transcript)
-        yield from ((trial, _with_error(trial, None)) for trial in waiting.values())
+        begun = [trial for trial in run.trials_of(kind) if trial.record or trial.status != "incomplete"]
+        yield from zip(begun, _transcripts(run, kind, begun, options), strict=True)
 
 
 def _main_first(run: StoredRun) -> list[str]:
     return list(dict.fromkeys([*main_kinds(run), *run.kinds]))
 
 
-def _with_error(trial: StoredTrial, transcript: Transcript | None) -> Transcript:
-    transcript = transcript or Transcript(trial.id, trial.status, ())
-    if trial.error and not any(trial.error in fact for fact in transcript.facts.values()):
-        return replace(transcript, facts={**transcript.facts, "Error": trial.error})
-    return transcript
+def _transcripts(run: StoredRun, kind: str, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]:
+    """A trial that failed before it had anything to show still gives its error."""
+    transcripts = _module("harborco.reports.transcripts", kind).transcripts
+    recorded = transcripts(run, [trial for trial in trials if trial.record], options)
+    for trial in trials:
+        transcript = next(recorded) if trial.record else Transcript(trial.id, trial.status, ())
+        yield replace(transcript, facts={**transcript.facts, "Error": trial.error}) if trial.error else transcript

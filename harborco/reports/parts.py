@@ -4,7 +4,10 @@ The module `harborco.reports.KIND` defines:
 
     summary(runs: Sequence[StoredRun], options: Options) -> list[Table]      for the terminal; quick
     sections(runs: Sequence[StoredRun], options: Options) -> list[Section]   for the report
-    transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]
+
+`harborco.reports.transcripts.KIND` defines, for trials that have a record:
+
+    transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]   one each
 
 and `harborco.analysis.KIND` defines `trials(run, ...)` and `turns(run, ...)`, which give frames. Each is given
 only runs that hold its kind, and must cope with trials that are not complete. The shared report adds the status of
@@ -56,6 +59,10 @@ class Table:
     bold: frozenset[tuple[int, int]] = frozenset()
     """(row, column) positions in `shown`."""
     notes: Sequence[str] = ()
+
+    def placed(self, where: str) -> "Table":
+        """One of several alike, told apart by an ending such as ` (gpt-4)`."""
+        return replace(self, name=self.name + where, caption=self.caption + where)
 
 
 @dataclass(frozen=True)

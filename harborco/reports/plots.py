@@ -24,7 +24,7 @@ def rates_plot(
     label: str = "Rate",
     references: Mapping[str, float] | None = None,
 ) -> "matplotlib.figure.Figure":
-    """Dots with intervals, from the columns `rate`, `low` and `high` (0 to 1) that `frames.rates` gives.
+    """Dots with intervals, from the columns `rate`, `low` and `high` (0 to 1).
 
     `rows` names the factors down the side, `series` the one told apart by colour, and `panels` the one across.
     `references` are named vertical lines. A `chance` column, if there is one, is marked in each row.

@@ -1,21 +1,23 @@
-"""The manipulation check's tables, figure and transcripts."""
+"""The manipulation check's tables and figure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from harborco.analysis import questionnaire
-from harborco.analysis.frames import FLAGS, cell_labels, cells, join_runs, per_cell, varying
-from harborco.analysis.questionnaire import KIND, LEAST_ANSWERED, items_of, targets_of
+from harborco.analysis.frames import cell_labels, cells, join_runs, varying
+from harborco.analysis.labels import FLAGS
+from harborco.analysis.questionnaire import KIND, LEAST_ANSWERED, items_of
 from harborco.analysis.statistics import ALPHA
 from harborco.personas.design import WORDING
 from harborco.personas.inventory import describe
-from harborco.personas.items import POINTS, SCALE
-from harborco.reports import formats, style
-from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
+from harborco.personas.items import POINTS
+from harborco.reports import columns, formats, style
+from harborco.reports.parts import Figure, Options, Section, Table
 from harborco.store.reader import StoredRun
 
 if TYPE_CHECKING:
@@ -32,36 +34,10 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     frame = join_runs(runs, questionnaire.trials)
     fidelity = _fidelity(frame)
     caption = "Intended against measured traits. A dot is a trial, moved sideways a little. On the line, the two agree."
-    figures = [Figure("intended-measured", caption, partial(_draw, frame)) for _ in fidelity]
-    exhibits: list[Table | Figure] = [
-        *figures,
-        *fidelity,
-        _profiles(runs, frame),
-        *map(_reliability, runs),
-        _health(frame),
-    ]
+    figures = [Figure("intended-measured", caption, partial(_draw, frame))] if fidelity else []
+    tables = [*fidelity, _profiles(runs, frame), *map(_reliability, runs), _health(frame)]
     findings = [_finding(table.data) for table in fidelity]
-    return [Section("Manipulation check", exhibits=exhibits, findings=findings, methods=_methods(runs))]
-
-
-def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
-    for trial in run.trials_of(KIND):
-        if only not in (None, trial.id) or not trial.record:
-            continue
-        asked = zip(items_of(run, trial), trial.record["answers"], run.texts(trial.id).get("replies", ()), strict=False)
-        entries = [
-            Entry(
-                speaker=item.statement,
-                text=reply,
-                headline=f"{answer}: {SCALE[answer - 1]}" if answer else "",
-                flags=trial.record["flags"].get(str(turn), ()),
-                turn=turn,
-            )
-            for turn, (item, answer, reply) in enumerate(asked)
-        ]
-        targets = ", ".join(f"{trait} {target:.3g}" for trait, target in targets_of(trial).items())
-        facts = {"Agent": run.setup(trial.setup)["model"]["agent"], "Persona": targets or "none"}
-        yield Transcript(trial.id, trial.status, entries, facts)
+    return [Section("Manipulation check", exhibits=[*figures, *tables], findings=findings, methods=_methods(runs))]
 
 
 def _profiles(runs: Sequence[StoredRun], frame: pd.DataFrame) -> Table:
@@ -85,45 +61,41 @@ def _fidelity(frame: pd.DataFrame) -> list[Table]:
     by, data = questionnaire.fidelity(frame)
     if data.empty:
         return []
-    gaps = data[["gap", "low", "high"]].to_numpy()
-    columns: dict[str, Any] = {
+    shown = _labels(data, by) | {
         "n": data["n"],
-        "Spearman's ρ": [formats.number(rho, 2) for rho in data["rho"]],
-        "p": data["p"].map(formats.p_value),
-        "Holm p": data["p_holm"].map(formats.p_value),
-        "Mean error": [formats.number(error, 2) for error in data["error"]],
-        "High − low": [formats.interval(gap, low, high, 2, True) for gap, low, high in gaps],
+        "Spearman's ρ": columns.numbers(data["rho"]),
+        **columns.p_values(data),
+        "Mean error": columns.numbers(data["error"]),
+        "High − low": columns.means(data, "gap", 2, signed=True),
     }
-    shown = _labels(data, by).assign(**columns)
-    bold = frozenset((int(row), list(shown).index("Spearman's ρ")) for row in np.flatnonzero(data["p_holm"] < ALPHA))
+    bold = columns.significant(data, shown, "Spearman's ρ")
     note = (
         "Over the trials whose persona sets the trait. The error is the distance between the intended and the measured "
         "score. High − low compares targets of 6 or more with those of 2 or less, with a 95% interval. "
         "Bold: Holm-adjusted p < .05."
     )
-    return [Table("fidelity", "How closely measured traits follow intended ones", shown, data, bold, [note])]
+    return [
+        Table("fidelity", "How closely measured traits follow intended ones", pd.DataFrame(shown), data, bold, [note])
+    ]
 
 
 def _reliability(run: StoredRun) -> Table:
     data = questionnaire.reliability(run)
-    shown = _labels(data, list(data.columns[:-3])).assign(
-        n=data["n"], Alpha=[formats.number(a, 2) for a in data["alpha"]]
-    )
+    shown = _labels(data, list(data.columns[:-3])) | {"n": data["n"], "Alpha": columns.numbers(data["alpha"])}
     note = "Over all personas. Personas that differ widely raise it, so it is no match for a human sample's."
-    return Table("reliability", f"Cronbach's alpha in {run.folder.name}", shown, data, notes=[note])
+    return Table("reliability", f"Cronbach's alpha in {run.folder.name}", pd.DataFrame(shown), data, notes=[note])
 
 
 def _health(frame: pd.DataFrame) -> Table:
-    data = per_cell(frame, None, **{name: (name, "sum") for name in ("asked", *FLAGS)})
-    shown = data[["asked", *FLAGS]].rename(columns=formats.heading)
-    shown.insert(0, "Cell", cell_labels(data, varying(frame)))
     note = f"An unreadable answer is left out. A trait is scored if {LEAST_ANSWERED:.0%} of its items are answered."
-    return Table("answers", "Statements asked, and trouble with their answers", shown, data, notes=[note])
+    return columns.counts_table(
+        "answers", "Statements asked, and trouble with their answers", frame, ["asked", *FLAGS], note
+    )
 
 
-def _labels(data: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+def _labels(data: pd.DataFrame, by: Sequence[str]) -> dict[str, Any]:
     conditions = {"Condition": cell_labels(data, by)} if by else {}
-    return pd.DataFrame({**conditions, "Trait": [formats.heading(trait) for trait in data["trait"]]})
+    return {**conditions, "Trait": [formats.heading(trait) for trait in data["trait"]]}
 
 
 def _finding(data: pd.DataFrame) -> str:
@@ -135,7 +107,7 @@ def _finding(data: pd.DataFrame) -> str:
 
 
 def _methods(runs: Sequence[StoredRun]) -> list[str]:
-    setups = [run.setup(setup) for run in runs for setup in dict.fromkeys(t.setup for t in run.trials_of(KIND))]
+    setups = [setup for run in runs for setup in run.setups_of(KIND).values()]
     given = dict.fromkeys(describe(setup["persona"]["inventory"]) for setup in setups if "persona" in setup)
     asked = dict.fromkeys(describe(setup["questionnaire"]["source"]) for setup in setups)
     personas = [f"Personas were given in the system prompt as answers to {formats.listing(given)}."] if given else []
@@ -148,11 +120,11 @@ def _methods(runs: Sequence[StoredRun]) -> list[str]:
 def _draw(frame: pd.DataFrame) -> "matplotlib.figure.Figure":
     by, data = questionnaire.fidelity(frame)
     names = list(dict.fromkeys(data["trait"]))
-    columns = min(5, len(names))
-    rows = -(-len(names) // columns)
-    width = style.COLUMN if columns < 3 else style.PAGE
-    height = rows * (min(2.4, width / columns) + 0.1) + 0.3 + 0.25 * bool(by)
-    figure, grid = style.subplots(rows, columns, width, height, squeeze=False)
+    across = min(5, len(names))
+    rows = ceil(len(names) / across)
+    width = style.COLUMN if across < 3 else style.PAGE
+    height = rows * (min(2.4, width / across) + 0.1) + 0.3 + 0.25 * bool(by)
+    figure, grid = style.subplots(rows, across, width, height, squeeze=False)
     conditions, key = pd.Series(cell_labels(frame, by), index=frame.index), {}
     jitter = np.random.default_rng(0).uniform(-0.12, 0.12, len(frame))
     for axes, trait in zip(grid.flat, names, strict=False):

@@ -2,23 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import pandas as pd
 
 from harborco.analysis import ratings, statistics
 from harborco.analysis.design import compared_factors
-from harborco.analysis.frames import cell_label, cell_labels, cells, join_runs, per_cell, varying
+from harborco.analysis.frames import cell_labels, cells, join_runs, totals, varying
+from harborco.analysis.labels import cell_label
 from harborco.analysis.markers import load_lexicon
 from harborco.analysis.ratings import KIND
 from harborco.analysis.roleplay import FLAGS
-from harborco.reports import formats
-from harborco.reports.parts import Entry, Figure, Options, Section, Table, Transcript
+from harborco.reports import columns, formats
+from harborco.reports.parts import Figure, Options, Section, Table
 from harborco.reports.plots import intervals_plot
-from harborco.reports.roleplay import content_tables, entries
-from harborco.reports.roleplay_comparison import comparison_tables, finding
-from harborco.roleplay.ratings.kind import TURNS_APART
+from harborco.reports.roleplay.comparison import comparison_tables, content_tables, findings
 from harborco.roleplay.ratings.questions import Questionnaire
 from harborco.store.reader import StoredRun, StoredTrial, run_names
 
@@ -48,7 +47,7 @@ class _Group:
         return ratings.measures(self.items, self.questionnaire)
 
     def placed(self, tables: list[Table]) -> list[Table]:
-        return [replace(table, name=table.name + self.where, caption=table.caption + self.where) for table in tables]
+        return [table.placed(self.where) for table in tables]
 
 
 def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
@@ -67,20 +66,6 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     found = [_section("Ratings", rated, figures), _section("Ratings: content", content, [])] if groups else []
     exhibits = [_participants(frame), *_trouble(runs)]
     return [*found, Section("Participants", exhibits=exhibits, methods=list(dict.fromkeys(methods)))]
-
-
-def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
-    for trial in run.trials_of(KIND):
-        if only in (None, trial.id) and trial.record:
-            characters, lines = run.setup(trial.setup)["characters"], list[Entry]()
-            for position, (name, turns) in enumerate(run.texts(trial.id).get("conversations", {}).items()):
-                lines += [Entry(f"Conversation {position + 1}", headline=f"Architecture: {name}")]
-                lines += entries(characters[name]["scenario"], turns, position * TURNS_APART)
-                if answers := trial.record["ratings"].get(name):
-                    lines += [Entry("Ratings", ", ".join(f"{key}: {answer}" for key, answer in answers.items()))]
-            character = next(iter(characters.values()))
-            facts = {"Scenario": character["scenario"]["title"], "Agent": character["model"]["agent"]}
-            yield Transcript(trial.id, trial.record.get("left", trial.status), lines, facts | {"Partner": "a person"})
 
 
 def _groups(runs: Sequence[StoredRun], frame: pd.DataFrame) -> Iterator[_Group]:
@@ -107,8 +92,8 @@ def _rated(group: _Group) -> Iterator[list[Table]]:
 
 
 def _section(title: str, families: list[list[Table]], figures: list[Figure]) -> Section:
-    findings = [finding(table) for table, *_ in families if table.data["p"].count()]
-    return Section(title, exhibits=[*figures, *(table for tables in families for table in tables)], findings=findings)
+    tables = [table for family in families for table in family]
+    return Section(title, exhibits=[*figures, *tables], findings=findings(families))
 
 
 def _figure(group: _Group) -> Figure:
@@ -127,21 +112,20 @@ def _participants(frame: pd.DataFrame) -> Table:
     withdrew, counted = frame["left"] == "withdrew", frame["counted"]
     enrolled = frame["order"].notna() | withdrew
     marks = {"enrolled": enrolled, "counted": counted, "withdrew": withdrew, "partial": enrolled & ~counted & ~withdrew}
-    data = per_cell(frame.assign(**marks), places=("trial", "count"), **{name: (name, "sum") for name in marks})
-    shown = data[["places", *marks]].rename(columns=formats.heading)
-    shown.insert(0, "Cell", cell_labels(data, varying(frame)))
     note = (
         "Only those who rated every architecture are counted. Partial: they stopped, or a flagged or unreadable reply "
         "cut a conversation short. Those still taking part appear when they finish, or when the server stops."
     )
-    return Table("participants", "Participants", shown, data, notes=[note])
+    return columns.counts_table(
+        "participants", "Participants", frame.assign(places=1, **marks), ["places", *marks], note
+    )
 
 
 def _trouble(runs: Sequence[StoredRun]) -> Iterator[Table]:
     lines = join_runs(runs, ratings.turns)
     if lines[list(FLAGS)].to_numpy().any():
-        by, sums = [*varying(lines), "emotion"], {name: (name, "sum") for name in FLAGS}
-        data = per_cell(lines[lines["speaker"] == "character"], by, replies=("turn", "count"), **sums)
+        by, replies = [*varying(lines), "emotion"], lines[lines["speaker"] == "character"]
+        data = totals(replies.assign(replies=1), ["replies", *FLAGS], by)
         shown = data[["replies", *FLAGS]].rename(columns=formats.heading)
         shown.insert(0, "Architecture", cell_labels(data, by))
         yield Table("replies", "Trouble with the character's replies", shown, data)
@@ -170,7 +154,6 @@ def _demographics(group: _Group) -> Iterator[str]:
         if item.kind == "choice":
             described = ", ".join(f"{choice} {n}" for choice, n in Counter(answers).most_common())
         else:
-            described = (
-                f"M = {formats.number((values := pd.Series(answers)).mean())}, SD = {formats.number(values.std())}"
-            )
+            values = pd.Series(answers)
+            described = f"M = {formats.number(values.mean())}, SD = {formats.number(values.std())}"
         yield f"{formats.heading(key)} (given by {len(answers):,}): {described}."

@@ -13,7 +13,8 @@ from harborco.reports import health
 from harborco.reports.export import records
 from harborco.reports.kinds import by_kind, reporter
 from harborco.reports.parts import Options, Table, named_apart
-from harborco.reports.tables import to_html, to_markdown
+from harborco.reports.tables.html import to_html
+from harborco.reports.tables.markdown import to_markdown
 from harborco.store.reader import StoredRun
 
 

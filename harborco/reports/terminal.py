@@ -9,10 +9,10 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from harborco.files.text import printable
-from harborco.reports.fitting import GAP, Widths, fit, total
 from harborco.reports.formats import heading
-from harborco.reports.grid import Grid
 from harborco.reports.parts import Entry, Table, Transcript
+from harborco.reports.tables.fitting import GAP, Widths, fit, total
+from harborco.reports.tables.grid import Grid
 from harborco.store.reader import StoredCall
 
 _PIPE_WIDTH = 1000
@@ -30,21 +30,34 @@ def print_text(text: str, style: str = "", indent: int = 0) -> None:
 
 
 def print_table(table: Table) -> None:
+    print_grid(table.caption, Grid.of(table), table.notes, table.bold)
+
+
+def print_grid(
+    caption: str, grid: Grid, notes: Sequence[str] = (), bold: frozenset[tuple[int, int]] = frozenset()
+) -> None:
     """One row per line when piped. A terminal that is too narrow gets the columns in several parts."""
-    console, grid = Console(), Grid.of(table)
-    starred = table.bold if console.color_system is None else frozenset()
+    console = Console()
+    starred = bold if console.color_system is None else frozenset()
     for row, column in starred:
         grid.rows[row][column] += "*"
     grid, parts, constants = fit(grid, console.width if console.is_terminal else _PIPE_WIDTH)
-    print_text(table.caption, "bold")
+    print_text(caption, "bold")
     if constants:
         print_text("; ".join(f"{grid.full_headers[column]}: {grid.rows[0][column]}" for column in constants))
     for number, widths in enumerate(parts):
         console.line(min(number, 1))
-        _print_part(grid, widths, table.bold)
-    for note in (*table.notes, *(["* stands for bold."] if starred else [])):
+        _print_part(grid, widths, bold)
+    for note in _starred(notes) if starred else notes:
         print_text(note, "dim")
     console.line()
+
+
+def _starred(notes: Sequence[str]) -> list[str]:
+    """Where there is no bold, the note that explains it explains the star."""
+    if any("Bold:" in note for note in notes):
+        return [note.replace("Bold:", "*:").replace("is bold", "has one") for note in notes]
+    return [*notes, "* stands for bold."]
 
 
 def _print_part(grid: Grid, widths: Widths, bold: frozenset[tuple[int, int]]) -> None:

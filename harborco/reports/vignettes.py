@@ -5,28 +5,17 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from harborco.analysis import frames, vignettes
-from harborco.framing.batch import drafts_in, shortfall
 from harborco.framing.story import TEMPLATES
 from harborco.reports import formats
-from harborco.reports.parts import Entry, Options, Section, Table, Transcript
+from harborco.reports.parts import Options, Section, Table
+from harborco.reports.transcripts.vignettes import VERDICTS
 from harborco.store.reader import StoredRun
-
-VERDICTS = {
-    "accepted": "Accepted",
-    "incomplete": "Lacks a part",
-    "labels": "Names an action by label or place",
-    "names_game": "Names the game",
-    "prints_payoffs": "Prints payoffs",
-    "duplicate": "Near-duplicate",
-    "wrong_order": "Wrong order of outcomes",
-    "unchecked": "No readable check",
-}
 
 
 def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
     batches = _batches(runs)
     written = batches[batches["source"] != TEMPLATES]
-    cells = _cells(batches)
+    cells = frames.totals(batches, vignettes.COUNTS)
     short = cells[cells["accepted"] < cells["wanted"]]
     return [
         *([_verdicts(written)] if len(written) else []),
@@ -39,7 +28,7 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     written = batches[batches["source"] != TEMPLATES]
     if written.empty:
         return [Section("Stories", exhibits=summary(runs, options))]
-    setups = [run.setup(setup) for run in runs for setup in dict.fromkeys(t.setup for t in run.trials_of("vignettes"))]
+    setups = [setup for run in runs for setup in run.setups_of(vignettes.KIND).values()]
     checkers = formats.listing(dict.fromkeys(setup["checker"]["agent"] for setup in setups if "checker" in setup))
     rejected, drafts = written["rejected"].sum(), written["written"].sum()
     outcome = f"{rejected:,} of {formats.count(drafts, 'draft')} ({formats.percent(rejected / (drafts or 1))})"
@@ -53,32 +42,9 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     return [Section("Stories", [], tables, [f"Of the writer's stories, {outcome} were rejected."], [method])]
 
 
-def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
-    for trial in run.trials_of(vignettes.KIND):
-        if trial.record and only in (None, trial.id):
-            source = trial.record["source"]
-            entries = [
-                Entry(
-                    "Template" if source == TEMPLATES else "Writer",
-                    "\n".join(f"{formats.heading(name)}: {part}" for name, part in draft.story or ()),
-                    headline=VERDICTS[draft.verdict],
-                    turn=draft.turn,
-                )
-                for draft in drafts_in(run.texts(trial.id))
-            ]
-            outcome = "short" if shortfall(trial.record) else "written"
-            yield Transcript(
-                trial.id, outcome if trial.status == "complete" else trial.status, entries, {"Stories": source}
-            )
-
-
 def _batches(runs: Sequence[StoredRun]) -> pd.DataFrame:
     batches = frames.join_runs(runs, vignettes.trials)
     return batches[batches["status"] == "complete"]
-
-
-def _cells(batches: pd.DataFrame, by: Sequence[str] | None = None) -> pd.DataFrame:
-    return frames.per_cell(batches, by, **{name: (name, "sum") for name in vignettes.COUNTS})
 
 
 def _verdicts(batches: pd.DataFrame) -> Table:
@@ -104,7 +70,8 @@ def _verdicts(batches: pd.DataFrame) -> Table:
 def _by_factor(batches: pd.DataFrame) -> Iterator[Table]:
     """Where the checks reject more, the stories that remain are the more selected."""
     if names := frames.varying(batches):
-        levels = [_cells(batches, [name]).rename(columns={name: "level"}).astype({"level": str}) for name in names]
+        sums = [frames.totals(batches, vignettes.COUNTS, [name]).rename(columns={name: "level"}) for name in names]
+        levels = [each.astype({"level": str}) for each in sums]
         data = pd.concat(levels, keys=names, names=["factor"]).reset_index("factor").reset_index(drop=True)
         yield _cell_table(data, "stories-by-factor", "Stories by each factor")
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -18,7 +18,7 @@ PartT = TypeVar("PartT", bound=BaseModel)
 _TRIALS = """
 SELECT plan.trial, cell, plan.setup, plan.repeat, coalesce(status, 'incomplete'), fault, error, coalesce(record, '{}'),
        kind, factors
-FROM plan JOIN cells ON cell = number LEFT JOIN trials ON id = plan.trial ORDER BY position"""
+FROM plan JOIN cells ON cell = number LEFT JOIN trials ON id = plan.trial"""
 _SUPERSEDED = """
 SELECT count(*) FROM (SELECT id FROM trials UNION SELECT trial FROM calls) WHERE id NOT IN (SELECT trial FROM plan)"""
 _USAGE = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cost"
@@ -98,25 +98,38 @@ class StoredRun:
         self.folder = folder
         self._path = (folder / DATABASE).resolve()
         if not self._path.is_file():
-            why = (
-                "it is a file"
-                if folder.is_file()
-                else f"it has no {DATABASE}"
-                if folder.exists()
-                else "it does not exist"
-            )
+            lack = f"it has no {DATABASE}" if folder.exists() else "it does not exist"
+            why = "it is a file" if folder.is_file() else lack
             raise InputError(f"{folder} is not a run folder: {why}. Name the folder that a run was saved in.")
+        self._db: sqlite3.Connection | None = None
+        self._setups: dict[str, dict[str, str]] = {}
         self._documents: dict[str, Any] = {}
         self._parsed: dict[tuple[str, type], Any] = {}
         with storage_errors(folder), closing(self._connect()) as db:
             if not stored_format(db, folder) or not db.execute("SELECT 1 FROM invocations").fetchone():
                 raise InputError(f"{folder} holds no study yet")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process sees the same trials as this one, even of a study that is still running."""
+        return StoredRun, (self.folder,), {"trials": self.trials, "invocations": self.invocations}
+
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=60)
+        return sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=60, check_same_thread=False)
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """For many small queries. Otherwise each has its own connection, so that a loaded run holds no file open."""
+        with storage_errors(self.folder):
+            db = self._connect()
+        outer, self._db = self._db, db
+        try:
+            yield
+        finally:
+            self._db = outer
+            db.close()
 
     def query(self, sql: str, *parameters: object) -> Iterator[Any]:
-        with storage_errors(self.folder), closing(self._connect()) as db:
+        with storage_errors(self.folder), nullcontext(self._db) if self._db else closing(self._connect()) as db:
             yield from db.execute(sql, parameters)
 
     @cached_property
@@ -135,27 +148,45 @@ class StoredRun:
 
     @cached_property
     def trials(self) -> list[StoredTrial]:
+        return self._select("ORDER BY position")
+
+    def _select(self, clause: str, *parameters: object) -> list[StoredTrial]:
         return [
             StoredTrial._make((*head, orjson.loads(record), kind, orjson.loads(factors)))
-            for *head, record, kind, factors in self.query(_TRIALS)
+            for *head, record, kind, factors in self.query(f"{_TRIALS} {clause}", *parameters)
         ]
 
     @cached_property
+    def size(self) -> int:
+        """The number of trials, without reading them."""
+        return int(next(self.query("SELECT count(*) FROM plan"))[0])
+
+    @cached_property
     def kinds(self) -> list[str]:
-        return list(dict.fromkeys(trial.kind for trial in self.trials))
+        if "trials" in vars(self):
+            return list(dict.fromkeys(trial.kind for trial in self.trials))
+        sql = "SELECT kind FROM plan JOIN cells ON cell = number GROUP BY kind ORDER BY min(position)"
+        return [kind for (kind,) in self.query(sql)]
 
     def trials_of(self, kind: str) -> list[StoredTrial]:
         return [trial for trial in self.trials if trial.kind == kind]
 
     def trial(self, prefix: str) -> StoredTrial:
         """A trial by the start of its id."""
-        found = [trial for trial in self.trials if trial.id.startswith(prefix.strip().lower())]
+        found = self._select("WHERE instr(plan.trial, ?) = 1", prefix.strip().lower().encode(errors="replace").decode())
         if len(found) != 1:
             raise InputError(
                 f'{len(found) or "no"} trials in {self.folder} have an id that starts with "{prefix}". '
                 f"For the ids, run: harborco show {self.folder} --list"
             )
         return found[0]
+
+    def first_trial(self, kinds: Sequence[str]) -> StoredTrial:
+        """The first complete one, of the first of these kinds that has any. Failing that, the first of all."""
+        for kind in kinds:
+            if found := self._select("WHERE status = 'complete' AND kind = ? ORDER BY position LIMIT 1", kind):
+                return found[0]
+        return self._select("ORDER BY position LIMIT 1")[0]
 
     @cached_property
     def superseded(self) -> int:
@@ -173,7 +204,7 @@ class StoredRun:
 
     def shown_calls(self, trial: StoredTrial) -> list[StoredCall]:
         """What a participant typed before withdrawing stays in the journal, and is shown nowhere."""
-        return self.calls(trial.id) if trial.id in self.journalled and trial.record.get("left") != "withdrew" else []
+        return self.calls(trial.id) if trial.record.get("left") != "withdrew" else []
 
     def calls(self, trial: str) -> list[StoredCall]:
         sql = "SELECT turn, purpose, attempt, agent, request, answer FROM calls WHERE trial = ? ORDER BY rowid"
@@ -182,18 +213,14 @@ class StoredRun:
             for *key, agent, request, answer in self.query(sql, trial)
         ]
         # Not through `document`: each trial can have starts of its own, such as personas, which would pile up there.
-        wanted = list({start for call in calls for _, start, _ in call.request["messages"]})
-        starts = {start: orjson.loads(content) for start, content in self.query(_DOCUMENTS, to_json(wanted))}
+        wanted = list({start for call in calls for _, start, _ in call.request["messages"] if start})
+        rows = self.query(_DOCUMENTS, to_json(wanted)) if wanted else ()
+        starts = {start: orjson.loads(content) for start, content in rows}
         for call in calls:
             messages = [(role, starts.get(start, ""), rest) for role, start, rest in call.request["messages"]]
             call.request["messages"] = [(role, start + rest) for role, start, rest in messages]
             call.shared.extend(len(start) for _, start, _ in messages)
         return calls
-
-    @cached_property
-    def journalled(self) -> set[str]:
-        """The trials that have any calls."""
-        return {trial for (trial,) in self.query("SELECT DISTINCT trial FROM calls")}
 
     def call_groups(self) -> list[CallGroup]:
         """Of the current study's trials."""
@@ -205,11 +232,15 @@ class StoredRun:
 
     def setup(self, setup: str) -> dict[str, Any]:
         """A setup's parts. Those at their default are absent."""
-        return {name: self.document(document) for name, document in self._setups[setup].items()}
+        return {name: self.document(document) for name, document in self._parts(setup).items()}
+
+    def setups_of(self, kind: str) -> dict[str, dict[str, Any]]:
+        """By id, in the study's order."""
+        return {setup: self.setup(setup) for setup in dict.fromkeys(trial.setup for trial in self.trials_of(kind))}
 
     def part(self, setup: str, name: str, schema: type[PartT]) -> PartT:
         """One part of a setup, such as its game. Setups that share the part get the same object."""
-        key = (self._setups[setup][name], schema)
+        key = (self._parts(setup)[name], schema)
         if key not in self._parsed:
             self._parsed[key] = schema.model_validate(self.document(key[0]))
         part: PartT = self._parsed[key]
@@ -221,9 +252,13 @@ class StoredRun:
             self._documents[document] = orjson.loads(content)
         return self._documents[document]
 
-    @cached_property
-    def _setups(self) -> dict[str, dict[str, str]]:
-        return {setup: orjson.loads(parts) for setup, parts in self.query("SELECT id, parts FROM setups")}
+    def _parts(self, setup: str) -> dict[str, str]:
+        """Whoever has read all trials will want all setups, which one query gives far sooner."""
+        if setup not in self._setups:
+            sql = "SELECT id, parts FROM setups"
+            rows = self.query(sql) if "trials" in vars(self) else self.query(f"{sql} WHERE id = ?", setup)
+            self._setups |= {name: orjson.loads(parts) for name, parts in rows}
+        return self._setups[setup]
 
 
 def run_names(runs: Sequence[StoredRun]) -> list[str]:

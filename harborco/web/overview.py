@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from harborco.analysis.frames import cell_label
+from harborco.analysis.labels import cell_label
 from harborco.errors import InputError
 from harborco.negotiation.negotiators.lookup import RULES, check_negotiator
 from harborco.roleplay.ratings.kind import Terms

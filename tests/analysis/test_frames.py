@@ -49,11 +49,9 @@ def test_cells_never_share_a_label():
     assert len(set(frames.cell_labels(cells, ["a", "b"]))) == 2
 
 
-def test_failed_trials_count_in_health_and_never_in_rates(tmp_path):
+def test_failed_trials_are_counted_by_fault(tmp_path):
     trials = columns(write_run(tmp_path, [{}], ["complete", "complete", "service", "filtered", None]))
-    trials = trials.assign(success=[True, False, False, True, False], reasked=[1, 2, 0, 0, 0])
-    assert frames.rates(trials, "success").loc[0, ["successes", "n", "rate"]].tolist() == [1, 2, 0.5]
-    assert frames.health(trials, ["reasked"]).to_dict("records") == [
+    assert frames.health(trials).to_dict("records") == [
         {
             "planned": 5,
             "complete": 2,
@@ -62,11 +60,10 @@ def test_failed_trials_count_in_health_and_never_in_rates(tmp_path):
             "service": 1,
             "filtered": 1,
             "overflow": 0,
-            "reasked": 3,
         }
     ]
 
 
 def test_a_cell_without_complete_trials_keeps_its_row(tmp_path):
-    trials = columns(write_run(tmp_path, [{"a": 1}, {"a": 2}], [None])).assign(success=pd.NA)
-    assert frames.rates(trials, "success")["n"].tolist() == [0, 0]
+    trials = columns(write_run(tmp_path, [{"a": 1}, {"a": 2}], [None]))
+    assert frames.health(trials)["complete"].tolist() == [0, 0]

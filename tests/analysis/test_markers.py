@@ -12,7 +12,7 @@ from harborco.analysis import markers
 from harborco.analysis.markers import Lexicon, count_markers, load_lexicon, valence
 from harborco.analysis.markers.lexicon import tokens
 from harborco.errors import InputError
-from harborco.reports.markers import TABLE_1
+from harborco.reports.negotiation.markers import TABLE_1
 
 DIC = "%\n1\ti\n\t2\ttentat (Tentative)\n3\tposemo\n%\ni\t1\nI’m\t1\nkind of\t2\nkind*\t3\nkindl*\t2\t3\n:)\t3\n"
 DICX = "DicTerm,i,tentat,posemo\ni,X,,\nI’m,X,,\nkind of,,X,\nkind*,,,X\nkindl*,,x,1\n:),,,X\n"

@@ -14,7 +14,7 @@ import harborco
 from harborco.analysis import statistics
 from harborco.analysis.markers import load_lexicon
 from harborco.analysis.roleplay import compare, content
-from harborco.reports.roleplay import content_tables
+from harborco.reports.roleplay.comparison import content_tables
 from tests.fake_server import prompt_of
 
 

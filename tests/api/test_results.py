@@ -134,7 +134,7 @@ def test_power(cli):
 
 
 def test_methods_give_the_parameters_that_were_sent(troubled):
-    from harborco.reports.methods import shared_methods
+    from harborco.reports.page.methods import shared_methods
 
     model, trials, software = shared_methods([troubled.stored])
     assert "compatible:m (served as fake) answered 8 calls" in model

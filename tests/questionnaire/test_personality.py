@@ -73,7 +73,7 @@ def test_a_faithful_respondent_measures_as_intended(check, server):
     [row] = found["fidelity"].data.to_dict("records")
     assert (row["trait"], row["n"], row["rho"], row["error"]) == ("agreeableness", 8, pytest.approx(1), 0)
     assert found["traits"].shown["Agreeableness"][0] == "4.00"
-    [transcript] = report.transcripts(run.stored, Options(), trials["trial"].iloc[0])
+    transcript = run.transcript(trials["trial"].iloc[0])
     assert len(transcript.entries) == 30
 
 

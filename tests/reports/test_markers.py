@@ -7,7 +7,7 @@ from scipy import stats
 
 import harborco
 from harborco.analysis.markers.contrasts import Contrast, Design, compare, trial_markers
-from harborco.reports.markers import TABLE_1, marker_section
+from harborco.reports.negotiation.markers import TABLE_1, marker_section
 from harborco.reports.parts import Options
 from tests.analysis.negotiation.scripted import MAJORITY, trial, write
 from tests.fake_server import prompt_of

@@ -1,7 +1,7 @@
 import pytest
 
 from harborco.errors import HarborcoError, InputError
-from harborco.reports.output import MANIFEST, replacing
+from harborco.reports.page.output import MANIFEST, replacing
 
 
 def write(folder, *names, content="report"):

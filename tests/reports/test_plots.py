@@ -1,13 +1,14 @@
 from itertools import product
 
 import matplotlib
+import numpy as np
 import pandas as pd
 import pytest
 
-from harborco.analysis.frames import as_factor, rates
+from harborco.analysis.frames import as_factor
+from harborco.analysis.statistics import wilson
 from harborco.reports import style
-from harborco.reports.figures import write_figure
-from harborco.reports.parts import Figure
+from harborco.reports.page.figures import save_figure
 from harborco.reports.plots import rates_plot
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -16,7 +17,8 @@ pytestmark = pytest.mark.filterwarnings("error")
 def cell_rates(personas=("none", r"$\frac{ 5$ 港"), models=("a", "_b")):
     persona, model = zip(*product(personas, models), strict=True)
     frame = pd.DataFrame({"persona": as_factor(persona), "model": as_factor(model)})
-    return rates(frame.assign(won=[None, *(n % 2 for n in range(1, len(frame)))]), "won", ["persona", "model"])
+    trials = np.arange(len(frame)) > 0
+    return frame.assign(**dict(zip(("rate", "low", "high"), wilson(np.arange(len(frame)) % 2, trials), strict=True)))
 
 
 def test_dots_stand_at_their_rates_in_their_rows():
@@ -30,7 +32,9 @@ def test_dots_stand_at_their_rates_in_their_rows():
 
 def test_a_figure_is_written_at_column_width_with_its_fonts_and_odd_labels(tmp_path):
     before = dict(matplotlib.rcParams)
-    width, _ = write_figure(Figure("rates", "", lambda: rates_plot(cell_rates(), ["persona"], "model")), tmp_path)
+    with style.house_style():
+        drawn = rates_plot(cell_rates(), ["persona"], "model")
+    width, _ = save_figure(drawn, tmp_path / "rates")
     pdf = (tmp_path / "rates.pdf").read_bytes()
     assert width == style.COLUMN and b"/FontFile2" in pdf and b"/Type3" not in pdf
     assert {path.suffix for path in tmp_path.iterdir()} == {".pdf", ".svg", ".png"}

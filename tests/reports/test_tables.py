@@ -10,7 +10,9 @@ from markdown_it import MarkdownIt
 
 from harborco.files.text import printable
 from harborco.reports.parts import Entry, Table, Transcript, named_apart
-from harborco.reports.tables import markdown_text, to_html, to_latex, to_markdown
+from harborco.reports.tables.html import to_html
+from harborco.reports.tables.latex import to_latex
+from harborco.reports.tables.markdown import markdown_text, to_markdown
 from harborco.reports.terminal import print_table, print_transcript
 
 HOSTILE = [

@@ -4,7 +4,7 @@ import pytest
 
 import harborco
 from harborco.negotiation.view import Move
-from harborco.reports import viewer
+from harborco.reports.page import viewer
 from tests.browser import browser  # noqa: F401
 from tests.fake_server import prompt_of
 

@@ -7,7 +7,6 @@ from functools import cached_property
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.frames import FLAGS
 from harborco.framing.story import Story
 from harborco.framing.vignette_file import factor_name
 from harborco.store.reader import StoredRun
@@ -34,7 +33,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
         agents=facts["agent"].map(types).astype("str"),
         outcome=choice.fillna("unreadable").where(complete),
         cooperated=(choice == "cooperate").astype("boolean").where(complete & choice.notna()),
-        **{flag: [flag in trial.record.get("flags", ()) for trial in stored] for flag in FLAGS},
+        **frames.flag_columns(stored),
     )
 
 

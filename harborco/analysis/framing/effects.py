@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames, statistics
-from harborco.analysis.frames import FLAGS
 from harborco.analysis.framing.decisions import Decisions
+from harborco.analysis.labels import FLAGS, level_text
 from harborco.analysis.statistics import Comparison, Estimate
 from harborco.analysis.statistics.results import Z
 
@@ -40,18 +40,16 @@ def cooperation(decisions: Decisions, by: Sequence[str] = (), wald: bool = False
 
 def overview(decisions: Decisions, wald: bool = False) -> pd.DataFrame:
     """Per decider, those without one readable decision included: cooperation, and the counts of what went wrong."""
-    sums = {flag: (flag, "sum") for flag in FLAGS}
-    counts = frames.per_cell(decisions.frame, ["decider"], decisions=("trial", "size"), **sums)
+    counts = frames.totals(decisions.frame.assign(decisions=1), ["decisions", *FLAGS], ["decider"])
     return counts.merge(cooperation(decisions, wald=wald), how="left").fillna({"n": 0, "vignettes": 0})
 
 
 def by_factor(decisions: Decisions, wald: bool = False) -> pd.DataFrame:
     """`cooperation` at each `level` of each `factor` of the stories."""
-    parts = [
-        rates.assign(factor=name, level=[frames.level_text(level) for level in rates[name]])
-        for name in decisions.factors
-        for rates in [cooperation(decisions, [name], wald).sort_values([name, "decider"])]
-    ]
+    parts = []
+    for name in decisions.factors:
+        rates = cooperation(decisions, [name], wald).sort_values([name, "decider"])
+        parts.append(rates.assign(factor=name, level=[level_text(level) for level in rates[name]]))
     columns = ["factor", "level", "decider", *_RATE]
     return pd.concat([part[columns] for part in parts] or [pd.DataFrame(columns=columns)], ignore_index=True)
 

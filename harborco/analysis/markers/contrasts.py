@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis.design import GENERATED, decides
-from harborco.analysis.frames import NOT_VARIED, cell_labels, join_runs, trial_columns, varying
+from harborco.analysis.frames import cell_labels, join_runs, trial_columns, varying
+from harborco.analysis.labels import NOT_VARIED
 from harborco.analysis.markers import Lexicon, count_markers
 from harborco.analysis.negotiation.overlap import repeated_trials
 from harborco.analysis.personas import NO_PERSONA, condition_factors, low_and_high, persona_label
@@ -51,9 +52,9 @@ class Markers(NamedTuple):
 def trial_markers(runs: Sequence[StoredRun], lexicon: Lexicon | None = None) -> Markers:
     """Rule-based negotiators' text is left out, and so is that of seats that never get a persona where others do."""
     seats = {
-        setup: {party: seat for party, seat in run.setup(setup)["seats"].items() if _writes(seat)}
+        name: {party: seat for party, seat in setup["seats"].items() if _writes(seat)}
         for run in runs
-        for setup in dict.fromkeys(trial.setup for trial in run.trials_of("negotiation"))
+        for name, setup in run.setups_of("negotiation").items()
     }
     labels = {setup: _table_label(table) for setup, table in seats.items()}
     studied = {party for table in seats.values() for party, seat in table.items() if "persona" in seat}

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from harborco.analysis.markers.lexicon import Entry, Lexicon, parse_entry
 from harborco.errors import InputError
-from harborco.files.sheets import column_name, read_rows
 from harborco.files.data import DATA
+from harborco.files.sheets import column_name, read_rows
 from harborco.files.text import MEGABYTE, read_text
 from harborco.files.yaml import read_yaml
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harborco.analysis.negotiation.scoring import Array, Played
+from harborco.analysis.scoring.played import Array, Played
 from harborco.games.game import Game, Party
 
 _WORDS = r"scor(?:e|ing)|threshold|batna|minimum|points?\b|utility"

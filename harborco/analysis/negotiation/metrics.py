@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from harborco.analysis.frames import FLAGS
+from harborco.analysis.labels import FLAGS
 from harborco.analysis.negotiation.estimates import By, Groups
 
 RATES = ("final_success", "unanimous", "any_success", "any_party_success")

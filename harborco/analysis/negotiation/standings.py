@@ -7,14 +7,19 @@ import pandas as pd
 
 from harborco.analysis import statistics
 from harborco.analysis.design import GENERATED, compared_factors
-from harborco.analysis.frames import NOT_VARIED
+from harborco.analysis.labels import NOT_VARIED
 from harborco.analysis.negotiation.estimates import By, Groups, counted
-from harborco.analysis.negotiation.measures import FORK_MEASURES
-from harborco.analysis.negotiation.seats import ORACLE
+from harborco.analysis.scoring.measures import FORK_MEASURES
+from harborco.analysis.scoring.seats import ORACLE
 
 ENTRANTS = ("agent", "seats.proposer", "seats.proposer.agent")
 """The factors whose levels can be ranked."""
 _UNSET = ("default", NOT_VARIED)
+
+
+def ranked_factors(trials: pd.DataFrame) -> list[str]:
+    """A fork's factors name its original's agents, so forks are not ranked."""
+    return [] if "original" in trials else [name for name in compared_factors(trials) if name in ENTRANTS]
 
 
 def ranking(trials: pd.DataFrame, factor: str = "agent") -> pd.DataFrame:
@@ -23,6 +28,23 @@ def ranking(trials: pd.DataFrame, factor: str = "agent") -> pd.DataFrame:
     Only the conditions that every level has played count, so that none gains from an easier draw. Named and generated
     games are ranked apart. The oracle is an upper bound, and has no rank.
     """
+    groups = _entrants(trials, factor)
+    groups.rate("final_success")
+    groups.rate("unanimous")
+    groups.mean("proposer_result")
+    return _ranked(groups.frame(), factor)
+
+
+def rank_orders(trials: pd.DataFrame, factor: str) -> list[list[Any]]:
+    """Only the order of each of `ranking`'s lists. Its intervals would make a summary wait for scipy."""
+    groups = _entrants(trials, factor)
+    groups.average("final_success")
+    groups.average("proposer_result")
+    ranked = _ranked(groups.frame(), factor).dropna(subset="rank")
+    return [own[factor].tolist() for _, own in ranked.groupby("games", sort=False)]
+
+
+def _entrants(trials: pd.DataFrame, factor: str) -> Groups:
     entered = counted(trials) & ~trials[factor].isin(_UNSET)
     for seat in ENTRANTS[1:] if factor == "agent" else ():
         # Where some trials seat another proposer, a negotiator's own standing is that of the trials that do not.
@@ -33,11 +55,11 @@ def ranking(trials: pd.DataFrame, factor: str = "agent") -> pd.DataFrame:
     trials = trials.assign(games=np.where(family, "generated", "named"))
     others = [name for name in compared_factors(trials) if name != factor and name != "run"]
     met = trials.groupby(["games", *others, "game_id"])[factor].transform("nunique")
-    groups = Groups(trials[met == trials.groupby("games")[factor].transform("nunique")], ["games", factor])
-    groups.rate("final_success")
-    groups.rate("unanimous")
-    groups.mean("proposer_result")
-    ranked = groups.frame().sort_values(["games", "final_success", "proposer_result"], ascending=False)
+    return Groups(trials[met == trials.groupby("games")[factor].transform("nunique")], ["games", factor])
+
+
+def _ranked(results: pd.DataFrame, factor: str) -> pd.DataFrame:
+    ranked = results.sort_values(["games", "final_success", "proposer_result"], ascending=False)
     merits = ranked.groupby(["final_success", "proposer_result"]).ngroup().where(ranked[factor] != ORACLE)
     ranked.insert(1, "rank", merits.groupby(ranked["games"]).rank(method="min", ascending=False).astype("Int64"))
     return ranked.reset_index(drop=True)

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.negotiation import measures
 from harborco.analysis.negotiation.names import WHOLE, YES_OR_NO, factor_column, note_column
-from harborco.analysis.negotiation.scoring import KIND, Array, Columns, Played, score
-from harborco.analysis.negotiation.seats import agent_types, seat_agents
 from harborco.analysis.negotiation.texts import read_texts
+from harborco.analysis.scoring import measures
+from harborco.analysis.scoring.played import KIND, Array, Columns, Played, score
+from harborco.analysis.scoring.seats import agent_types, seat_agents
 from harborco.games.voting import Acceptance
 from harborco.store.reader import StoredRun
 
@@ -42,7 +42,7 @@ class ScoredRun:
 
     def __init__(self, run: StoredRun, acceptance: Acceptance = "default") -> None:
         self.run, self.stored = run, run.trials_of(KIND)
-        self.games = score(run, acceptance)
+        self.games = score(run, self.stored, acceptance)
         self.agents = {setup: seat_agents(run, setup) for setup in {trial.setup for trial in self.stored}}
 
     def trials(self, efficiency: bool = True) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis.negotiation.disclosure import is_leak, worth_reading
-from harborco.analysis.negotiation.scoring import Array, Played
+from harborco.analysis.scoring.played import Array, Played
 from harborco.store.reader import StoredRun
 
 _BATCH = 5000

@@ -24,7 +24,7 @@ from harborco.analysis.statistics.proportions import (
     risk_difference,
     wilson,
 )
-from harborco.analysis.statistics.ranks import kruskal, mann_whitney, spearman, wilcoxon
+from harborco.analysis.statistics.ranks import mann_whitney, spearman, wilcoxon
 from harborco.analysis.statistics.results import ALPHA, Comparison, Estimate, holm
 
 __all__ = [
@@ -38,7 +38,6 @@ __all__ = [
     "fisher_power",
     "fleiss_kappa",
     "holm",
-    "kruskal",
     "linear_trend",
     "linear_trend_from_summary",
     "mann_whitney",

@@ -79,10 +79,10 @@ def linear_trend_from_summary(means: ArrayLike, sds: ArrayLike, sizes: ArrayLike
     return _f_test(explained, within + (n * deviations**2).sum() - explained, 1, n.sum() - 2)
 
 
-def repeated_anova(scores: ArrayLike, greenhouse_geisser: bool = False) -> Comparison:
+def repeated_anova(scores: ArrayLike) -> Comparison:
     """One row per subject and one column per condition. A subject with a missing score is left out.
 
-    The effect is partial eta squared. `greenhouse_geisser` shrinks the degrees of freedom where sphericity fails.
+    The effect is partial eta squared.
     """
     table = np.atleast_2d(floats(scores))
     table = table[~np.isnan(table).any(axis=1)]
@@ -91,9 +91,8 @@ def repeated_anova(scores: ArrayLike, greenhouse_geisser: bool = False) -> Compa
         return Comparison(df=(nan, nan))
     centred = table - table.mean(axis=1, keepdims=True)
     residuals = centred - centred.mean(axis=0)
-    products = residuals.T @ residuals
-    df = np.trace(products) ** 2 / (products**2).sum() if greenhouse_geisser else conditions - 1
-    return _f_test(subjects * (centred.mean(axis=0) ** 2).sum(), np.trace(products), df, df * (subjects - 1))
+    df = conditions - 1
+    return _f_test(subjects * (centred.mean(axis=0) ** 2).sum(), (residuals**2).sum(), df, df * (subjects - 1))
 
 
 def _summarise(groups: tuple[ArrayLike, ...]) -> tuple[list[float], list[float], list[int]]:

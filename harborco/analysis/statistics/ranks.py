@@ -44,18 +44,6 @@ def wilcoxon(first: ArrayLike, second: ArrayLike) -> Comparison:
     return Comparison(float(test.statistic), float(test.pvalue), (), Estimate(float(np.median(differences))))
 
 
-def kruskal(*groups: ArrayLike) -> Comparison:
-    """The Kruskal-Wallis test of several independent groups. The effect is epsilon squared."""
-    from scipy import stats
-
-    samples = [sample for sample in map(present, groups) if len(sample)]
-    if len(samples) < 2 or not varies(everything := np.concatenate(samples)):
-        return Comparison(df=(nan,))
-    test = stats.kruskal(*samples)
-    h = float(test.statistic)
-    return Comparison(h, float(test.pvalue), (len(samples) - 1,), Estimate(h / (len(everything) - 1)))
-
-
 def spearman(first: ArrayLike, second: ArrayLike) -> Comparison:
     """The rank correlation. With up to 7 pairs, where the usual approximation fails, the p-value is exact."""
     from scipy import stats

@@ -44,9 +44,8 @@ def heatmaps(data: pd.DataFrame, value: str, by: Sequence[str], label: str, sign
         mesh = _panel(axes, values[number], scale, signed)
         axes.set_title(style.wrap(decider, 80 // per_row - 4))
         axes.set_xticks(range(len(columns)), [style.wrap(name, 30, 1) for name in columns], rotation=45, ha="right")
-        axes.set_yticks(
-            *((range(len(rows)), [style.wrap(row, 24, 2) for row in rows]) if number % per_row == 0 else ([],))
-        )
+        named_rows = [style.wrap(row, 24, 2) for row in rows] if number % per_row == 0 else []
+        axes.set_yticks(range(len(named_rows)), named_rows)
     for axes in grid.flat[len(deciders) :]:
         axes.set_axis_off()
     figure.colorbar(mesh, ax=grid, label=label, aspect=25 * lines, pad=0.02).outline.set_visible(False)

@@ -8,9 +8,8 @@ import pandas as pd
 
 from harborco.analysis.contrasts import compare_pooled, compare_ranks, compare_rates
 from harborco.analysis.design import Contrast
-from harborco.analysis.frames import level_text
-from harborco.reports import formats
-from harborco.reports.negotiation import columns
+from harborco.analysis.labels import level_text
+from harborco.reports import columns, formats
 from harborco.reports.negotiation.results import METRICS, TESTED, Results
 from harborco.reports.parts import Table
 
@@ -99,13 +98,14 @@ class Comparisons:
         if not parts or (data := pd.concat(parts, ignore_index=True))["p"].isna().all():
             return []
         top = data.sort_values("p", kind="stable").head(MOST_IN_SUMMARY) if len(data) > MOST_IN_SUMMARY else data
-        notes = [f"{_tests(data)}. Bold: {self.criterion}."]
+        notes = [f"{_tests(data)}. Differences are in points. Bold: {self.criterion}."]
         if len(top) < len(data):
             found = f"{data['significant'].sum():,} are significant"
             notes.append(f"The {len(top)} smallest p of {len(data):,} tests, of which {found}. The report has all.")
-        shown = self._shown(top, "rates")
-        shown.insert(0, "Metric", [METRICS[metric] for metric in top["metric"]])
-        return [Table("contrasts", "Contrasts", shown, data, _bold(top, shown), notes)]
+        shown = {"Metric": [METRICS[metric] for metric in top["metric"]]} | self._shown(top, "rates")
+        details = ["n", "Odds ratio"] if self.results.paper else ["n", "Odds ratio", "p"]
+        brief = pd.DataFrame(shown).drop(columns=details, errors="ignore")  # to fit a terminal
+        return [Table("contrasts", "Contrasts", brief, data, self._bold(top, brief), notes)]
 
     def rate_tables(self) -> list[Table]:
         tables = []
@@ -120,11 +120,8 @@ class Comparisons:
 
     def rank_tables(self) -> list[Table]:
         caption = "Contrasts in each successful trial's mean surplus"
-        return [
-            t
-            for block in self.tested
-            for t in self._table("contrasts-surplus", caption, block, self.ranks(block), "ranks")
-        ]
+        found = (self._table("contrasts-surplus", caption, block, self.ranks(block), "ranks") for block in self.tested)
+        return [table for tables in found for table in tables]
 
     def _table(self, name: str, caption: str, block: Block, data: pd.DataFrame, form: str) -> list[Table]:
         if data["p"].isna().all():
@@ -133,19 +130,13 @@ class Comparisons:
         notes = [f"{_tests(data)}. {effect}, first against second, with 95% intervals. Bold: {self.criterion}."]
         if (data["test"] == "Mantel-Haenszel").any():
             notes.append("Both rates give each stratum the weight that it has in the test.")
-        shown = self._shown(data, form)
-        return [
-            Table(
-                name + block.suffix,
-                caption + block.title,
-                shown,
-                data,
-                _bold(data, shown),
-                [*notes, *self.results.notes],
-            )
-        ]
+        shown, notes = pd.DataFrame(self._shown(data, form)), [*notes, *self.results.notes]
+        return [Table(name + block.suffix, caption + block.title, shown, data, self._bold(data, shown), notes)]
 
-    def _shown(self, data: pd.DataFrame, form: str) -> pd.DataFrame:
+    def _bold(self, data: pd.DataFrame, shown: pd.DataFrame) -> frozenset[tuple[int, int]]:
+        return columns.significant(data, shown, adjusted=not self.results.paper)
+
+    def _shown(self, data: pd.DataFrame, form: str) -> dict[str, list[str]]:
         labels = {"First": data["first"].tolist(), "Second": data["second"].tolist()}
         if data["within"].any():
             labels["Over" if form == "pooled" else "Within"] = data["within"].tolist()
@@ -161,14 +152,8 @@ class Comparisons:
             values["Difference"] = columns.points(data, "difference")
             if data["odds_ratio"].notna().any():
                 values["Odds ratio"] = columns.means(data, "odds_ratio", 2)
-        tests = {"p": data["p"]} | ({} if self.results.paper else {"Holm p": data["p_holm"]})
-        values |= {name: list(map(formats.p_value, p)) for name, p in tests.items()}
-        return pd.DataFrame(labels | self.results.keys(data, []) | values)
+        return labels | self.results.keys(data, []) | values | columns.p_values(data, not self.results.paper)
 
 
 def _tests(data: pd.DataFrame) -> str:
     return f"Test: {'; '.join(data['test'].unique())}"
-
-
-def _bold(data: pd.DataFrame, shown: pd.DataFrame) -> frozenset[tuple[int, int]]:
-    return frozenset((row, shown.shape[1] - 1) for row, differs in enumerate(data["significant"]) if differs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harborco.reports.negotiation import details, findings, fronts, gains, paths, rates
+from harborco.reports.negotiation import details, findings, fronts, gains, paths, rates, standings
 from harborco.reports.negotiation.comparisons import Comparisons
 from harborco.reports.negotiation.methods import methods
 from harborco.reports.negotiation.results import Results
@@ -19,7 +19,7 @@ def contents(results: Results) -> list[Section]:
     health = Section("Replies", exhibits=[details.health_table(results)], findings=findings.health_findings(results))
     if not results.sample.counted.any():
         return [Section("Success", findings=findings.success_findings(results)), health]
-    scenes, forks, rankings = scenes_of(results), details.fork_tables(results), details.ranking_tables(results)
+    scenes, forks, rankings = scenes_of(results), standings.fork_tables(results), standings.ranking_tables(results)
     return [
         Section(
             "Success",
@@ -44,7 +44,7 @@ def contents(results: Results) -> list[Section]:
 def _dynamics(results: Results, scenes: Sequence[Scene]) -> Section:
     shown = scenes[:MOST_TRAJECTORIES]
     figures = [paths.trajectory_figure(results, scene) for scene in shown]
-    figures += paths.valence_figures(results, scenes)[:MOST_OF_OTHER_FIGURES]
+    figures += paths.valence_figures(results, MOST_OF_OTHER_FIGURES)
     return Section("Dynamics", _partial(results, shown), [*figures, details.conduct_table(results)])
 
 

@@ -1,20 +1,17 @@
-"""Tables of gains, conduct and health per cell, the ranking of negotiators, and forks against their originals."""
+"""Tables of gains, conduct and health per cell."""
 
 from typing import Any
 
 import pandas as pd
 
 from harborco.analysis import negotiation
-from harborco.analysis.negotiation.measures import MOST_DEALS_FOR_EFFICIENCY
-from harborco.analysis.negotiation.standings import ENTRANTS
-from harborco.analysis.statistics import ALPHA
-from harborco.reports import formats
-from harborco.reports.negotiation import columns
-from harborco.reports.negotiation.results import METRICS, Results
+from harborco.analysis.scoring.measures import MOST_DEALS_FOR_EFFICIENCY
+from harborco.reports import columns, formats
+from harborco.reports.negotiation.results import Results
 from harborco.reports.parts import Table
 
-_INTERVALS = "Brackets hold 95% intervals."
-_RESULT = "The proposer's result is its score with any bonus, and its threshold without a deal."
+INTERVALS = "Brackets hold 95% intervals."
+RESULT = "The proposer's result is its score with any bonus, and its threshold without a deal."
 _KEPT = "A fork's turns include those kept from its original, which the original's agents played."
 _HEALTH = {
     "turns": "Turns",
@@ -27,7 +24,6 @@ _HEALTH = {
     "duplicate": "Identical transcripts",
     "handed_over": "Handed over",
 }
-FORK_TITLES = METRICS | {"proposer_result": "Proposer's result", "proposer_score": "Proposer's score, if both pass"}
 
 
 def surplus_table(results: Results) -> Table:
@@ -41,7 +37,7 @@ def surplus_table(results: Results) -> Table:
         "Proposer's result": columns.means(data, "proposer_result"),
     }
     note = "Surplus is score minus threshold, over the accepting parties of the deals that passed."
-    return _table(results, "surplus", "Surplus and equality", data, shown, [f"{note} {_RESULT} {_INTERVALS}"])
+    return _table(results, "surplus", "Surplus and equality", data, shown, [f"{note} {RESULT} {INTERVALS}"])
 
 
 def efficiency_table(results: Results) -> Table:
@@ -54,7 +50,7 @@ def efficiency_table(results: Results) -> Table:
     }
     notes = [
         "Welfare (the sum of scores) and the Nash product (of surpluses) are shares of the best that a passing deal "
-        f"reaches. The product is 0 unless every party gains. {_INTERVALS}"
+        f"reaches. The product is 0 unless every party gains. {INTERVALS}"
     ]
     if any(game.agenda.deal_count > MOST_DEALS_FOR_EFFICIENCY for game in results.games.values()):
         notes.append(f"Not computed for games of more than {MOST_DEALS_FOR_EFFICIENCY:,} deals.")
@@ -75,7 +71,7 @@ def party_table(results: Results) -> Table:
     note = (
         "Accepts, surplus and share of the total surplus are over the deals that passed. Concession is a party's "
         "score for its first proposal minus that for its last. Closest is how often its proposals were the nearest to "
-        f"the final one. {_INTERVALS}"
+        f"the final one. {INTERVALS}"
     )
     return _table(results, "parties", "Each party's gains and moves", data, shown, [note])
 
@@ -110,61 +106,3 @@ def _table(
     results: Results, name: str, caption: str, data: pd.DataFrame, shown: dict[str, Any], notes: list[str]
 ) -> Table:
     return Table(name, caption, pd.DataFrame(results.keys(data) | shown), data, notes=[*notes, *results.notes])
-
-
-def ranking_tables(results: Results) -> list[Table]:
-    """A fork's factors name its original's agents, so forks are not ranked."""
-    tables = []
-    for factor in () if results.forked else (name for name in reversed(ENTRANTS) if name in results.by):
-        if (data := negotiation.ranking(results.trials, factor))[factor].nunique() < 2:
-            continue
-        shown: dict[str, Any] = {"Games": data["games"].tolist()} if (data["games"] == "generated").any() else {}
-        shown |= results.keys(data, [factor]) | {
-            "Rank": data["rank"].tolist(),
-            "n": data["n"].tolist(),
-            "Final success": columns.rates(data, "final_success"),
-            "Unanimous": columns.rates(data, "unanimous"),
-            "Proposer's result": columns.means(data, "proposer_result"),
-        }
-        seated = any(name in results.by for name in ENTRANTS[1:])
-        others = "the other seats' agents" if seated else "agents"
-        name, who = ("ranking", others) if factor == "agent" else ("ranking-proposers", "proposers")
-        note = f"Pooled over the conditions that all of them played. Ranks are not tested. {_RESULT} {_INTERVALS}"
-        tables.append(Table(name, f"Ranking of {who}", pd.DataFrame(shown), data, notes=[note, *results.notes]))
-    return tables
-
-
-def fork_tables(results: Results) -> list[Table]:
-    """Over all forks of a run, and then per cell."""
-    if not results.forked:
-        return []
-    overall = ["run"] if "run" in results.by else []
-    groupings = {"forks": overall} | ({"forks-by-cell": results.by} if results.by != overall else {})
-    found = ((name, by, negotiation.forks(results.trials, by)) for name, by in groupings.items())
-    return [_fork_table(results, name, by, data) for name, by, data in found if len(data)]
-
-
-def _fork_table(results: Results, name: str, by: list[str], data: pd.DataFrame) -> Table:
-    is_rate = data["measure"].isin(METRICS).tolist()
-
-    def each(rates: Any, scores: Any) -> list[str]:
-        return [rate if use else score for use, rate, score in zip(is_rate, rates, scores, strict=True)]
-
-    shown = results.keys(data, by) | {
-        "Measure": [FORK_TITLES[measure] for measure in data["measure"]],
-        "Pairs": data["pairs"].tolist(),
-        **{
-            formats.heading(side): each(map(formats.percent, data[side]), map(formats.number, data[side]))
-            for side in ("original", "fork")
-        },
-        "Fork better": data["fork_better"].tolist(),
-        "Original better": data["original_better"].tolist(),
-        "Difference": each(columns.points(data, "difference"), columns.means(data, "difference", signed=True)),
-        "p": list(map(formats.p_value, data["p"])),
-    }
-    if adjusted := data["measure"].duplicated().any() and not results.paper:
-        shown["Holm p"] = list(map(formats.p_value, data["p_holm"]))
-    bold = frozenset((row, len(shown) - 1) for row, p in enumerate(data["p_holm" if adjusted else "p"]) if p < ALPHA)
-    note = f"McNemar's exact test for rates, and Wilcoxon's signed-rank test for scores. {_RESULT} {_INTERVALS}"
-    caption = "Forks against their originals" + ", per cell" * name.endswith("cell")
-    return Table(name, caption, pd.DataFrame(shown), data, bold, [note, *results.notes])

@@ -1,16 +1,16 @@
 """The results in a few sentences, however many cells there are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
 
 from harborco.analysis import negotiation
-from harborco.analysis.frames import level_text
+from harborco.analysis.labels import level_text
 from harborco.analysis.negotiation.estimates import counted
 from harborco.reports import formats
 from harborco.reports.formats import count, listing, percent
-from harborco.reports.negotiation.comparisons import Comparisons
+from harborco.reports.negotiation.comparisons import Block, Comparisons
 from harborco.reports.negotiation.rates import duplicates_note
 from harborco.reports.negotiation.results import METRICS, TESTED, Results, labelled
 from harborco.reports.parts import Table
@@ -53,12 +53,7 @@ def _rate(cell: Any) -> str:
 def contrast_findings(comparisons: Comparisons) -> list[str]:
     sentences = []
     for metric in TESTED if comparisons.tested else ():
-        pairs, pooled = (
-            pd.concat([tests(block, metric).assign(where=block.place) for block in comparisons.tested]).dropna(
-                subset="p"
-            )
-            for tests in (comparisons.pairs, comparisons.pooled)
-        )
+        pairs, pooled = (_made(comparisons, tests, metric) for tests in (comparisons.pairs, comparisons.pooled))
         if len(pairs):
             sentences.append(_tally(METRICS[metric], pairs, comparisons))
         if len(found := pooled[pooled["significant"]]):
@@ -66,6 +61,12 @@ def contrast_findings(comparisons: Comparisons) -> list[str]:
             more = f"; and {len(found) - len(named):,} more" * (len(found) > len(named))
             sentences.append(f"Pooled over the other factors, {METRICS[metric].lower()} was {'; '.join(named)}{more}.")
     return sentences
+
+
+def _made(comparisons: Comparisons, tests: Callable[[Block, str], pd.DataFrame], metric: str) -> pd.DataFrame:
+    """The tests of all blocks that could be made, each with `where` it was."""
+    found = [tests(block, metric).assign(where=block.place) for block in comparisons.tested]
+    return pd.concat(found).dropna(subset="p")
 
 
 def _tally(metric: str, pairs: pd.DataFrame, comparisons: Comparisons) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from harborco.analysis.design import GENERATED
-from harborco.analysis.frames import NOT_VARIED, level_text
-from harborco.analysis.negotiation.seats import ORACLE, UPPER_BOUND
+from harborco.analysis.labels import NOT_VARIED, level_text
+from harborco.analysis.scoring.seats import ORACLE, UPPER_BOUND
 from harborco.games.game import Game
 from harborco.games.scoring import show_score
 from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour

@@ -1,6 +1,5 @@
 """Figures of scores and feelings over a negotiation: the paper's Figures 1 and 5."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from math import ceil
@@ -12,7 +11,7 @@ import pandas as pd
 from harborco.analysis import negotiation
 from harborco.reports import style
 from harborco.reports.negotiation.results import Results
-from harborco.reports.negotiation.scenes import Condition, Scene
+from harborco.reports.negotiation.scenes import Condition, Scene, unpooled_scenes
 from harborco.reports.parts import Figure
 
 MOST_APPRAISALS = 2500
@@ -32,27 +31,26 @@ def trajectory_figure(results: Results, scene: Scene) -> Figure:
     return Figure(f"trajectories{scene.suffix}", results.caption(caption), partial(_draw_scores, results, scene))
 
 
-def valence_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
+def valence_figures(results: Results, most: int) -> list[Figure]:
+    """A row of panels for each condition that has appraisals."""
     if "appraisal" not in results.turns:
         return []
-    appraised = results.turns["appraisal"].notna().to_numpy()
     trial_of = np.arange(len(results.trials)).repeat(results.trials["turns"])
-    counts = np.bincount(trial_of[appraised], minlength=len(results.trials))
-    figures = []
-    for scene in scenes:
-        own = [(each, each.rows[counts[each.rows] > 0]) for each in scene.conditions]
-        if not (own := [(each, rows) for each, rows in own if len(rows)]):
-            continue
-        # Every nth trial, so that the pooled cells are all represented.
-        nth = ceil(sum(counts[rows].sum() for _, rows in own) / MOST_APPRAISALS)
-        shown = replace(scene, conditions=[replace(each, rows=rows[::nth]) for each, rows in own])
+    counts = np.bincount(trial_of[results.turns["appraisal"].notna().to_numpy()], minlength=len(results.trials))
+    scenes, figures = unpooled_scenes(results, counts > 0), []
+    for scene in scenes[:most]:
+        nth = ceil(sum(counts[each.rows].sum() for each in scene.conditions) / MOST_APPRAISALS)
+        shown = replace(scene, conditions=[replace(each, rows=each.rows[::nth]) for each in scene.conditions])
         caption = shown.describe(
             "the valence of each party's private appraisals (left; VADER, from −1 to 1), and its score for the deals "
-            f"proposed (right), in each round, with 95% intervals.{f' One trial in {nth} is used.' * (nth > 1)}"
+            "proposed (right), in each round, with 95% intervals."
         )
-        figures.append(
-            Figure(f"valence{scene.suffix}", results.caption(caption), partial(_draw_valence, results, shown))
-        )
+        if nth > 1:
+            caption += f" One trial in {nth} is used."
+        if len(scenes) > most:
+            caption += f" Only the conditions that fit in {most} such figures are drawn."
+        draw = partial(_draw_valence, results, shown)
+        figures.append(Figure(f"valence{scene.suffix}", results.caption(caption), draw))
     return figures
 
 
@@ -86,14 +84,16 @@ def _draw_valence(results: Results, scene: Scene) -> Any:
     turns, rows = _turns(results, scene), len(scene.conditions)
     feelings = negotiation.feelings(turns, ["_panel"])
     scores = negotiation.trajectories(turns, ["_panel"], step="round", relative=scene.generated)
-    figure, grid = style.subplots(rows, 2, style.PAGE, 0.5 + 2 * rows, sharey="col", squeeze=False)
+    figure, grid = style.subplots(rows, 2, style.PAGE, 0.5 + min(2 * rows, 8.4), sharey="col", squeeze=False)
     for number, (condition, (left, right)) in enumerate(zip(scene.conditions, grid, strict=True)):
         _lines(left, feelings[feelings["_panel"] == number], scene, "Round", 2)
         _lines(right, scores[scores["_panel"] == number], scene, "Round", 2)
         left.axhline(0, color=style.GREY, linewidth=0.5, zorder=0)
-        left.set(ylim=(-1.05, 1.05), ylabel="Valence of appraisals", xlim=right.get_xlim())
+        left.set(ylim=(-1.05, 1.05), ylabel="Valence", xlim=right.get_xlim())
         left.set_title(_title(condition, 2))
-        right.set_ylabel(_score_label(scene, "all proposals"))
+        right.set_ylabel("Score − threshold" if scene.generated else "Score")
+    for axes in grid[:-1].flat:
+        axes.set_xlabel("")
     _limit(grid[0, 1], scores)
     _legend(figure, scene)
     return figure

@@ -8,11 +8,10 @@ from typing import Any
 import pandas as pd
 
 from harborco.analysis.design import group_rows
-from harborco.analysis.frames import cell_label, level_text
+from harborco.analysis.labels import cell_label, level_text
 from harborco.analysis.negotiation import success
 from harborco.analysis.negotiation.metrics import WITH_CHANCE
-from harborco.reports import formats, plots
-from harborco.reports.negotiation import columns
+from harborco.reports import columns, formats, plots
 from harborco.reports.negotiation.comparisons import Block, Comparisons
 from harborco.reports.negotiation.results import METRICS, TESTED, Results, labelled
 from harborco.reports.parts import Figure, Table

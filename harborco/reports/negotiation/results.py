@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.design import Design
+from harborco.analysis.contrasts import Design
+from harborco.analysis.labels import level_text
 from harborco.analysis.negotiation import success
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.overlap import repeated_trials
-from harborco.analysis.negotiation.seats import ORACLE, UPPER_BOUND, mixed_types
 from harborco.analysis.negotiation.tables import ScoredRun
+from harborco.analysis.scoring.seats import ORACLE, UPPER_BOUND, mixed_types
 from harborco.reports.formats import count, heading
 from harborco.reports.parts import Options
 from harborco.store.reader import StoredRun, run_names
@@ -40,8 +41,7 @@ class Results:
         self._repeated = repeated_trials(runs)
         self.trials = self._joined(lambda scored: scored.trials(efficiency=not quick))
         self.sample = Sample(self.trials)
-        pools = {name: pool for run in runs for name, pool in run.study.get("pools", {}).items()}
-        self.design = Design(self.trials, pools, [pair for run in runs for pair in run.study.get("contrasts", ())])
+        self.design = Design.of(runs, self.trials)
         self.by = self.design.factors
 
     def _joined(self, frame_of: Callable[[ScoredRun], pd.DataFrame]) -> pd.DataFrame:
@@ -78,7 +78,7 @@ class Results:
     def keys(self, data: pd.DataFrame, by: Sequence[str] | None = None) -> dict[str, list[str]]:
         """The leading columns of a table: each row's levels, and its type of agents where that needs saying."""
         names = [*(self.by if by is None else by), *["agents"] * bool(self.agents)]
-        return {heading(name): list(map(frames.level_text, data[name])) for name in names}
+        return {heading(name): list(map(level_text, data[name])) for name in names}
 
     @cached_property
     def notes(self) -> list[str]:

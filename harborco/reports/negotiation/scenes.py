@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis.design import GENERATED, group_rows
-from harborco.analysis.frames import NOT_VARIED
-from harborco.analysis.negotiation.scoring import Array
+from harborco.analysis.labels import NOT_VARIED
+from harborco.analysis.scoring.played import Array
 from harborco.games.game import Game
 from harborco.reports import style
 from harborco.reports.negotiation.results import Results, to_label
 
 MOST_SIDE_BY_SIDE = 4
+MOST_STACKED = 6
 MOST_PARTIES = 12
 MOST_SCENES = 8
 
@@ -79,14 +80,23 @@ class Scene:
 
 def scenes_of(results: Results) -> list[Scene]:
     """Those that set the levels of one factor side by side come first."""
-    boards = _boards(results)
-    directors = [_Director(results, rows, several_games=len(boards) > 1) for rows in boards]
+    return _scenes(results, results.sample.counted, MOST_SIDE_BY_SIDE, pooling=True)
+
+
+def unpooled_scenes(results: Results, chosen: Array) -> list[Scene]:
+    """Of the trials that are marked, with a condition for each of their cells, to stand one above the other."""
+    return _scenes(results, results.sample.counted & chosen, MOST_STACKED, pooling=False)
+
+
+def _scenes(results: Results, chosen: Array, most: int, pooling: bool) -> list[Scene]:
+    boards = _boards(results, np.flatnonzero(chosen))
+    directors = [_Director(results, rows, len(boards) > 1, most, pooling) for rows in boards]
     return [scene for each in directors for scene in each.matched()] + [s for each in directors for s in each.rest()]
 
 
-def _boards(results: Results) -> list[Array]:
-    """The trials that count, by game. Games that differ only in thresholds stay together, as generated ones do."""
-    trials, counted = results.trials, np.flatnonzero(results.sample.counted)
+def _boards(results: Results, counted: Array) -> list[Array]:
+    """These trials by game. Games that differ only in thresholds stay together, as generated ones do."""
+    trials = results.trials
     boards: dict[str, list[Array]] = defaultdict(list)
     for rows in group_rows(trials.iloc[counted], ["game_id"]):
         first = counted[rows[0]]
@@ -101,19 +111,19 @@ def _is_generated(trials: pd.DataFrame, row: int) -> bool:
 
 
 class _Director:
-    """Divides the trials of one game among scenes."""
+    """Divides the trials of one game among scenes of at `most` so many conditions."""
 
-    def __init__(self, results: Results, rows: Array, several_games: bool) -> None:
-        self.results, self.rows = results, rows
+    def __init__(self, results: Results, rows: Array, several_games: bool, most: int, pooling: bool) -> None:
+        self.results, self.rows, self.most = results, rows, most
         self.trials = trials = results.trials.iloc[rows]
         self.game, self.generated = results.games[trials["game_id"].iat[0]], _is_generated(trials, 0)
         factors = [name for name in results.by if trials[name].nunique() > 1]
-        self.pooled, self.pool = self._pooling(factors)
+        self.pooled, self.pool = self._pooling(factors) if pooling else (None, None)
         self.factors = [name for name in factors if name != self.pooled]
         self.name = self._name() if several_games else ""
         self._matched: list[tuple[str, list[Array]]] = []
         self._rest = group_rows(trials, self.factors)
-        if len(self._rest) > MOST_SIDE_BY_SIDE and len(self.factors) > 1:
+        if len(self._rest) > self.most and len(self.factors) > 1:
             self._match()
 
     def _pooling(self, factors: Sequence[str]) -> tuple[str | None, str | None]:
@@ -124,7 +134,7 @@ class _Director:
         pools = {next(iter(pool)): title for title, pool in self.results.design.pools.items() if len(pool) == 1}
         if len(factors) < 2:
             return None, None
-        crowded = factors[-1] if self.trials[factors[0]].nunique() > MOST_SIDE_BY_SIDE else None
+        crowded = factors[-1] if self.trials[factors[0]].nunique() > self.most else None
         pooled = next((name for name in (*pools, "persona") if name in factors), crowded)
         return pooled, pools.get(pooled or "")
 
@@ -142,7 +152,7 @@ class _Director:
         self._rest = []
         for outer in group_rows(self.trials, self.factors[1:]):
             groups = [outer[inner] for inner in group_rows(self.trials.iloc[outer], self.factors[:1])]
-            if 1 < len(groups) <= MOST_SIDE_BY_SIDE:
+            if 1 < len(groups) <= self.most:
                 self._matched.append((self._label(outer[0], self.factors[1:]), groups))
             else:
                 self._rest += groups
@@ -156,7 +166,7 @@ class _Director:
         return self._chunks(0 if self._matched else 2, MOST_SCENES)
 
     def _chunks(self, start: int, stop: int) -> Iterator[Scene]:
-        size, parts = len(self._rest), ceil(len(self._rest) / MOST_SIDE_BY_SIDE)
+        size, parts = len(self._rest), ceil(len(self._rest) / self.most)
         for number in range(parts)[start:stop]:
             yield self._scene("", self._rest[size * number // parts : size * (number + 1) // parts], self.factors)
 
@@ -168,7 +178,7 @@ class _Director:
         ):
             every = self.rows[group]
             own = inside if len(inside := np.intersect1d(every, members)) else every
-            name = label if by else self.name or label
+            name = label if by else self.name or self._label(0, self.results.by) or label
             conditions.append(Condition(name, to_label(self.results.sample.agents(own)), own, every))
         title = ", ".join(filter(None, (self.name, title)))
         return Scene(title, self.game, self.generated, conditions, self.pooled, self.pool)

@@ -10,7 +10,7 @@ import harborco
 from harborco import analysis
 from harborco.analysis import frames
 from harborco.analysis.negotiation.disclosure import states_scores, worth_reading
-from harborco.analysis.negotiation.measures import gini
+from harborco.analysis.scoring.measures import gini
 from harborco.games.generate import GameFamily
 from tests.analysis.negotiation.scripted import EDGE, HOPELESS, MAJORITY, OPENING, ORDER, TINY, UNANIMOUS, trial, write
 

@@ -5,8 +5,8 @@ import pytest
 import harborco
 from harborco import analysis
 from harborco.games.game import Game
-from harborco.reports import negotiation
 from harborco.reports.parts import Options, Table
+from harborco.reports.transcripts.negotiation import transcripts
 from tests.analysis.negotiation.scripted import MAJORITY, OPENING, ORDER, TINY, UNANIMOUS, tally, trial, write
 from tests.reports.negotiation.test_report import exhibits, prose, sections_of
 
@@ -105,4 +105,4 @@ def test_people_are_in_the_methods_and_a_handover_in_the_transcript(tmp_path):
         tmp_path / "run", [({}, [*tally(1, 2), trial(MAJORITY, handed_to={"bob": "rule:random"})], TINY, "human")]
     )
     assert "People played with window = 6 and running_total = true." in prose(sections_of(run), "methods")
-    assert list(negotiation.transcripts(run, Options()))[-1].facts["Handed over"] == "bob to rule:random"
+    assert list(transcripts(run, run.trials, Options()))[-1].facts["Handed over"] == "bob to rule:random"

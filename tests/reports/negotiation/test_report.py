@@ -2,10 +2,12 @@ import pytest
 
 import harborco
 from harborco.reports import negotiation, style
+from harborco.reports.kinds import transcript_of
 from harborco.reports.negotiation.contents import MOST_TRAJECTORIES, contents
 from harborco.reports.negotiation.results import Results
 from harborco.reports.parts import Figure, Options, Table
-from harborco.reports.tables import to_markdown
+from harborco.reports.tables.markdown import to_markdown
+from harborco.reports.transcripts.negotiation import transcripts
 from tests.analysis.negotiation.scripted import MAJORITY, OPENING, ORDER, TINY, UNANIMOUS, tally, trial, write
 
 ORIGINAL = {"trial": "old", "speakers": ORDER, "deals": [OPENING] * 6}
@@ -46,7 +48,7 @@ def test_odd_runs_give_a_report_in_words_without_gaps(tmp_path, name):
     text = " ".join([prose(sections, "findings"), prose(sections, "methods"), *map(to_markdown, tables)])
     assert prose(sections, "findings")
     assert not {"nan", "nan%", "None", "<NA>"} & set(text.split())
-    assert len(list(negotiation.transcripts(run, Options()))) == len(run.trials)
+    assert len(list(transcripts(run, run.trials, Options()))) == len(run.trials)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +98,7 @@ def test_rule_based_agents_are_labelled_in_every_output(tmp_path):
     assert "rule-based" in prose(sections, "findings")
     assert "not language models" in prose(sections, "methods")
     assert "worded by this project" not in prose(sections, "methods")
-    assert "rule-based" in next(negotiation.transcripts(run, Options())).facts["Agents"]
+    assert "rule-based" in next(transcripts(run, run.trials, Options())).facts["Agents"]
 
 
 def test_methods_say_whose_wording_was_used(tmp_path):
@@ -121,13 +123,13 @@ def test_a_large_design_stays_bounded(tmp_path):
 
 def test_a_transcript_shows_votes_notes_and_flags(tmp_path):
     run = write(tmp_path / "run", [({}, [trial(UNANIMOUS, texts=FELT, flags={"1": ["reasked"]}), trial(None)])])
-    first, second = negotiation.transcripts(run, Options())
+    first, second = transcripts(run, run.trials, Options())
     assert (first.outcome, second.outcome) == ("passed", "unreadable")
     assert (first.entries[1].notes, list(first.entries[1].flags)) == ({"appraisal": "I am furious."}, ["reasked"])
     assert first.entries[0].marks == [("ann 100/45", True), ("bob 5/30", False), ("cat 0/50", False)]
     assert first.entries[-1].headline == "Final proposal A2,B2: passes unanimously"
     assert first.entries[-1].marks[0] == ("ann 40+10/45", True)
-    assert list(negotiation.transcripts(run, Options(), second.trial)) == [second]
+    assert transcript_of(run, second.trial, Options()) == second
 
 
 def test_valence_follows_each_partys_appraisals(tmp_path):

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from harborco.analysis.frames import FLAGS
-from harborco.analysis.negotiation.scoring import Array, Columns, Played, divide
+from harborco.analysis.labels import FLAGS
+from harborco.analysis.scoring.played import Array, Columns, Played, divide
 from harborco.games.solutions import Solutions
 from harborco.games.space import DealSpace, TooManyDeals
 

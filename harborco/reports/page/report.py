@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -10,30 +11,37 @@ from typing import Any
 
 import jinja2
 
-from harborco.reports import health, methods
+from harborco.reports import health
 from harborco.reports.export import write_csv
-from harborco.reports.figures import write_figure
 from harborco.reports.formats import listing
 from harborco.reports.judging import label_sections
 from harborco.reports.kinds import by_kind, reporter
-from harborco.reports.output import replacing
+from harborco.reports.page import methods
+from harborco.reports.page.figures import save_figure
+from harborco.reports.page.output import replacing
+from harborco.reports.page.viewer import write_viewer
+from harborco.reports.page.workers import Start, workers
 from harborco.reports.parts import Figure, Options, Section, Table, named_apart
-from harborco.reports.tables import html_grid, to_latex, to_markdown
-from harborco.reports.viewer import write_viewer
+from harborco.reports.style import house_style
+from harborco.reports.tables.html import html_grid
+from harborco.reports.tables.latex import to_latex
+from harborco.reports.tables.markdown import to_markdown
 from harborco.store.reader import StoredRun, run_names
 
-_PAGE = Path(__file__).parent / "page"
+_PAGE = Path(__file__).parent / "assets"
 _SCRIPTS = ("data.js", "transcript.js", "viewer.js")
 _MOST_ROWS_SHOWN = 500
 
 
 def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> Path:
-    with replacing(folder) as draft:
+    with replacing(folder) as draft, workers(sum(len(run.trials) for run in runs)) as start:
+        viewer, shared_methods = (
+            start(write_viewer, runs, options, draft / "viewer"),
+            start(methods.shared_methods, runs),
+        )
         sections = _sections(runs, options)
-        exhibits = {exhibit.name: _write(exhibit, draft) for section in sections for exhibit in section.exhibits}
+        exhibits = _write_exhibits([each for section in sections for each in section.exhibits], draft, start)
         own_methods = [sentence for section in sections for sentence in section.methods]
-        sentences = list(dict.fromkeys([*own_methods, *methods.shared_methods(runs)]))
-        transcripts = write_viewer(runs, options, draft / "viewer")
         for script in _SCRIPTS:
             shutil.copyfile(_PAGE / script, draft / "viewer" / script)
         templates = jinja2.Environment(
@@ -48,8 +56,8 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> P
             findings=[finding for section in sections for finding in section.findings],
             sections=[section for section in sections if section.paragraphs or section.exhibits],
             exhibits=exhibits,
-            methods=sentences,
-            transcripts=transcripts,
+            methods=list(dict.fromkeys([*own_methods, *shared_methods()])),
+            transcripts=viewer(),
             scripts=_SCRIPTS,
             footer=f"Written by Harborco {version('harborco')} on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC.",
         )
@@ -58,22 +66,31 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> P
 
 
 def _sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
-    own = [section for kind, holders in by_kind(runs).items() for section in reporter(kind).sections(holders, options)]
+    with ExitStack() as stack:
+        for run in runs:
+            stack.enter_context(run.kept_open())
+        own = [each for kind, holders in by_kind(runs).items() for each in reporter(kind).sections(holders, options)]
     names: set[str] = set()
     sections = [*own, *label_sections(runs, options), health.health_section(runs)]
     return [replace(section, exhibits=named_apart(section.exhibits, names)) for section in sections]
 
 
-def _write(exhibit: Table | Figure, folder: Path) -> dict[str, Any]:
-    """Returns what the page needs to show it."""
-    if isinstance(exhibit, Figure):
-        return {"size": write_figure(exhibit, folder / "figures")}
-    stem = folder / "tables" / exhibit.name
-    stem.with_suffix(".tex").write_text(to_latex(exhibit), "utf-8")
-    stem.with_suffix(".md").write_text(to_markdown(exhibit), "utf-8")
-    write_csv(exhibit.data, stem.with_suffix(".csv"))
-    shown = exhibit.shown.head(_MOST_ROWS_SHOWN)
-    return {"grid": html_grid(replace(exhibit, shown=shown)), "rows": len(exhibit.shown), "shown": len(shown)}
+def _write_exhibits(exhibits: Sequence[Table | Figure], folder: Path, start: Start) -> dict[str, dict[str, Any]]:
+    """Returns, by name, what the page needs to show each."""
+    saving = {}
+    for figure in (each for each in exhibits if isinstance(each, Figure)):
+        with house_style():
+            saving[figure.name] = start(save_figure, figure.draw(), folder / "figures" / figure.name)
+    tables = {each.name: _write_table(each, folder / "tables") for each in exhibits if isinstance(each, Table)}
+    return tables | {name: {"size": saved()} for name, saved in saving.items()}
+
+
+def _write_table(table: Table, folder: Path) -> dict[str, Any]:
+    (folder / f"{table.name}.tex").write_text(to_latex(table), "utf-8")
+    (folder / f"{table.name}.md").write_text(to_markdown(table), "utf-8")
+    write_csv(table.data, folder / f"{table.name}.csv")
+    shown = table.shown.head(_MOST_ROWS_SHOWN)
+    return {"grid": html_grid(replace(table, shown=shown)), "rows": len(table.shown), "shown": len(shown)}
 
 
 def _facts(runs: Sequence[StoredRun], options: Options) -> dict[str, str]:

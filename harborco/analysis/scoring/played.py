@@ -7,7 +7,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from harborco.games.game import Game
@@ -45,7 +44,9 @@ class Played:
         self.is_final = self.complete[self.trial] & (self.turn == self.lengths[self.trial] - 1)
         seats = {party: seat for seat, party in enumerate(self.parties)}
         self.speaker = np.fromiter(map(seats.__getitem__, self._column("speakers")), int, len(self.trial))
-        self.deal, codes = pd.factorize(np.fromiter(self._column("deals"), object, len(self.trial)))
+        codes = [code for code in dict.fromkeys(self._column("deals")) if code is not None]
+        numbers = {None: -1} | {code: number for number, code in enumerate(codes)}
+        self.deal = np.fromiter(map(numbers.__getitem__, self._column("deals")), int, len(self.trial))
         self.final = np.full(len(trials), -1)
         self.final[self.complete] = self.deal[self.is_final]
 
@@ -97,14 +98,12 @@ class Played:
         return digest([numbers, self.proposer, self.game.rules.bonus, self.game.public.vetoes, self.game.public.quorum])
 
 
-def score(run: StoredRun, acceptance: Acceptance = "default", only: str | None = None) -> list[Played]:
-    """A run's negotiations, game by game. `only` is a trial's id."""
-    trials = run.trials_of(KIND)
-    rows = [row for row, trial in enumerate(trials) if only in (None, trial.id)]
-    games = {setup: run.part(setup, "game", Game) for setup in {trials[row].setup for row in rows}}
+def score(run: StoredRun, trials: Sequence[StoredTrial], acceptance: Acceptance = "default") -> list[Played]:
+    """Some of a run's negotiations, game by game."""
+    games = {setup: run.part(setup, "game", Game) for setup in {trial.setup for trial in trials}}
     groups: dict[int, list[int]] = defaultdict(list)
-    for row in rows:
-        groups[id(games[trials[row].setup])].append(row)
+    for row, trial in enumerate(trials):
+        groups[id(games[trial.setup])].append(row)
     return [
         Played(games[trials[group[0]].setup], [trials[row] for row in group], group, acceptance)
         for group in groups.values()

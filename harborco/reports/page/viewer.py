@@ -8,6 +8,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import chain, count, repeat
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from harborco.analysis.frames import NOT_VARIED, cell_labels, level_text, telling
+from harborco.analysis.frames import cell_labels, telling
+from harborco.analysis.labels import NOT_VARIED, level_text
 from harborco.reports.kinds import all_transcripts
 from harborco.reports.parts import Options, Transcript
 from harborco.store.reader import StoredCall, StoredRun, run_names
@@ -84,9 +86,10 @@ def write_viewer(runs: Sequence[StoredRun], options: Options, folder: Path) -> i
     levels: list[dict[str, str]] = []
     trials: list[tuple[str, int, int, str, int]] = []
     chunk, chunks = _Chunk(), 0
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1) as pool, ExitStack() as stack:
         files = _Files(folder, pool)
         for name, run in zip(run_names(runs), runs, strict=True):
+            stack.enter_context(run.kept_open())
             for trial, transcript in all_transcripts(run, options):
                 if (cell := cells.setdefault((name, trial.cell), len(cells))) == len(levels):
                     own = {factor: level_text(level) for factor, level in trial.factors.items()}

@@ -1,19 +1,16 @@
 """Decisions as the viewer and `harborco show` present them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from harborco.analysis.framing import KIND
 from harborco.framing.kind import DecisionSetup, shown_text
 from harborco.reports.parts import Entry, Options, Transcript
-from harborco.store.reader import StoredRun
+from harborco.store.reader import StoredRun, StoredTrial
 
 
-def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
-    trials = {trial.id: trial for trial in run.trials_of(KIND) if trial.record}
+def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]:
     stories: dict[tuple[object, ...], str] = {}  # every decider is shown the same ones
-    for trial_id, texts in [(only, run.texts(only))] if only else run.all_texts():
-        if (trial := trials.get(trial_id)) is None:
-            continue
+    for trial in trials:
+        texts = run.texts(trial.id)
         setup, choice = DecisionSetup(**run.setup(trial.setup)), trial.record.get("choice")
         outcome = choice or ("unreadable" if trial.status == "complete" else trial.status)
         decision = Entry(
@@ -31,4 +28,4 @@ def transcripts(run: StoredRun, options: Options, only: str | None = None) -> It
         }
         if (key := (setup.vignette, setup.shown, setup.wording.get("story"))) not in stories:
             stories[key] = shown_text(setup, "story")
-        yield Transcript(trial_id, outcome, [Entry("Story", stories[key]), decision], facts)
+        yield Transcript(trial.id, outcome, [Entry("Story", stories[key]), decision], facts)

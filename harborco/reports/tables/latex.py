@@ -1,14 +1,12 @@
-"""A table as LaTeX, Markdown and HTML."""
+"""A table as LaTeX."""
 
-import html
 import re
 import textwrap
 import unicodedata
-from collections.abc import Callable
 
 from harborco.files.text import printable
-from harborco.reports.grid import Grid
 from harborco.reports.parts import Table
+from harborco.reports.tables.grid import Grid
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 _LATEX = {
@@ -27,7 +25,6 @@ _LATEX = {
 _NOT_LATIN = re.compile("[^\t -~\xa0£§°À-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİ-ķĹ-ľŁ-ňŌ-ťŨ-űŴ-žȘ-ț]+")
 _LINE, _LINES_ON_A_PAGE = 70, 36
 _CONTINUED = r"\addtocounter{table}{-1}\caption[]{Continued}"
-_MARKDOWN = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|&(?=#?\w+;)|\](?=[(\[:])|^[#>]")
 
 
 def latex_text(text: str) -> str:
@@ -54,7 +51,7 @@ def to_latex(table: Table) -> str:
         _latex_row(list(map(_latex_header, grid.headers, widest, grid.numeric))),
         r"\midrule",
     ]
-    rows = list(map(_latex_row, _cells(table, grid, latex_text, r"\textbf{%s}")))
+    rows = list(map(_latex_row, grid.cells(table.bold, latex_text, r"\textbf{%s}")))
     per_page = max(1, _LINES_ON_A_PAGE // (1 + max(widest, default=0) // _LINE))
     lines = [r"% Needs \usepackage{booktabs,graphicx}"]
     for start in range(0, max(len(rows), 1), per_page):
@@ -94,54 +91,3 @@ def _latex_row(cells: list[str]) -> str:
     """After the end of the row before, a leading [ or * would be read as its option."""
     row = " & ".join(cells)
     return ("{}" if row.lstrip().startswith(("[", "*")) else "") + row + r" \\"
-
-
-def markdown_text(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))
-
-
-def to_markdown(table: Table) -> str:
-    grid = Grid.of(table)
-    rows = [list(map(markdown_text, grid.full_headers)), *_cells(table, grid, markdown_text, "**%s**")]
-    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-    shapes = list(zip(widths, grid.numeric, strict=True))
-    rows.insert(1, [":".rjust(width, "-") if numeric else "-" * width for width, numeric in shapes])
-    padded = ([c.rjust(w) if numeric else c.ljust(w) for c, (w, numeric) in zip(r, shapes, strict=True)] for r in rows)
-    lines = "\n".join(f"| {' | '.join(row)} |" for row in padded)
-    return "\n\n".join([markdown_text(table.caption), lines, *map(markdown_text, table.notes)]) + "\n"
-
-
-def to_html(table: Table) -> str:
-    """With its caption and notes, for a notebook."""
-    notes = "".join(f"<p><small>{html.escape(note)}</small></p>" for note in table.notes)
-    return f"<p><b>{html.escape(table.caption)}</b></p>{html_grid(table)}{notes}"
-
-
-def html_grid(table: Table) -> str:
-    grid = Grid.of(table)
-    classes = [
-        ' class="number"' if numeric else ' class="prose"' if length > _LINE // 2 else ""
-        for numeric, length in zip(grid.numeric, grid.lengths, strict=True)
-    ]
-
-    def row(tag: str, cells: list[str], scope: str = "") -> str:
-        tagged = (f"<{tag}{scope}{style}>{cell}</{tag}>" for style, cell in zip(classes, cells, strict=True))
-        return f"<tr>{''.join(tagged)}</tr>"
-
-    spans = "".join(
-        f'<th scope="colgroup" colspan="{width}">{html.escape(group)}</th>' if group else f'<td colspan="{width}"></td>'
-        for group, width in grid.spans
-    )
-    head = (f"<tr>{spans}</tr>" if spans else "") + row("th", list(map(html.escape, grid.headers)), ' scope="col"')
-    body = "\n".join(row("td", cells) for cells in _cells(table, grid, html.escape, "<strong>%s</strong>"))
-    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
-
-
-def _cells(table: Table, grid: Grid, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    return [
-        [
-            bold % escape(cell) if cell and (row, column) in table.bold else escape(cell)
-            for column, cell in enumerate(cells)
-        ]
-        for row, cells in enumerate(grid.rows)
-    ]

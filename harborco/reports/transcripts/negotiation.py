@@ -1,31 +1,24 @@
 """Negotiations as the viewer and `harborco show` present them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from harborco.analysis.negotiation.measures import outcomes
-from harborco.analysis.negotiation.scoring import Played, score
-from harborco.analysis.negotiation.seats import agent_types, seat_agents
+from harborco.analysis.scoring.measures import outcomes
+from harborco.analysis.scoring.played import Played, score
+from harborco.analysis.scoring.seats import agent_types, seat_agents
 from harborco.games.scoring import show_score
 from harborco.reports.formats import listing
 from harborco.reports.parts import Entry, Options, Transcript
-from harborco.store.reader import StoredRun
+from harborco.store.reader import StoredRun, StoredTrial
 
 
-def transcripts(run: StoredRun, options: Options, only: str | None = None) -> Iterator[Transcript]:
-    """In the study's order, with one trial's texts in memory at a time."""
-    places = {
-        trial.id: (row, presenter, at)
-        for presenter in (_Presenter(run, played) for played in score(run, options.acceptance, only))
-        for at, (row, trial) in enumerate(zip(presenter.played.rows.tolist(), presenter.played.trials, strict=True))
-    }
-    for trial, texts in [(only, run.texts(only))] if only else run.all_texts():
-        if trial in places:
-            _, presenter, at = places.pop(trial)
-            yield presenter.transcript(at, texts)
-    for _, presenter, at in sorted(places.values(), key=lambda place: place[0]):
-        yield presenter.transcript(at, {})
+def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]:
+    presenters = [_Presenter(run, played) for played in score(run, trials, options.acceptance)]
+    places = {trial.id: (each, at) for each in presenters for at, trial in enumerate(each.played.trials)}
+    for trial in trials:
+        presenter, at = places[trial.id]
+        yield presenter.transcript(at, run.texts(trial.id))
 
 
 class _Presenter:

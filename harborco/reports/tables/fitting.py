@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from harborco.reports.grid import Grid
+from harborco.reports.tables.grid import Grid
 
 GAP = 2
 _NARROWEST_TEXT = 14

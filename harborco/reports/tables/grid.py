@@ -1,10 +1,11 @@
 """A table as plain text cells, from which every format is written."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-from harborco.analysis.frames import level_text
+from harborco.analysis.labels import level_text
 from harborco.files.text import printable
 from harborco.reports.formats import MISSING, is_missing, number
 from harborco.reports.parts import Table
@@ -25,10 +26,15 @@ class Grid:
     def of(cls, table: Table) -> "Grid":
         labels = [column if isinstance(column, tuple) else ("", column) for column in table.shown.columns]
         parts = [[text for text in map(_label, label) if text] or [""] for label in labels]
-        rows = [[_cell(value) for value in row] for row in table.shown.itertuples(index=False, name=None)]
-        columns = [[row[place] for row in rows if row[place] not in ("", MISSING)] for place in range(len(labels))]
+        body = cls.of_rows([each[-1] for each in parts], table.shown.itertuples(index=False, name=None))
+        return replace(body, groups=[" ".join(each[:-1]) for each in parts])
+
+    @classmethod
+    def of_rows(cls, headers: Sequence[str], rows: Iterable[Iterable[object]]) -> "Grid":
+        cells = [[_cell(value) for value in row] for row in rows]
+        columns = [[row[place] for row in cells if row[place] not in ("", MISSING)] for place in range(len(headers))]
         numeric = [all(_NUMERIC.fullmatch(cell) for cell in column) for column in columns]
-        return cls([" ".join(each[:-1]) for each in parts], [each[-1] for each in parts], rows, numeric)
+        return cls([""] * len(headers), list(map(printable, headers)), cells, numeric)
 
     @property
     def lengths(self) -> list[int]:
@@ -44,6 +50,13 @@ class Grid:
     def full_headers(self) -> list[str]:
         """For formats that have one header row."""
         return [f"{group}: {name}" if group else name for group, name in zip(self.groups, self.headers, strict=True)]
+
+    def cells(self, bold: Container[tuple[int, int]], escape: Callable[[str], str], markup: str) -> list[list[str]]:
+        """The rows in some format, whose `markup` for bold has `%s` for the text."""
+        return [
+            [markup % escape(cell) if cell and (row, at) in bold else escape(cell) for at, cell in enumerate(cells)]
+            for row, cells in enumerate(self.rows)
+        ]
 
 
 def _label(value: object) -> str:

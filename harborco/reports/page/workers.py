@@ -1,0 +1,29 @@
+"""Other processes for the parts of a large report, which do not depend on each other."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from joblib import effective_n_jobs
+from joblib.externals.loky import ProcessPoolExecutor
+
+FEWEST_TRIALS = 500
+"""With fewer, starting the processes would cost more than they save."""
+_MOST_WORKERS = 4
+
+Start = Callable[..., Callable[[], Any]]
+"""Takes a function and its arguments, and gives a function that waits for the result."""
+
+
+@contextmanager
+def workers(trials: int) -> Iterator[Start]:
+    """Loky's processes, unlike Python's own, do not run the user's script again when they start."""
+    if trials < FEWEST_TRIALS or (cores := effective_n_jobs(-1)) == 1:
+        yield partial
+        return
+    pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS))
+    try:
+        yield lambda *call: pool.submit(*call).result
+    finally:
+        pool.shutdown(kill_workers=True)  # After an error, none may go on writing.

@@ -1,0 +1,21 @@
+"""A participant's conversations, each with its ratings."""
+
+from collections.abc import Iterator, Sequence
+
+from harborco.reports.parts import Entry, Options, Transcript
+from harborco.reports.transcripts.roleplay import entries
+from harborco.roleplay.ratings.kind import TURNS_APART
+from harborco.store.reader import StoredRun, StoredTrial
+
+
+def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]:
+    for trial in trials:
+        characters, lines = run.setup(trial.setup)["characters"], list[Entry]()
+        for position, (name, turns) in enumerate(run.texts(trial.id).get("conversations", {}).items()):
+            lines += [Entry(f"Conversation {position + 1}", headline=f"Architecture: {name}")]
+            lines += entries(characters[name]["scenario"], turns, position * TURNS_APART)
+            if answers := trial.record["ratings"].get(name):
+                lines += [Entry("Ratings", ", ".join(f"{key}: {answer}" for key, answer in answers.items()))]
+        character = next(iter(characters.values()))
+        facts = {"Scenario": character["scenario"]["title"], "Agent": character["model"]["agent"]}
+        yield Transcript(trial.id, trial.record.get("left", trial.status), lines, facts | {"Partner": "a person"})

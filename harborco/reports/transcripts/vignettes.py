@@ -1,0 +1,38 @@
+"""The drafts of a batch of stories, each with its verdict."""
+
+from collections.abc import Iterator, Sequence
+
+from harborco.framing.batch import drafts_in, shortfall
+from harborco.framing.story import TEMPLATES
+from harborco.reports import formats
+from harborco.reports.parts import Entry, Options, Transcript
+from harborco.store.reader import StoredRun, StoredTrial
+
+VERDICTS = {
+    "accepted": "Accepted",
+    "incomplete": "Lacks a part",
+    "labels": "Names an action by label or place",
+    "names_game": "Names the game",
+    "prints_payoffs": "Prints payoffs",
+    "duplicate": "Near-duplicate",
+    "wrong_order": "Wrong order of outcomes",
+    "unchecked": "No readable check",
+}
+
+
+def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]:
+    for trial in trials:
+        source = trial.record["source"]
+        entries = [
+            Entry(
+                "Template" if source == TEMPLATES else "Writer",
+                "\n".join(f"{formats.heading(name)}: {part}" for name, part in draft.story or ()),
+                headline=VERDICTS[draft.verdict],
+                turn=draft.turn,
+            )
+            for draft in drafts_in(run.texts(trial.id))
+        ]
+        outcome = "short" if shortfall(trial.record) else "written"
+        yield Transcript(
+            trial.id, outcome if trial.status == "complete" else trial.status, entries, {"Stories": source}
+        )
