@@ -11,9 +11,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-# A command, its Python call, and the sizes that stand for N in both. Later rows read what earlier ones wrote.
+# A command, its Python call, and the sizes that stand for N in both.
 ROWS = [
-    ("--help", "load", [None]),
+    ("--help", None, [None]),
     ("game list", "list_games()", [None]),
     ("game new new.yaml --force", "new_game('new.yaml', force=True)", [None]),
     ("game schema study", "json_schema('study')", [None]),
@@ -30,12 +30,9 @@ ROWS = [
     ("run paper-negotiation --agent openai:M --dry-run", "dry_run('paper-negotiation', agent='openai:M')", [None]),
     ("run paper-framing --agent openai:M --dry-run", "dry_run('paper-framing', agent='openai:M')", [None]),
     ("run rounds-N.yaml --dry-run", "dry_run('rounds-N.yaml')", [4, 100, 1000]),
+    ("run quickstart --repeats N --out new-N", "run('quickstart', 'new-again-N', repeats=N)", [1, 20, 200]),
     ("fork run-N --dry-run", "dry_fork('run-N')", [32, 320, 3200]),
-    (
-        "judge run-N stance --agent openai:M --dry-run",
-        None,
-        [32, 320, 3200],
-    ),
+    ("judge run-N stance --agent openai:M --dry-run", None, [32, 320, 3200]),
     (
         "import logs-N --game base --out imported-N",
         "import_logs('logs-N', 'base', 'imported-again-N')",
@@ -62,10 +59,9 @@ def make_input(kind: str, size: int) -> None:
     elif kind == "run":
         harborco.run({"agent": "rule:conceder", "repeats": size}, f"run-{size}", progress=False)
     elif kind == "logs":
-        names = [party.name for party in harborco.load_game("base").parties.values()]
-        speech = "We can live with this. " * 30
+        game, speech = harborco.load_game("base"), "We can live with this. " * 30
+        names, proposer = [party.name for party in game.parties.values()], game.parties[game.rules.proposer].name
         reply = f"<SCRATCHPAD>{speech}</SCRATCHPAD><ANSWER>{speech}<DEAL>A1,B1,C1,D1,E1</DEAL></ANSWER>"
-        proposer = harborco.load_game("base").parties[harborco.load_game("base").rules.proposer].name
         rounds = [{"agent": name, "full_answer": reply} for name in (proposer, *names * 4, proposer)]
         Path(f"logs-{size}").mkdir(exist_ok=True)
         for number in range(size):

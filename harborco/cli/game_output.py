@@ -1,5 +1,6 @@
 """What the game workshop's commands print."""
 
+from harborco.reports.tables.grid import Grid
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -37,12 +38,9 @@ def _say(text: str) -> None:
 
 
 def _table(caption: str, headers: Sequence[str], rows: Iterable[Sequence[Any]], *notes: str) -> None:
-    import pandas as pd
+    from harborco.reports.terminal import print_grid
 
-    from harborco.reports.terminal import print_table
-
-    shown = pd.DataFrame(list(rows), columns=list(headers), dtype=object)
-    print_table(Table("", caption, shown, shown, notes=list(filter(None, notes))))
+    print_grid(caption, Grid.of_rows(headers, list(rows)), list(filter(None, notes))))
 
 
 def print_games(games: Mapping[str, Game], as_json: bool) -> None:

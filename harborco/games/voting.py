@@ -1,10 +1,13 @@
 """Who accepts a deal, and whether it passes. Prompts, scoring, deal counts and reports all rest on this."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:  # opening a run needs `Acceptance`, and no numpy
+    import numpy as np
+    from numpy.typing import NDArray
 
 Acceptance = Literal["default", "strict"]
 """`strict` is the testbed's published scoring: everyone but the proposer must exceed its threshold."""
@@ -30,7 +33,7 @@ class VotingRule:
         """Judge deals from each party's score minus its threshold: one row per party, any shape after that."""
         accepts = meets_threshold(surplus) if acceptance == "default" else surplus > 0
         accepts[self.proposer] = False
-        others = accepts.sum(axis=0, dtype=np.uint8)
+        others = accepts.sum(axis=0, dtype="uint8")
         all_others = others == len(surplus) - 1
         own = surplus[self.proposer]
         accepts[self.proposer] = meets_threshold(own) | (all_others & (own >= -bonus))

@@ -16,6 +16,7 @@ from harborco.llm.schemas import strict_object
 from harborco.personas.design import WORDING, Persona, PersonaDesign, PersonaSetting, design_persona
 from harborco.personas.inventory import Inventory, load_inventory
 from harborco.personas.items import POINTS, SCALE, Item, by_trait
+from harborco.questionnaire.record import store_answer
 from harborco.store.layout import CallKey
 from harborco.trials.agents import ModelSettings
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
@@ -136,10 +137,7 @@ class Questionnaire(Kind[Settings, QuestionnaireSetup]):
         for turn, request in enumerate(setup.requests(persona)):
             key = CallKey(turn, "rating")
             asked = await session.ask_until_read(request, key, read, setup.reminder, setup.reasks)
-            record["answers"].append(asked.value)
-            texts["replies"].append(asked.replies[-1].text)
-            if asked.flags:
-                record["flags"][str(turn)] = asked.flags
+            store_answer(session.result, asked.value, asked)
 
     def forecast(self, setup: QuestionnaireSetup, session: Session) -> Iterator[ExpectedCall]:
         for turn, request in enumerate(setup.requests(setup.draw(session))):

@@ -59,6 +59,9 @@ class Cue(NamedTuple):
     ending: Ending | None = None
     """Set in the last cue, which shows the end of the conversation and needs no answer."""
 
+    def key(self, number: int) -> CallKey:
+        return CallKey(number, "ending" if self.ending else "player")
+
     def variables(self) -> dict[str, Any]:
         return self._asdict() | {"lines": [line._asdict() for line in self.lines]}
 
@@ -181,10 +184,10 @@ class ModelPartner(Schema):
     async def __call__(self, session: Session, cue: Cue, number: int) -> Turn:
         if cue.ending:
             return {"text": ""}
-        return await _say(session, self.request(cue), CallKey(number, "player"), self.reasks, cue.player)
+        return await _say(session, self.request(cue), cue.key(number), self.reasks, cue.player)
 
 
 async def person(session: Session, cue: Cue, number: int) -> Turn:
     """`People.ask` gets the cue, and answers `{"text": ...}`, or anything once `cue.ending` is set."""
-    answer = await session.ask_person("player", CallKey(number, "ending" if cue.ending else "player"), cue)
+    answer = await session.ask_person("player", cue.key(number), cue)
     return {"text": answer.get("text", "")}

@@ -11,5 +11,6 @@ def test_editors_and_python_see_the_same_names():
 
 
 def test_a_name_loads_no_other_part_of_the_api():
-    script = "import sys, harborco; harborco.load; print([name for name in sys.modules if 'harborco.api.' in name])"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "['harborco.api.results']"
+    script = "import sys, harborco; harborco.load; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert [name for name in loaded if name.startswith(("harborco.api.", "numpy"))] == ["harborco.api.results"]

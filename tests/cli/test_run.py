@@ -86,6 +86,7 @@ def test_help_names_the_built_in_studies(command):
     [
         ("prompt quickstart", {"pandas", "rich", "openai"}),
         ("game convert base --to base.csv", {"pandas", "rich", "jinja2"}),
+        ("game check base", {"pandas", "matplotlib", "jinja2"}),
         ("game list --json", {"pandas", "rich", "jinja2"}),
     ],
 )

@@ -27,6 +27,7 @@ from harborco.questionnaire.emotion_test.items import (
     plain,
     spellings,
 )
+from harborco.questionnaire.record import store_answer
 from harborco.store.layout import CallKey
 from harborco.trials.agents import ModelSettings
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
@@ -168,11 +169,8 @@ class EmotionTest(Kind[Settings, EmotionTestSetup]):
             read = partial(read_answer, [item.options[place] for place in order])
             request, key = setup.request(opening, history, question), CallKey(turn, "answer")
             asked = await session.ask_until_read(request, key, read, templates.render(reminder), setup.reasks)
-            record["answers"].append(None if asked.value is None else order[asked.value])
-            texts["replies"].append(asked.replies[-1].text)
+            store_answer(session.result, None if asked.value is None else order[asked.value], asked)
             texts["orders"].append(order)
-            if asked.flags:
-                record["flags"][str(turn)] = asked.flags
             if asked.value is not None:  # an unreadable reply would teach the wrong form
                 history.append((question, _message("assistant", prose(asked.replies[-1]) or "")))
 

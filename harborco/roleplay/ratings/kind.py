@@ -136,7 +136,7 @@ async def _take_part(setup: RatingsSetup, session: Session) -> None:
 
 
 async def _participant(session: Session, cue: Cue, number: int) -> Turn:
-    return await _ask(session, CallKey(number, "ending" if cue.ending else "player"), cue)
+    return await _ask(session, cue.key(number), cue)
 
 
 async def _ask(session: Session, key: CallKey, question: Terms | Cue | Questionnaire) -> dict[str, Any]:
