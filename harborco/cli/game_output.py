@@ -1,6 +1,5 @@
 """What the game workshop's commands print."""
 
-from harborco.reports.tables.grid import Grid
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -20,7 +19,7 @@ from harborco.games.scoring import show_score
 from harborco.games.space import MAX_FRONT, DealSpace, TooManyDeals
 from harborco.reports.formats import MISSING, count, listing, number, percent
 from harborco.reports.game_plot import SOLUTION_NAMES
-from harborco.reports.parts import Table
+from harborco.reports.tables.grid import Grid
 
 STRONG = 0.3
 """The correlation from which two parties count as aligned or opposed."""
@@ -40,7 +39,7 @@ def _say(text: str) -> None:
 def _table(caption: str, headers: Sequence[str], rows: Iterable[Sequence[Any]], *notes: str) -> None:
     from harborco.reports.terminal import print_grid
 
-    print_grid(caption, Grid.of_rows(headers, list(rows)), list(filter(None, notes))))
+    print_grid(caption, Grid.of_rows(headers, list(rows)), list(filter(None, notes)))
 
 
 def print_games(games: Mapping[str, Game], as_json: bool) -> None:
