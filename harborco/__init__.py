@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "api.running": "run dry_run prompts",
-    "api.results": "Run load summary report power",
+    "api.results": "Run load summary report",
+    "api.sample_size": "power",
     "api.forking": "fork dry_fork",
     "api.importing": "import_logs",
     "api.judging": "judge labels",

@@ -6,8 +6,9 @@ from harborco.api.importing import import_logs
 from harborco.api.judging import judge, labels
 from harborco.api.predicting import predict
 from harborco.api.reframing import reframe_game, reframe_games
-from harborco.api.results import Run, load, power, report, summary
+from harborco.api.results import Run, load, report, summary
 from harborco.api.running import dry_run, prompts, run
+from harborco.api.sample_size import power
 from harborco.errors import HarborcoError, InputError
 from harborco.games.game import Game
 from harborco.games.loading import load_game

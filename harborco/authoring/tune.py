@@ -105,6 +105,9 @@ class _Search:
             for key, own, bonus in zip(game.parties, surplus, bonuses, strict=True)
         ]
         self.surplus = surplus.astype(np.min_scalar_type(-2 * int(np.abs(surplus).max()) - table.bonus - 1))
+        pieces = np.array_split(self.surplus, math.ceil(surplus.size / _BATCH_SCORES), axis=1)
+        self.pieces = [np.ascontiguousarray(piece) for piece in pieces]
+        """Small enough to stay in the cache while every point is tried on them."""
         self.start = np.array([np.searchsorted(shifts, 0) for shifts in self.shifts])
         self.top = np.array([len(shifts) - 1 for shifts in self.shifts])
         self.best, self.record = self.start, (math.inf, math.inf)
@@ -125,13 +128,14 @@ class _Search:
     def count(self, points: Numbers) -> Numbers:
         """Passing and unanimous deals at each point. The best point ever counted is remembered."""
         shifts = self.shifts_at(points).T.astype(self.surplus.dtype, order="C")
-        counts = np.empty((len(points), 2), dtype=np.int64)
-        batch = max(1, _BATCH_SCORES // self.surplus.size)
-        for first in range(0, len(points), batch):
-            part = slice(first, first + batch)
-            verdict = self.space.vote(self.surplus[:, None, :] - shifts[:, part, None], bonus=self.with_bonus)
-            for column, mask in enumerate((verdict.passes, verdict.unanimous)):
-                counts[part, column] = np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1)
+        counts = np.zeros((len(points), 2), dtype=np.int64)
+        for surplus in self.pieces:
+            batch = max(1, _BATCH_SCORES // surplus.size)
+            for first in range(0, len(points), batch):
+                part = slice(first, first + batch)
+                verdict = self.space.vote(surplus[:, None, :] - shifts[:, part, None], bonus=self.with_bonus)
+                for column, mask in enumerate((verdict.passes, verdict.unanimous)):
+                    counts[part, column] += np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int64)
         self.effort -= len(points) * (self.surplus.size + _OVERHEAD)
         if len(points):
             misses, costs = self.miss(counts, counts), self.cost(points)

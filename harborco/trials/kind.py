@@ -25,7 +25,7 @@ KINDS = {
     "framing": "framing.kind",
     "judging": "judging.kind",
 }
-"""Each kind's module, which defines `KIND`. Its frames are in `analysis.NAME` and its pages in `reports.NAME`."""
+"""Each kind's module, which defines `KIND`. `reports.parts` says where its frames, tables and transcripts go."""
 
 ValueT = TypeVar("ValueT")
 

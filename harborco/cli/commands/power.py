@@ -21,10 +21,10 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Find the repeats needed to tell two success rates apart."""
-    from harborco.api import results
+    from harborco.api import sample_size
     from harborco.reports.formats import count, percent
 
-    found = results.power(first, second, power, alpha, comparisons, repeats)
+    found = sample_size.power(first, second, power, alpha, comparisons, repeats)
     if as_json:
         print(json.dumps({"first": first, "second": second, "comparisons": comparisons, **found._asdict()}, indent=2))
         return
