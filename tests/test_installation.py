@@ -63,7 +63,7 @@ def test_every_built_in_study_dry_runs(installed, tmp_path):
 
 def test_the_base_install_has_no_torch_and_says_how_to_get_an_extra(installed, tmp_path):
     assert "torch" not in call(installed / "python", "-m", "pip", "list", cwd=tmp_path).stdout
-    (tmp_path / "model.gguf").touch()
+    (tmp_path / "model.gguf").write_bytes(b"GGUF")
     for extra, arguments in {
         "web": ["serve", "play"],
         "local": ["run", "quickstart", "--agent", "local:model.gguf"],
