@@ -10,6 +10,7 @@ import orjson
 import pandas as pd
 
 from harborco.errors import HarborcoError, InputError
+from harborco.files.writing import check_free
 
 # A spreadsheet runs a cell that starts with one of these as a formula. A plain number is safe.
 _FORMULA = r"(?s)^(\s*[=+\-@＝＋－＠].*|[\t\r].*)$"
@@ -66,8 +67,7 @@ def export(frame: Callable[[], pd.DataFrame], path: Path, force: bool = False) -
     """The frame is only made once the path is known to be good. The file appears whole or not at all."""
     if not (write := _WRITERS.get(path.suffix.lower())):
         raise InputError(f"{path}: the extension picks the format. Use .csv, .parquet or .jsonl.")
-    if path.exists() and not force:
-        raise InputError(f"{path} exists already. Choose another name, or add --force.")
+    check_free([path], force)
     made = frame()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

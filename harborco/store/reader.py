@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -54,8 +54,8 @@ class StoredCall(NamedTuple):
     request: dict[str, Any]
     """Its `messages` are (role, content)."""
     answer: dict[str, Any]
-    shared: list[int]
-    """For each message, how many leading characters recur in many calls."""
+    starts: list[str]
+    """Of each message, the part that recurs in many calls."""
 
     @property
     def exchange(self) -> list[tuple[str, str]]:
@@ -115,18 +115,6 @@ class StoredRun:
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=60, check_same_thread=False)
-
-    @contextmanager
-    def kept_open(self) -> Iterator[None]:
-        """For many small queries. Otherwise each has its own connection, so that a loaded run holds no file open."""
-        with storage_errors(self.folder):
-            db = self._connect()
-        outer, self._db = self._db, db
-        try:
-            yield
-        finally:
-            self._db = outer
-            db.close()
 
     def query(self, sql: str, *parameters: object) -> Iterator[Any]:
         with storage_errors(self.folder), nullcontext(self._db) if self._db else closing(self._connect()) as db:
@@ -219,7 +207,7 @@ class StoredRun:
         for call in calls:
             messages = [(role, starts.get(start, ""), rest) for role, start, rest in call.request["messages"]]
             call.request["messages"] = [(role, start + rest) for role, start, rest in messages]
-            call.shared.extend(len(start) for _, start, _ in messages)
+            call.starts.extend(start for _, start, _ in messages)
         return calls
 
     def call_groups(self) -> list[CallGroup]:
@@ -259,6 +247,17 @@ class StoredRun:
             rows = self.query(sql) if "trials" in vars(self) else self.query(f"{sql} WHERE id = ?", setup)
             self._setups |= {name: orjson.loads(parts) for name, parts in rows}
         return self._setups[setup]
+
+
+@contextmanager
+def kept_open(runs: Sequence[StoredRun]) -> Iterator[None]:
+    """For many small queries. Otherwise each has its own connection, so that a loaded run holds no file open."""
+    with ExitStack() as stack:
+        for run in runs:
+            stack.callback(setattr, run, "_db", run._db)
+            with storage_errors(run.folder):
+                run._db = stack.enter_context(closing(run._connect()))
+        yield
 
 
 def run_names(runs: Sequence[StoredRun]) -> list[str]:

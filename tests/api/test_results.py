@@ -58,12 +58,13 @@ def test_a_loaded_run_gives_frames_and_describes_itself(rules):
     assert summary[summary.tables[0].name] is summary.tables[0].data and "rule:conceder" in repr(summary)
 
 
-def test_opening_a_run_loads_no_pandas_and_a_summary_no_scipy(tmp_path):
-    # One agent, since a ranking of several needs the t distribution.
-    study = RULES | {"agent": "rule:random", "factors": {"rounds": [1, 2]}}
+def test_a_transcript_loads_neither_pandas_nor_every_trial_and_a_summary_no_scipy(tmp_path):
+    agents = [f"rule:{name}" for name in ("hardliner", "random", "conceder", "consensus", "oracle")]
+    study = RULES | {"rounds": 1, "factors": {"agent": agents}}
     run = harborco.run(study, tmp_path, progress=False)
     code = (
-        "import sys, harborco; run = harborco.load(sys.argv[1]); repr(run); assert 'pandas' not in sys.modules; "
+        "import sys, harborco; run = harborco.load(sys.argv[1]); run.transcript(); "
+        "assert 'trials' not in vars(run.stored); repr(run); assert 'pandas' not in sys.modules; "
         "run.summary(); assert not {'scipy', 'matplotlib', 'openai'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, run.folder], check=True)
@@ -158,3 +159,14 @@ def test_a_run_without_a_finished_trial_still_gets_a_report(server, tmp_path):
     server.respond = lambda body: error(401, "Wrong key")
     run = harborco.run({"game": "base", "agent": "compatible:m", "base_url": server.url}, tmp_path, progress=False)
     assert not run.complete and "The run is unfinished" in run.report().read_text()
+
+
+@pytest.mark.slow
+def test_other_processes_write_the_same_report(rules, tmp_path, monkeypatch):
+    def files(folder):
+        rules.report(folder)
+        return {path.name: path.read_bytes() for path in folder.glob("*/*") if path.suffix not in (".pdf", ".svg")}
+
+    alone = files(tmp_path / "alone")
+    monkeypatch.setattr("harborco.reports.page.workers.FEWEST_TRIALS", 0)
+    assert files(tmp_path / "helped") == alone and {"0.js", "success-rates.png"} <= set(alone)

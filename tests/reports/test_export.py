@@ -48,5 +48,5 @@ def test_bad_places_are_named(tmp_path):
     with pytest.raises(InputError, match=r"t\.xlsx.*\.csv"):
         export(lambda: FRAME, tmp_path / "t.xlsx")
     (tmp_path / "file").touch()
-    with pytest.raises(HarborcoError, match="cannot write"):
+    with pytest.raises(HarborcoError, match="is a file, where a folder is needed"):
         export(lambda: FRAME, tmp_path / "file" / "t.csv")

@@ -89,7 +89,7 @@ def _draw_valence(results: Results, scene: Scene) -> Any:
         _lines(left, feelings[feelings["_panel"] == number], scene, "Round", 2)
         _lines(right, scores[scores["_panel"] == number], scene, "Round", 2)
         left.axhline(0, color=style.GREY, linewidth=0.5, zorder=0)
-        left.set(ylim=(-1.05, 1.05), ylabel="Valence", xlim=right.get_xlim())
+        left.set(ylim=(-1.05, 1.05), ylabel="Valence", xlim=max(left.get_xlim(), right.get_xlim(), key=max))
         left.set_title(_title(condition, 2))
         right.set_ylabel("Score − threshold" if scene.generated else "Score")
     for axes in grid[:-1].flat:

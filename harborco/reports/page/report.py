@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -26,7 +25,7 @@ from harborco.reports.style import house_style
 from harborco.reports.tables.html import html_grid
 from harborco.reports.tables.latex import to_latex
 from harborco.reports.tables.markdown import to_markdown
-from harborco.store.reader import StoredRun, run_names
+from harborco.store.reader import StoredRun, kept_open, run_names
 
 _PAGE = Path(__file__).parent / "assets"
 _SCRIPTS = ("data.js", "transcript.js", "viewer.js")
@@ -66,9 +65,7 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> P
 
 
 def _sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
-    with ExitStack() as stack:
-        for run in runs:
-            stack.enter_context(run.kept_open())
+    with kept_open(runs):
         own = [each for kind, holders in by_kind(runs).items() for each in reporter(kind).sections(holders, options)]
     names: set[str] = set()
     sections = [*own, *label_sections(runs, options), health.health_section(runs)]

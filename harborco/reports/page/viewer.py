@@ -8,7 +8,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
 from itertools import chain, count, repeat
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from harborco.analysis.frames import cell_labels, telling
 from harborco.analysis.labels import NOT_VARIED, level_text
 from harborco.reports.kinds import all_transcripts
 from harborco.reports.parts import Options, Transcript
-from harborco.store.reader import StoredCall, StoredRun, run_names
+from harborco.store.reader import StoredCall, StoredRun, kept_open, run_names
 
 _CHUNK_CHARACTERS = 2_000_000
 _CHUNK_TRIALS = 200
@@ -33,6 +32,7 @@ class _Chunk:
         self.lines: defaultdict[str, int] = defaultdict(count().__next__)
         self.trials: dict[str, Any] = {}
         self.characters = 0
+        self._starts: dict[str, int] = {}
 
     def add(self, number: int, transcript: Transcript, calls: Sequence[StoredCall]) -> None:
         text = self._text
@@ -44,15 +44,21 @@ class _Chunk:
         self.trials[str(number)] = {"facts": list(transcript.facts.items()), "entries": entries, "calls": asked}
 
     def _exchange(self, call: StoredCall) -> list[tuple[str, list[int]]]:
-        parts = zip(call.exchange, chain(call.shared, repeat(0)), strict=False)
-        return [(role, self._text(text, shared)) for (role, text), shared in parts]
+        parts = zip(call.exchange, chain(call.starts, repeat("")), strict=False)
+        return [(role, self._prompt(text, start)) for (role, text), start in parts]
 
-    def _text(self, text: str, shared: int = 0) -> list[int]:
-        """A start that recurs is kept as one long line, since splitting it each time would double the work."""
-        self.characters += len(text) - shared
-        cut = text.rfind("\n", 0, shared)
-        lines = [text[:cut], *text[cut + 1 :].split("\n")] if cut > 0 else text.split("\n")
-        return list(map(self.lines.__getitem__, lines)) if text else []
+    def _prompt(self, text: str, start: str) -> list[int]:
+        """The whole lines of a start that recurs are kept as one, since splitting them each time doubles the work."""
+        cut = start.rfind("\n")
+        if not 0 < cut < len(text) - 1:
+            return self._text(text)
+        if start not in self._starts:
+            self._starts[start] = self.lines[start[:cut]]
+        return [self._starts[start], *self._text(text[cut + 1 :])]
+
+    def _text(self, text: str) -> list[int]:
+        self.characters += len(text)
+        return list(map(self.lines.__getitem__, text.split("\n"))) if text else []
 
     @property
     def full(self) -> bool:
@@ -86,10 +92,9 @@ def write_viewer(runs: Sequence[StoredRun], options: Options, folder: Path) -> i
     levels: list[dict[str, str]] = []
     trials: list[tuple[str, int, int, str, int]] = []
     chunk, chunks = _Chunk(), 0
-    with ThreadPoolExecutor(1) as pool, ExitStack() as stack:
+    with ThreadPoolExecutor(1) as pool, kept_open(runs):
         files = _Files(folder, pool)
         for name, run in zip(run_names(runs), runs, strict=True):
-            stack.enter_context(run.kept_open())
             for trial, transcript in all_transcripts(run, options):
                 if (cell := cells.setdefault((name, trial.cell), len(cells))) == len(levels):
                     own = {factor: level_text(level) for factor, level in trial.factors.items()}

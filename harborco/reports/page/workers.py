@@ -1,8 +1,10 @@
 """Other processes for the parts of a large report, which do not depend on each other."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from joblib import effective_n_jobs
@@ -22,8 +24,14 @@ def workers(trials: int) -> Iterator[Start]:
     if trials < FEWEST_TRIALS or (cores := effective_n_jobs(-1)) == 1:
         yield partial
         return
-    pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS))
+    pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS), initializer=_prepare)
     try:
         yield lambda *call: pool.submit(*call).result
     finally:
         pool.shutdown(kill_workers=True)  # After an error, none may go on writing.
+
+
+def _prepare() -> None:
+    """Done while the tables are still being worked out, so that the first figure need not wait for matplotlib."""
+    gc.set_threshold(100_000)  # A run is many lasting objects, with next to no garbage cycles.
+    import_module("matplotlib.figure")

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from harborco.framing.kind import DecisionSetup, shown_text
+from harborco.framing.matrix import Matrix
+from harborco.framing.story import Story
 from harborco.reports.parts import Entry, Options, Transcript
 from harborco.store.reader import StoredRun, StoredTrial
 
@@ -11,7 +13,7 @@ def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options)
     stories: dict[tuple[object, ...], str] = {}  # every decider is shown the same ones
     for trial in trials:
         texts = run.texts(trial.id)
-        setup, choice = DecisionSetup(**run.setup(trial.setup)), trial.record.get("choice")
+        setup, choice = _setup(run, trial.setup), trial.record.get("choice")
         outcome = choice or ("unreadable" if trial.status == "complete" else trial.status)
         decision = Entry(
             setup.story.you,
@@ -29,3 +31,9 @@ def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options)
         if (key := (setup.vignette, setup.shown, setup.wording.get("story"))) not in stories:
             stories[key] = shown_text(setup, "story")
         yield Transcript(trial.id, outcome, [Entry("Story", stories[key]), decision], facts)
+
+
+def _setup(run: StoredRun, setup: str) -> DecisionSetup:
+    """The parts that many trials share are checked once."""
+    shared = {"story": run.part(setup, "story", Story), "matrix": run.part(setup, "matrix", Matrix)}
+    return DecisionSetup(**run.setup(setup) | shared)

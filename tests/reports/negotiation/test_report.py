@@ -137,3 +137,27 @@ def test_valence_follows_each_partys_appraisals(tmp_path):
     means = harborco.analysis.feelings(turns).groupby("party")["value"].mean()
     assert list(means.index) == ["ann", "bob"]
     assert means["ann"] > 0 > means["bob"]
+
+
+def test_valence_has_a_row_of_panels_for_each_condition_with_appraisals(tmp_path):
+    def figures(personas):
+        trials = {"none": [trial(MAJORITY)], "appraisal": [trial(MAJORITY, texts=FELT)]}
+        cells = [({"persona": f"p{n}", "emotion": name}, trials[name]) for n in range(personas) for name in trials]
+        sections = sections_of(write(tmp_path / str(personas), cells))
+        return [each for section in sections for each in section.exhibits if each.name == "valence"]
+
+    [figure] = figures(5)
+    with style.house_style():
+        assert [axes.get_title()[:2] for axes in figure.draw().axes[::2]] == ["p0", "p1", "p2", "p3", "p4"]
+    assert ["Only the conditions that fit" in each.caption for each in figures(30)] == [True] * 4
+
+
+def test_ranked_agents_are_also_tested_against_the_next_best(tmp_path):
+    wins = {"m:a": 0, "m:b": 6, "m:c": 2, "m:d": 8, "m:e": 4}
+    run = write(tmp_path / "run", [({"agent": agent}, tally(won, 8)) for agent, won in wins.items()])
+    success, contrasts = negotiation.summary([run], Options())
+    tests = contrasts.data.query("metric == 'final_success'")
+    pairs = [first[-1] + second[-1] for first, second in zip(tests["first"], tests["second"], strict=True)]
+    assert pairs == ["ba", "ca", "da", "ea", "db", "be", "ec"]
+    assert tests["p_holm"].tolist() == harborco.analysis.compare_rates(harborco.analysis.trials(run))["p_holm"].tolist()
+    assert success.name == "success" and "ranking" in exhibits(sections_of(run), Table)
