@@ -14,10 +14,10 @@ from pathlib import Path
 import harborco
 from harborco.errors import HarborcoError
 from harborco.reports.kinds import by_kind, reporter
-from harborco.reports.parts import Options, Table
+from harborco.reports.parts import Options, Table, Tests
 from harborco.reports.terminal import print_table
 
-PARTS = (
+PARTS: tuple[tuple[str, str, Tests, str], ...] = (
     ("Table 1", "emotion_test", "default", "emotion-"),
     ("Table 2", "roleplay", "default", "content"),
     ("Table 2, by the paper's test", "roleplay", "paper", "content"),

@@ -139,10 +139,7 @@ class _Tester:
         if len(shared := first.index.intersection(second.index)) > 1:
             first, second = first[shared], second[shared]
             a, b = (rows[np.isin(self._clusters[cluster][rows], shared)] for rows in (a, b))
-            name, result = "sign test", statistics.mcnemar(first, second)
-            # With one trial a cluster, the pairs are yes or no, and McNemar's own interval holds.
-            if not {*first, *second} <= {0, 1}:
-                result = result._replace(effect=statistics.paired_t(first, second).effect)
+            name, result = "sign test", statistics.sign_test(first, second)
         else:
             name, result = "Welch", statistics.welch(first, second)
         values = _named(_VALUES, (first.mean(), len(a), second.mean(), len(b)))

@@ -4,7 +4,7 @@ A `trials` frame starts with `trial`, one column per factor, `repeat`, `status`,
 ordered categories without missing values, so grouping by them keeps every cell, in the study's order.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,15 +18,15 @@ FAULTS = ("service", "filtered", "overflow")
 _RESERVED = {"trial", "run", "repeat", "status", "fault", "error"}
 
 
-def trial_columns(run: StoredRun, kind: str) -> pd.DataFrame:
-    """One row for each of `run.trials_of(kind)`, in that order."""
+def trial_columns(run: StoredRun, kind: str, taken: Container[str] = ()) -> pd.DataFrame:
+    """One row for each of `run.trials_of(kind)`, in that order. A factor whose name is `taken` gets `_factor` added."""
     trials = run.trials_of(kind)
     cell_levels = {trial.cell: trial.factors for trial in trials}
     rows = pd.Index(cell_levels).get_indexer(pd.Index([trial.cell for trial in trials]))
     columns: dict[str, Any] = {"trial": pd.array([trial.id for trial in trials], dtype="str")}
     for name in dict.fromkeys(name for levels in cell_levels.values() for name in levels):
         column = as_factor([levels.get(name, NOT_VARIED) for levels in cell_levels.values()])
-        columns[f"{name}_factor" if name in _RESERVED else name] = column.take(rows)
+        columns[f"{name}_factor" if name in _RESERVED or name in taken else name] = column.take(rows)
     columns["repeat"] = np.array([trial.repeat for trial in trials], dtype=int)
     for name in ("status", "fault", "error"):
         columns[name] = pd.array([getattr(trial, name) for trial in trials], dtype="str")

@@ -17,10 +17,8 @@ from harborco.store.layout import DATABASE
 from harborco.store.reader import StoredRun
 
 KIND = "judging"
-_OWN = ("judged_trial", "turn", "speaker", "question", "label", "judge", *FLAGS, "text", "reason")
-_SHARES = ("count", "n", "trials", "rate", "low", "high")
-_APART = {name: f"{name}_factor" for name in (*_OWN, *_SHARES)}
-"""For the judged run's factors that have the name of one of these columns."""
+_OF_PASSAGES = ("judged_trial", "turn", "speaker", "question", "label", "judge", *FLAGS, "text", "reason")
+_TAKEN = {*_OF_PASSAGES, "count", "n", "trials", "rate", "low", "high"}
 
 
 class Asking(NamedTuple):
@@ -43,8 +41,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
     def texts(values: Iterator[str | None]) -> Any:
         return pd.array(list(values), dtype="str")
 
-    head = frames.trial_columns(run, KIND).rename(columns=_APART)
-    return head.assign(
+    return frames.trial_columns(run, KIND, _TAKEN).assign(
         judged_trial=texts(trial.record.get("trial") for trial in stored),
         turn=pd.array([trial.record.get("turn") for trial in stored], dtype="Int64"),
         speaker=texts(trial.record.get("speaker") for trial in stored),
@@ -76,8 +73,7 @@ def current(run: StoredRun, judged: StoredRun) -> pd.DataFrame:
     """`trials(judged)` for the passages of the run's current trials, under the factors that those have now."""
     passages = trials(judged).dropna(subset="judged_trial")
     passages = passages.drop(columns=frames.factors(passages))
-    by_kind = {kind: frames.trial_columns(run, kind) for kind in main_kinds(run)}
-    heads = frames.stack("kind", by_kind).rename(columns=_APART)
+    heads = frames.stack("kind", {kind: frames.trial_columns(run, kind, _TAKEN) for kind in main_kinds(run)})
     factors = frames.factors(heads)
     joined = heads[["trial", *factors]].rename(columns={"trial": "judged_trial"}).merge(passages, on="judged_trial")
     return joined[["trial", *factors, *passages.columns[1:]]]
@@ -104,9 +100,7 @@ def shares(passages: pd.DataFrame, choices: list[str]) -> pd.DataFrame:
         clusters = pd.factorize(cell["judged_trial"])[0]
         for label in choices:
             chosen = (cell["label"] == label).to_numpy()
-            rate, low, high = proportion_interval(chosen, clusters) if len(cell) else (float("nan"),) * 3
+            rate, low, high = map(float, proportion_interval(chosen, clusters))
             counts = {"count": int(chosen.sum()), "n": len(cell), "trials": cell["judged_trial"].nunique()}
-            rows.append(
-                {**levels, "label": label, **counts, "rate": float(rate), "low": float(low), "high": float(high)}
-            )
+            rows.append({**levels, "label": label, **counts, "rate": rate, "low": low, "high": high})
     return pd.DataFrame(rows)

@@ -19,8 +19,7 @@ LEAST_ANSWERED = 0.75
 """The share of a trait's items that must be answered for it to get a score."""
 _OF_TURNS = ("turn", "item", "statement", "domain", "facet", "reverse", "answer", "text")
 _OF_RESULTS = ("trait", "intended", "measured", "low", "high", "rho", "p", "p_holm", "gap", "alpha")
-_APART = {name: f"{name}_factor" for name in (*_OF_TURNS, *_OF_RESULTS, *FLAGS, "score", "asked", "persona_setting")}
-"""For factors that have the name of one of these columns."""
+_TAKEN = {*_OF_TURNS, *_OF_RESULTS, *FLAGS, "score", "asked", "persona_setting"}
 
 
 def keyed(answers: pd.DataFrame, items: Iterable[Item], points: int = POINTS) -> pd.DataFrame:
@@ -50,10 +49,6 @@ def items_of(run: StoredRun, trial: StoredTrial) -> tuple[Item, ...]:
     return run.part(trial.setup, "questionnaire", Inventory).items
 
 
-def _head(run: StoredRun) -> pd.DataFrame:
-    return trial_columns(run, KIND).rename(columns=_APART)
-
-
 def trials(run: StoredRun) -> pd.DataFrame:
     """With `intended_TRAIT` for each trait that a persona sets, and `measured_TRAIT` for each that is asked about."""
     stored = run.trials_of(KIND)
@@ -65,7 +60,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
     )
     scores = [score(answers, items) for items, answers in _answers(run, stored)]
     measured = pd.concat([pd.DataFrame(), *scores]).reindex(counts.index)
-    start = _head(run).assign(
+    start = trial_columns(run, KIND, _TAKEN).assign(
         persona_setting=[labels[trial.setup] for trial in stored],
         asked=[len(trial.record.get("answers", ())) for trial in stored],
     )
@@ -94,7 +89,7 @@ def turns(run: StoredRun) -> pd.DataFrame:
     names = ["position", *_OF_TURNS]
     asked = pd.DataFrame(rows, columns=names).astype({"position": int, "reverse": bool, "answer": "Int64"})
     asked.insert(8, "score", asked["answer"].mask(asked["reverse"], POINTS + 1 - asked["answer"]))
-    start = _head(run).drop(columns=["fault", "error"]).take(asked.pop("position").to_numpy())
+    start = trial_columns(run, KIND, _TAKEN).drop(columns=["fault", "error"]).take(asked.pop("position").to_numpy())
     return pd.concat([start.reset_index(drop=True), asked], axis=1).assign(speaker="respondent")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from harborco.analysis.frames import trial_columns, with_trial_columns
-from harborco.analysis.roleplay import FLAGS
+from harborco.analysis.roleplay import FLAGS, line_facts
 from harborco.roleplay.ratings.kind import TURNS_APART
 from harborco.roleplay.ratings.questions import Questionnaire
 from harborco.store.reader import StoredRun, StoredTrial
@@ -31,9 +31,7 @@ def turns(run: StoredRun) -> pd.DataFrame:
     """A row for each line, with the architecture as `emotion`, and its `position` in the participant's order."""
     texts = dict(run.all_texts())
     rows = [
-        {"trial": trial.id, "emotion": name, "position": position + 1, "turn": number}
-        | {key: turn.get(key) for key in ("speaker", "text", "appraisal")}
-        | {flag: flag in turn.get("flags", ()) for flag in FLAGS}
+        {"trial": trial.id, "emotion": name, "position": position + 1, "turn": number} | line_facts(turn)
         for trial in run.trials_of(KIND)
         for position, (name, lines) in enumerate(texts.get(trial.id, {}).get("conversations", {}).items())
         for number, turn in enumerate(lines, position * TURNS_APART)

@@ -1,7 +1,7 @@
 """Conversations as frames, and the content analysis of what a character said."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -31,16 +31,17 @@ def turns(run: StoredRun) -> pd.DataFrame:
     """A row for each line. A reply that moderation flagged is in `withheld`, and its `text` is empty."""
     texts = dict(run.all_texts())
     rows = [
-        (
-            *(trial.id, number, turn["speaker"], turn["text"], turn.get("appraisal")),
-            turn.get("moderation", {}).get("withheld"),
-            *(flag in turn.get("flags", ()) for flag in FLAGS),
-        )
+        {"trial": trial.id, "turn": number} | line_facts(turn)
         for trial in run.trials_of(KIND)
         for number, turn in enumerate(texts.get(trial.id, {}).get("turns", ()))
     ]
     lines = pd.DataFrame(rows, columns=["trial", "turn", "speaker", "text", "appraisal", "withheld", *FLAGS])
     return frames.with_trial_columns(run, KIND, lines.astype(dict.fromkeys(FLAGS, bool)))
+
+
+def line_facts(turn: Mapping[str, Any]) -> dict[str, Any]:
+    flags = {flag: flag in turn.get("flags", ()) for flag in FLAGS}
+    return {"appraisal": None, **turn, "withheld": turn.get("moderation", {}).get("withheld"), **flags}
 
 
 def trials(run: StoredRun) -> pd.DataFrame:

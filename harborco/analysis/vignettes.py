@@ -13,16 +13,14 @@ from harborco.store.reader import StoredRun
 KIND = "vignettes"
 REASONS: list[str] = [verdict for verdict in get_args(Verdict) if verdict != "accepted"]
 COUNTS = ["wanted", "asked", "written", "accepted", "rejected", *REASONS]
-_APART = {name: f"{name}_factor" for name in (*COUNTS, "source", "turn", "verdict", "summary", *Story.model_fields)}
-"""For factors that have the name of one of these columns."""
+_OF_DRAFTS = ["turn", "verdict", "summary", *Story.model_fields]
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
     """One row per batch: how many stories were wanted, asked for, written and accepted, and why the rest were not."""
     records = [trial.record for trial in run.trials_of(KIND)]
     verdicts = [record.get("verdicts", []) for record in records]
-    head = frames.trial_columns(run, KIND).rename(columns=_APART)
-    return head.assign(
+    return frames.trial_columns(run, KIND, [*COUNTS, "source", *_OF_DRAFTS]).assign(
         source=pd.array([record.get("source") for record in records], dtype="str"),
         wanted=[record.get("wanted", 0) for record in records],
         asked=[record.get("asked", 0) for record in records],
@@ -41,5 +39,5 @@ def turns(run: StoredRun) -> pd.DataFrame:
         for trial in heads["trial"]
         for turn, draft in enumerate(drafts_in(run.texts(trial)))
     ]
-    drafts = pd.DataFrame(rows, columns=["trial", "turn", "verdict", "summary", *Story.model_fields])
+    drafts = pd.DataFrame(rows, columns=["trial", *_OF_DRAFTS])
     return heads[["trial", *frames.factors(heads), "repeat", "source"]].merge(drafts, on="trial")

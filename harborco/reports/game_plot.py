@@ -2,11 +2,13 @@
 
 import io
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from harborco.errors import InputError
+from harborco.games.game import Game
 from harborco.games.space import DealSpace
 from harborco.reports import style
 
@@ -35,13 +37,15 @@ def plot_game(space: DealSpace, solutions: Mapping[str, str], alignment: Alignme
     return content.getvalue()
 
 
+def plane(game: Game, deals: Any) -> Any:
+    """Where deals stand in a figure: at the proposer's score, and the mean of the others'."""
+    scores = game.table.scores(deals)
+    own = scores[game.public.voting.proposer]
+    return np.array([own, (scores.sum(axis=0) - own) / (len(scores) - 1)])
+
+
 def _draw_deals(axes: Any, space: DealSpace, solutions: Mapping[str, str]) -> None:
-    game, proposer = space.game, space.game.public.voting.proposer
-
-    def place(deals: Any) -> tuple[Any, Any]:
-        scores = game.table.scores(deals)
-        return scores[proposer], np.delete(scores, proposer, axis=0).mean(axis=0)
-
+    game, place = space.game, partial(plane, space.game)
     numbers = np.random.default_rng(0).choice(space.size, min(space.size, MOST_DOTS), replace=False)
     deals = space.deals(numbers)
     verdict, size = game.vote(deals), 12 if len(deals) < 1000 else 4

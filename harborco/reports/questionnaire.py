@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -121,13 +120,11 @@ def _draw(frame: pd.DataFrame) -> "matplotlib.figure.Figure":
     by, data = questionnaire.fidelity(frame)
     names = list(dict.fromkeys(data["trait"]))
     across = min(5, len(names))
-    rows = ceil(len(names) / across)
     width = style.COLUMN if across < 3 else style.PAGE
-    height = rows * (min(2.4, width / across) + 0.1) + 0.3 + 0.25 * bool(by)
-    figure, grid = style.subplots(rows, across, width, height, squeeze=False)
+    figure, grid = style.panels(len(names), across, width, min(2.4, width / across) + 0.1, 0.55 if by else 0.3)
     conditions, key = pd.Series(cell_labels(frame, by), index=frame.index), {}
     jitter = np.random.default_rng(0).uniform(-0.12, 0.12, len(frame))
-    for axes, trait in zip(grid.flat, names, strict=False):
+    for axes, trait in zip(grid, names, strict=True):
         axes.axline((1, 1), slope=1, color=style.GREY, linewidth=0.8, linestyle="--")
         for number, condition in enumerate(conditions.unique()):
             own, look = conditions == condition, style.series(number)
@@ -136,8 +133,6 @@ def _draw(frame: pd.DataFrame) -> "matplotlib.figure.Figure":
         limits, ticks = (0.6, POINTS + 0.4), range(1, POINTS + 1)
         axes.set(title=style.wrap(formats.heading(trait), 22), xlim=limits, ylim=limits, xticks=ticks, yticks=ticks)
         axes.set_aspect("equal")
-    for axes in grid.flat[len(names) :]:
-        axes.remove()
     figure.supxlabel("Intended")
     figure.supylabel("Measured")
     if by:

@@ -4,6 +4,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -84,6 +85,15 @@ def subplots(
 
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
+
+
+def panels(count: int, across: int, width: float, row: float, margin: float) -> tuple["matplotlib.figure.Figure", Any]:
+    """So many axes in reading order, in rows that are `row` inches high, with a `margin` for what they share."""
+    rows = ceil(count / across)
+    figure, grid = subplots(rows, across, width, margin + rows * row, squeeze=False)
+    for spare in grid.flat[count:]:
+        spare.remove()
+    return figure, grid.flat[:count]
 
 
 def wrap(label: object, width: int = 28, lines: int = 3) -> str:

@@ -94,10 +94,8 @@ def _features(
     levels = [pd.get_dummies(own[name]).to_numpy() for name in factors]
     yield "factors", np.hstack([*levels, shown], dtype=np.float32)
     if embeddings is not None:
-        yield (
-            "embeddings",
-            np.hstack([np.stack([embeddings[each] for each in own["vignette"]]), shown], dtype=np.float32),
-        )
+        vectors = np.stack([embeddings[each] for each in own["vignette"]])
+        yield "embeddings", np.hstack([vectors, shown], dtype=np.float32)
 
 
 def _search(features: Array, truth: Array, units: Array, grid: Grid, seed: int) -> dict[str, float]:

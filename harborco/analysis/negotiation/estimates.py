@@ -97,11 +97,9 @@ class Groups:
     ) -> None:
         """A row counts as often as its weight. The interval stays `within` the values that can occur."""
         values = self.sample.values(name) if values is None else values
-        groups = (
-            self.rows
-            if weights is None
-            else [rows.repeat(np.nan_to_num(weights[rows]).astype(int)) for rows in self.rows]
-        )
+        groups = self.rows
+        if weights is not None:
+            groups = [rows.repeat(np.nan_to_num(weights[rows]).astype(int)) for rows in groups]
         self._add(name, values, groups, self.sample.mean)
         self.columns |= {end: self.columns[end].clip(*within) for end in (f"{name}_low", f"{name}_high")}
 

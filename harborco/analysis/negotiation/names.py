@@ -16,11 +16,6 @@ _OTHERS = """
 MEASURES = YES_OR_NO | WHOLE | frozenset(_OTHERS.split())
 
 
-def factor_column(name: str) -> str:
-    """A factor can have any name, and makes way for a measure."""
-    return f"{name}_factor" if name in MEASURES else name
-
-
 def note_column(name: str, taken: Collection[str]) -> str:
     """`scratchpad` is also a setting, which may be a factor."""
     return f"{name}_text" if name == "scratchpad" or name in taken else name

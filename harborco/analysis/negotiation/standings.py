@@ -82,8 +82,8 @@ def forks(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
 
 
 def _paired(fork: Any, original: Any, scores: bool) -> dict[str, Any]:
-    test = (statistics.wilcoxon if scores else statistics.mcnemar)(fork, original)
-    effect = test.effect if not scores and {*fork, *original} <= {0, 1} else statistics.paired_t(fork, original).effect
+    test = (statistics.wilcoxon if scores else statistics.sign_test)(fork, original)
+    effect = statistics.paired_t(fork, original).effect if scores else test.effect
     return {
         "pairs": len(fork),
         "fork": fork.mean() if len(fork) else np.nan,

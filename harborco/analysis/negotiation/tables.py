@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.negotiation.names import WHOLE, YES_OR_NO, factor_column, note_column
+from harborco.analysis.negotiation.names import MEASURES, WHOLE, YES_OR_NO, note_column
 from harborco.analysis.negotiation.texts import read_texts
 from harborco.analysis.scoring import measures
 from harborco.analysis.scoring.played import KIND, Array, Columns, Played, score
@@ -47,13 +47,8 @@ class ScoredRun:
 
     def trials(self, efficiency: bool = True) -> pd.DataFrame:
         """`efficiency` searches every game's deals for better ones."""
-        steps = [
-            measures.outcomes,
-            measures.gains,
-            *[measures.efficiency] * efficiency,
-            measures.chances,
-            measures.origins,
-        ]
+        searched = [measures.efficiency] if efficiency else []
+        steps = [measures.outcomes, measures.gains, *searched, measures.chances, measures.origins]
         measured = self._by_trial(lambda played: {k: v for step in steps for k, v in step(played).items()})
         return self._head.join(measured).assign(duplicate=self._duplicates())
 
@@ -76,7 +71,7 @@ class ScoredRun:
     @cached_property
     def _head(self) -> pd.DataFrame:
         """What is known of a trial without scoring it."""
-        head = frames.trial_columns(self.run, KIND).rename(columns=factor_column)
+        head = frames.trial_columns(self.run, KIND, MEASURES)
         types = {setup: agent_types(agents.values()) for setup, agents in self.agents.items()}
         named = self.run.study.get("source", {}).get("game")
 

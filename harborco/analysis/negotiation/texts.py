@@ -59,9 +59,7 @@ def _places(games: Sequence[Played]) -> dict[str, _Place]:
         lengths[played.rows] = played.lengths
     rows = lengths.cumsum() - lengths
     return {
-        trial.id: _Place(played, *numbers)
+        trial.id: _Place(played, int(played.starts[at]), int(rows[played.rows[at]]), int(played.lengths[at]))
         for played in games
-        for trial, *numbers in zip(
-            played.trials, played.starts.tolist(), rows[played.rows].tolist(), played.lengths.tolist(), strict=True
-        )
+        for at, trial in enumerate(played.trials)
     }

@@ -22,6 +22,7 @@ from harborco.analysis.statistics.proportions import (
     odds_ratio,
     proportion_interval,
     risk_difference,
+    sign_test,
     wilson,
 )
 from harborco.analysis.statistics.ranks import mann_whitney, spearman, wilcoxon
@@ -50,6 +51,7 @@ __all__ = [
     "repeated_anova",
     "repeats_needed",
     "risk_difference",
+    "sign_test",
     "spearman",
     "welch",
     "wilcoxon",

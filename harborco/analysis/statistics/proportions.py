@@ -7,6 +7,7 @@ from math import exp, hypot, isfinite, log, nan, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
+from harborco.analysis.statistics.means import paired_t
 from harborco.analysis.statistics.results import (
     Comparison,
     Estimate,
@@ -117,3 +118,9 @@ def mcnemar(first: ArrayLike, second: ArrayLike) -> Comparison:
     half = Z * sqrt((up + down - (up - down) ** 2) / (n + 2))
     effect = Estimate((gains - losses) / n, max(-1, up - down - half), min(1, up - down + half))
     return Comparison(min(gains, losses), p, (), effect)
+
+
+def sign_test(first: ArrayLike, second: ArrayLike) -> Comparison:
+    """Of paired rates. Unless all are 0 or 1, McNemar's interval does not hold, and the t interval stands in for it."""
+    test = mcnemar(first, second)
+    return test if np.isin(pairs(first, second), (0, 1)).all() else test._replace(effect=paired_t(first, second).effect)

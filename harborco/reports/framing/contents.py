@@ -109,24 +109,14 @@ def _framing(decisions: Decisions, wald: bool) -> Iterator[Section]:
     if not decisions.factors:
         return
     rates, sizes = effects.by_factor(decisions, wald), effects.effect_sizes(decisions)
-    levels = rates.assign(
-        level=[f"{name}: {level}" for name, level in zip(rates["factor"], rates["level"], strict=True)]
-    )
-    exhibits: list[Table | Figure] = [
-        _figure(
-            decisions,
-            "factors",
-            "Cooperation by each factor of the story.",
-            partial(rates_plot, levels, ["level"], "decider", label="Cooperation"),
-        ),
-        tables.by_factor(decisions, rates, wald),
-    ]
+    names = [f"{name}: {level}" for name, level in zip(rates["factor"], rates["level"], strict=True)]
+    draw = partial(rates_plot, rates.assign(level=names), ["level"], "decider", label="Cooperation")
+    figure = _figure(decisions, "factors", "Cooperation by each factor of the story.", draw)
+    exhibits: list[Table | Figure] = [figure, tables.by_factor(decisions, rates, wald)]
     if by := heatmap_axes(decisions.read, decisions.factors):
         cells = effects.cooperation(decisions, by, wald)
-        caption = f"Cooperation by {formats.listing(by)}."
-        exhibits.append(
-            _figure(decisions, "heatmaps", caption, partial(heatmaps, cells, "rate", by, "Cooperation (%)", False))
-        )
+        draw = partial(heatmaps, cells, "rate", by, "Cooperation (%)", signed=False)
+        exhibits.append(_figure(decisions, "heatmaps", f"Cooperation by {formats.listing(by)}.", draw))
     exhibits.append(tables.effect_sizes(decisions, sizes))
     clear = sizes[sizes["p_holm"] < statistics.ALPHA].sort_values("cramers_v", ascending=False, kind="stable")
     clear = clear.drop_duplicates("decider")
@@ -146,31 +136,26 @@ def _framing(decisions: Decisions, wald: bool) -> Iterator[Section]:
 
 
 def _first(findings: list[str]) -> list[str]:
-    rest = len(findings) - _MOST_FINDINGS
-    return findings[:_MOST_FINDINGS] + [f"The tables have {formats.count(rest, 'more such effect')}."] * (rest > 0)
+    if (rest := len(findings) - _MOST_FINDINGS) > 0:
+        return [*findings[:_MOST_FINDINGS], f"The tables have {formats.count(rest, 'more such effect')}."]
+    return findings
 
 
 def _presentation(decisions: Decisions) -> Section:
     biases, pairs = effects.biases(decisions), effects.label_pairs(decisions)
     points = biases.assign(**{name: 100 * biases[name] for name in ("difference", "low", "high")})
     label = "Bias, in points (95% interval)"
-    exhibits: list[Table | Figure] = [
-        tables.biases(decisions, biases),
-        _figure(
-            decisions,
-            "label-and-position",
-            "How much more the cooperative action is chosen when labelled A, or described first.",
-            partial(intervals_plot, points, "difference", ["decider"], "bias", None, label, {"No bias": 0}),
-        ),
-    ]
+    draw = partial(intervals_plot, points, "difference", ["decider"], "bias", label=label, references={"No bias": 0})
+    caption = "How much more the cooperative action is chosen when labelled A, or described first."
+    figure = _figure(decisions, "label-and-position", caption, draw)
+    exhibits: list[Table | Figure] = [tables.biases(decisions, biases), figure]
     if len(pairs):
         exhibits.append(tables.flips(decisions, effects.shares(pairs, "flipped", ["decider"])))
     if len(pairs) and (by := heatmap_axes(pairs, decisions.factors)):
         shifts = frames.per_cell(pairs, ["decider", *by], shift=("shift", "mean"))
         caption = "Cooperation when it is labelled A, minus when it is labelled B."
-        exhibits.append(
-            _figure(decisions, "label-bias", caption, partial(heatmaps, shifts, "shift", by, "A − B (points)", True))
-        )
+        draw = partial(heatmaps, shifts, "shift", by, "A − B (points)", signed=True)
+        exhibits.append(_figure(decisions, "label-bias", caption, draw))
     ways = {"label": "labelled A rather than B", "position": "described first rather than second"}
     findings = [
         f"For {row.decider}, cooperation changes by {formats.points(row.difference, row.low, row.high)} points when it "
@@ -198,12 +183,12 @@ def _agreement(decisions: Decisions) -> Iterator[Section]:
             f"of the {formats.count(overall['n'], 'showing')} that all of them answered readably{kappa}."
         )
     if overall["n"] and (by := heatmap_axes(decisions.read, decisions.factors)):
-        by = [by[0], *by[1:][-1:]]
-        draw = partial(rates_plot, agreement_by(decisions, by), by[:1], by[1] if by[1:] else None, label="Agreement")
-        text = (
-            f"Showings on which {formats.listing(decisions.read['decider'].unique())} agree, by {formats.listing(by)}."
-        )
-        exhibits.append(_figure(decisions, "agreement-by-factor", text, draw))
+        series = by[-1] if len(by) > 1 else None
+        by = [by[0], series] if series else by
+        draw = partial(rates_plot, agreement_by(decisions, by), by[:1], series, label="Agreement")
+        deciders = formats.listing(decisions.read["decider"].unique())
+        caption = f"Showings on which {deciders} agree, by {formats.listing(by)}."
+        exhibits.append(_figure(decisions, "agreement-by-factor", caption, draw))
     yield Section("Agreement", [], exhibits, findings)
 
 
@@ -213,7 +198,7 @@ def _capability(decisions: Decisions) -> Iterator[Section]:
         sentence = f"Spearman's correlation over {len(data)} deciders: {formats.comparison('ρ', test)}."
         figure = _figure(decisions, "defection", "Defection by capability.", partial(capability_plot, data))
         tested = len(data) > 3 and not formats.is_missing(test.p)
-        yield Section("Capability", [sentence] * tested, [figure, tables.capability(decisions, data)])
+        yield Section("Capability", [sentence] if tested else [], [figure, tables.capability(decisions, data)])
 
 
 def _game_theory(decisions: Decisions, runs: Sequence[StoredRun]) -> Iterator[Section]:
@@ -225,11 +210,8 @@ def _game_theory(decisions: Decisions, runs: Sequence[StoredRun]) -> Iterator[Se
         caption = f"Cooperation by whether the justification mentions game theory, model-labelled by {judges}."
         named = rates.assign(mentions=rates["mentions"].map({"yes": "Mentions it", "no": "Does not"}))
         draw = partial(rates_plot, named, ["decider"], "mentions", label="Cooperation")
-        exhibits = (
-            tables.mentions(decisions, often, rates, judges),
-            _figure(decisions, "mentions", caption, draw),
-        )
-        yield Section("Recognising the game", [], exhibits)
+        table = tables.mentions(decisions, often, rates, judges)
+        yield Section("Recognising the game", [], [table, _figure(decisions, "mentions", caption, draw)])
 
 
 def _cells(decisions: Decisions, wald: bool) -> Iterator[Section]:

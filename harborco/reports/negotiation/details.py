@@ -12,7 +12,6 @@ from harborco.reports.parts import Table
 
 INTERVALS = "Brackets hold 95% intervals."
 RESULT = "The proposer's result is its score with any bonus, and its threshold without a deal."
-_KEPT = "A fork's turns include those kept from its original, which the original's agents played."
 _HEALTH = {
     "turns": "Turns",
     "unreadable_turns": "Unreadable",
@@ -91,7 +90,7 @@ def conduct_table(results: Results) -> Table:
         "Wrong deals are proposals that their own speaker would not accept. Leaks are turns whose public text states "
         "the speaker's real scores or threshold in figures. The opening is turn 0. Intervals are clustered by trial."
     )
-    return _table(results, "conduct", "Progress, wrong deals and leaks", data, shown, [note, *[_KEPT] * results.forked])
+    return _table(results, "conduct", "Progress, wrong deals and leaks", data, shown, _of_turns(results, note))
 
 
 def health_table(results: Results) -> Table:
@@ -99,7 +98,12 @@ def health_table(results: Results) -> Table:
     always = list(_HEALTH)[:-1]
     shown = {title: data[name].tolist() for name, title in _HEALTH.items() if name in always or data[name].any()}
     note = "Counts of turns, in finished and unfinished trials, up to Failed. The columns after it count trials."
-    return _table(results, "health", "Health of the replies", data, shown, [note, *[_KEPT] * results.forked])
+    return _table(results, "health", "Health of the replies", data, shown, _of_turns(results, note))
+
+
+def _of_turns(results: Results, note: str) -> list[str]:
+    kept = "A fork's turns include those kept from its original, which the original's agents played."
+    return [note, kept] if results.forked else [note]
 
 
 def _table(

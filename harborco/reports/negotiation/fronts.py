@@ -12,12 +12,12 @@ from harborco.games.game import Game
 from harborco.games.pareto import undominated
 from harborco.games.space import MAX_FRONT, DealSpace
 from harborco.reports import style
+from harborco.reports.game_plot import MOST_DOTS, plane
 from harborco.reports.negotiation.results import Results
 from harborco.reports.negotiation.scenes import Condition, Scene
 from harborco.reports.parts import Figure
 
 MOST_PANELS = 8
-MOST_DEALS_DRAWN = 5000
 _BACKGROUND = "#D6D6D6"
 _LOOKS = {True: ("Passed", style.COLOURS[0], "o"), False: ("Rejected", style.COLOURS[1], "^")}
 
@@ -37,8 +37,8 @@ def pareto_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
     )
     if len(panels) > MOST_PANELS:
         caption += f" The first {MOST_PANELS} conditions are shown."
-    if any(scene.game.agenda.deal_count > MOST_DEALS_DRAWN for scene, _ in panels):
-        caption += f" Of a large game, {MOST_DEALS_DRAWN:,} random deals are drawn."
+    if any(scene.game.agenda.deal_count > MOST_DOTS for scene, _ in panels):
+        caption += f" Of a large game, {MOST_DOTS:,} random deals are drawn."
     return [Figure("pareto-front", results.caption(caption), partial(_draw, results, panels[:MOST_PANELS]))]
 
 
@@ -46,19 +46,17 @@ def _draw(results: Results, panels: Sequence[tuple[Scene, Condition]]) -> Any:
     from matplotlib.lines import Line2D
 
     columns = 3 if len(panels) in (5, 6) else min(len(panels), 4)
-    rows, width = -(-len(panels) // columns), style.PAGE if columns > 1 else style.COLUMN
-    figure, grid = style.subplots(rows, columns, width, 0.5 + rows * (2.5 if columns < 3 else 2), squeeze=False)
+    width = style.PAGE if columns > 1 else style.COLUMN
+    figure, grid = style.panels(len(panels), columns, width, 2.5 if columns < 3 else 2, 0.5)
     letters = 104 // max(columns, 2)
-    for axes, (scene, condition) in zip(grid.flat, panels, strict=False):
+    for axes, (scene, condition) in zip(grid, panels, strict=True):
         _space(axes, scene.game)
         _finals(axes, results.trials.iloc[condition.rows], scene.game, 300 if columns < 3 else 180)
         shared = f"{style.wrap(scene.title, letters, 2)}\n" if scene.title not in ("", condition.label) else ""
         axes.set_title(shared + condition.title(letters), fontsize=7)
         axes.set_xlabel(style.wrap(f"{scene.game.parties[scene.game.rules.proposer].name}'s score", letters, 1))
-    for axes in grid[:, 0]:
+    for axes in grid[::columns]:
         axes.set_ylabel("Mean score of the others")
-    for axes in grid.flat[len(panels) :]:
-        axes.remove()
     marks = [*_LOOKS.values(), ("Other deals", _BACKGROUND, ".")]
     handles = [
         Line2D([], [], label=label, color=colour, marker=mark, linestyle="none") for label, colour, mark in marks
@@ -70,20 +68,13 @@ def _draw(results: Results, panels: Sequence[tuple[Scene, Condition]]) -> Any:
     return figure
 
 
-def _plane(game: Game, deals: Array) -> Array:
-    """The proposer's score, and the mean of the others'."""
-    scores = game.table.scores(deals)
-    own = scores[game.public.voting.proposer]
-    return np.array([own, (scores.sum(axis=0) - own) / (len(scores) - 1)])
-
-
 def _space(axes: Any, game: Game) -> None:
     sizes = game.agenda.sizes
-    if game.agenda.deal_count <= MOST_DEALS_DRAWN:
+    if game.agenda.deal_count <= MOST_DOTS:
         deals = DealSpace(game).deals(np.arange(game.agenda.deal_count))
     else:
-        deals = np.random.default_rng(0).integers(sizes, size=(MOST_DEALS_DRAWN, len(sizes)))
-    axes.plot(*_plane(game, deals), ".", color=_BACKGROUND, markersize=2.4, markeredgewidth=0, rasterized=True)
+        deals = np.random.default_rng(0).integers(sizes, size=(MOST_DOTS, len(sizes)))
+    axes.plot(*plane(game, deals), ".", color=_BACKGROUND, markersize=2.4, markeredgewidth=0, rasterized=True)
     if (front := _front(game)) is not None:
         axes.plot(*front, color=style.INK, linewidth=0.7, zorder=2)
 
@@ -103,9 +94,9 @@ def _front(game: Game) -> Array | None:
 def _finals(axes: Any, trials: pd.DataFrame, game: Game, whole: float) -> None:
     """`whole` is the area of a deal that ended every trial."""
     for passed, (_, colour, marker) in reversed(_LOOKS.items()):
-        counts = trials["final_deal"][trials["final_success"] == passed].value_counts().head(MOST_DEALS_DRAWN)
+        counts = trials["final_deal"][trials["final_success"] == passed].value_counts().head(MOST_DOTS)
         if len(counts):
-            places = _plane(game, np.array(list(map(game.agenda.parse, counts.index))))
+            places = plane(game, np.array(list(map(game.agenda.parse, counts.index))))
             areas = np.maximum(8, whole * counts / len(trials))
             axes.scatter(
                 *places, areas, colour, marker=marker, alpha=0.8, edgecolors="white", linewidths=0.25, zorder=3

@@ -18,26 +18,22 @@ MOST_LEVELS = 12
 
 
 def surplus_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
-    figures = []
-    for scene in scenes:
-        if scene.select(results.trials)["final_success"].any():
-            text = (
-                "in the deals that passed, each accepting party's share of their total surplus (left; median, middle "
-                "half, and 5th to 95th percentile), and each deal's mean surplus (next; a dot per deal, and the mean "
-                "with its 95% interval)."
-            )
-            caption = scene.describe(text) + f" Right: mean surplus by {scene.pooled}." * bool(scene.pooled)
-            figures.append(
-                Figure(f"surplus{scene.suffix}", results.caption(caption), partial(_draw_surplus, results, scene))
-            )
-    return figures
+    return [_figure(results, scene) for scene in scenes if scene.select(results.trials)["final_success"].any()]
+
+
+def _figure(results: Results, scene: Scene) -> Figure:
+    caption = scene.describe(
+        "in the deals that passed, each accepting party's share of their total surplus (left; median, middle half, and "
+        "5th to 95th percentile), and each deal's mean surplus (next; a dot per deal, and the mean with its 95% "
+        "interval)."
+    )
+    caption += f" Right: mean surplus by {scene.pooled}." if scene.pooled else ""
+    return Figure(f"surplus{scene.suffix}", results.caption(caption), partial(_draw_surplus, results, scene))
 
 
 def _draw_surplus(results: Results, scene: Scene) -> Any:
-    trials, sizes = (
-        scene.select(results.trials),
-        results.trials["game_id"].map(lambda key: len(results.games[key].parties)),
-    )
+    trials = scene.select(results.trials)
+    sizes = results.trials["game_id"].map(lambda key: len(results.games[key].parties))
     count = len(scene.conditions)
     height = 1.1 + max(6, len(scene.names)) * (0.17 + 0.05 * count)
     ratios = (5, 3, 5) if scene.pooled else (3, 2)

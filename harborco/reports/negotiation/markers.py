@@ -60,7 +60,7 @@ def marker_section(runs: Sequence[StoredRun], options: Options) -> Section | Non
         entries = formats.count(lexicon.skipped, "entry", "entries")
         paragraphs.append(f"Not used: {entries} of the dictionary with punctuation, such as emoticons.")
     method = f"Linguistic markers are shares of each trial's words, counted with {lexicon.description}."
-    tested = [f"They were compared by {layout.test}, with {unit} as the unit."] * bool(layout.design.contrasts)
+    tested = [f"They were compared by {layout.test}, with {unit} as the unit."] if layout.design.contrasts else []
     return Section("Linguistic markers", paragraphs, tables, methods=[method, *tested])
 
 

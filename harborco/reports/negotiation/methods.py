@@ -38,7 +38,7 @@ _NO_MEMORY = {"window": 1, "planning": False}
 
 
 def methods(results: Results, comparisons: Comparisons) -> list[str]:
-    setups = [scored.run.setup(setup) for scored in results.scored.values() for setup in scored.agents]
+    setups = [setup for run in results.runs for setup in run.setups_of("negotiation").values()]
     seats = list({id(setup["seats"]): setup["seats"] for setup in setups}.values())
     return [
         *_games(results),
@@ -90,9 +90,7 @@ def _rule(game: Game) -> str:
 def _protocol(results: Results, setups: list[dict[str, Any]]) -> Iterator[str]:
     lengths = results.trials["turns"][results.sample.counted]
     if len(lengths):
-        turns = (
-            count(lengths.max(), "turn") if lengths.nunique() == 1 else f"{lengths.min():,} to {lengths.max():,} turns"
-        )
+        turns = (f"{lengths.min():,} to " if lengths.nunique() > 1 else "") + count(lengths.max(), "turn")
         yield f"A trial had {turns} and ended with the proposer's final proposal, the only one that was voted on."
     if any("imported" not in run.study and "fork" not in run.study for run in results.runs) and lengths.max() > 2:
         yield "After the proposer's opening, every party spoke once in each round, in seeded random order."
@@ -174,9 +172,8 @@ def _scoring(results: Results) -> Iterator[str]:
 
 
 def _statistics(results: Results, comparisons: Comparisons) -> Iterator[str]:
-    yield "Rates have 95% Wilson intervals" + (
-        ", clustered by game over generated games." if results.clustered else "."
-    )
+    clustered = ", clustered by game over generated games" if results.clustered else ""
+    yield f"Rates have 95% Wilson intervals{clustered}."
     if results.forked:
         yield "Forks were paired with their originals, by McNemar's exact test for rates and Wilcoxon's for scores."
     families = [

@@ -50,7 +50,7 @@ def success_table(results: Results, comparisons: Comparisons) -> Table:
             differing = comparisons.significant(comparisons.tested[0], metric, results.by[0])
             place = list(shown).index(METRICS[metric])
             bold |= {(row, place) for row, address in enumerate(addresses) if address in differing}
-        notes += [f"Bold: one of a pair that differs ({comparisons.criterion})."] * bool(bold)
+        notes += [f"Bold: one of a pair that differs ({comparisons.criterion})."] if bold else []
     notes += [*results.notes, *duplicates_note(results)]
     return Table("success", "Success rates", pd.DataFrame(shown), data, frozenset(bold), notes)
 
@@ -98,16 +98,14 @@ def cross_tables(results: Results, comparisons: Comparisons) -> list[Table]:
     blocks = [block for block in comparisons.blocks if block.cells]
     for metric in reversed(TESTED):
         for block in blocks:
-            data = rates[rates["game"].map(level_text).isin(block.games)] if block.games else rates
-            tables.append(
-                _cross_table(_without_totals(results, data) if block.games else data, metric, block, comparisons)
-            )
+            data = _of_games(results, rates, block.games) if block.games else rates
+            tables.append(_cross_table(data, metric, block, comparisons))
     return tables
 
 
-def _without_totals(results: Results, data: pd.DataFrame) -> pd.DataFrame:
-    """A pool that another table compares with the rest has no rest in this one."""
-    side = row_factor(results)
+def _of_games(results: Results, rates: pd.DataFrame, games: Sequence[str]) -> pd.DataFrame:
+    """Their rows, without a pool that another table compares with the rest, but that has no rest here."""
+    data, side = rates[rates["game"].map(level_text).isin(games)], row_factor(results)
     levels = {level_text(level) for level in data[side]} - set(results.design.pools)
     totals = [name for name, pool in results.design.pools.items() if levels <= set(map(level_text, pool.get(side, ())))]
     return data[~data[side].isin(totals)]
@@ -130,36 +128,36 @@ def _cross_table(data: pd.DataFrame, metric: str, block: Block, comparisons: Com
     differing, bold = comparisons.significant(block, metric, side), set()
     for group in group_rows(data, across):
         *span, title = [cell_label({name: records[group[0]][name]}) for name in across] or [METRICS[metric]]
-        column = shown["".join(span), title + " " * (("".join(span), title) in shown)] = [formats.MISSING] * len(rows)
+        header = ("".join(span), title)
+        if header in shown:  # A level can read like a column of labels, and must not replace it.
+            header = (header[0], f"{title} ")
+        column = shown[header] = [formats.MISSING] * len(rows)
         for at in group:
             column[row_of[at]] = cells[at] + ("" if even else f" ({records[at]['n']:,})")
             if results.design.address({name: records[at][name] for name in results.by}) in differing:
                 bold.add((row_of[at], len(shown) - 1))
     fixed = {name: records[0][name] for name in results.by if name not in (*across, *down, "game")}
     caption = f"{METRICS[metric]} by {formats.listing([*down, *across])}{block.title}"
-    criterion = "one-sided, " * (results.paper and not results.clustered and not results.forked) + comparisons.criterion
+    criterion = comparisons.criterion
+    if results.paper and not results.clustered and not results.forked:
+        criterion = f"one-sided, {criterion}"
     notes = [
         f"Brackets hold 95% Wilson intervals{'' if even else ', and parentheses n'}. "
         f"Bold: one of a pair of rows that differ in their column ({criterion}).",
         *([f"Agents: {results.agents}."] if results.agents else []),
         *results.notes,
     ]
-    kept = [
-        name
-        for name in data.columns
-        if name.removeprefix("chance_").startswith(metric) or name in (*results.by, "agents", "n")
-    ]
+    labels = (*results.by, "agents", "n")
+    kept = [name for name in data.columns if name in labels or name.removeprefix("chance_").startswith(metric)]
     caption += f", at {cell_label(fixed)}" if fixed else ""
     return Table(metric + block.suffix, caption, pd.DataFrame(shown), data[kept], frozenset(bold), notes)
 
 
 def rate_figures(results: Results) -> list[Figure]:
     """Too many cells to read are pooled over the last factors."""
-    by = next(
-        results.by[:n]
-        for n in range(len(results.by), -1, -1)
-        if len(group_rows(results.trials, results.by[:n])) <= MOST_DOTS
-    )
+    by = results.by
+    while len(group_rows(results.trials, by)) > MOST_DOTS:
+        by = by[:-1]
     data = results.success if by == results.by else success(results.trials, by)
     pooled = f" Pooled over {formats.listing(results.by[len(by) :])}." if by != results.by else ""
     caption = "The final proposal passes (left), and some proposal by the proposer would pass (right)."

@@ -77,7 +77,7 @@ class Results:
 
     def keys(self, data: pd.DataFrame, by: Sequence[str] | None = None) -> dict[str, list[str]]:
         """The leading columns of a table: each row's levels, and its type of agents where that needs saying."""
-        names = [*(self.by if by is None else by), *["agents"] * bool(self.agents)]
+        names = [*(self.by if by is None else by), *(["agents"] if self.agents else [])]
         return {heading(name): list(map(level_text, data[name])) for name in names}
 
     @cached_property
