@@ -63,6 +63,7 @@ def test_hostile_text_stays_text_and_prompts_are_exact(open_page, server, tmp_pa
 
 def test_filters_keys_and_links_across_chunks(open_page, tmp_path, monkeypatch):
     monkeypatch.setattr(viewer, "_CHUNK_TRIALS", 20)
+    monkeypatch.setattr("harborco.reports.page.workers.FEWEST_TRIALS", 1000)  # other processes would not be patched
     study = {"game": "base", "repeats": 150, "rounds": 1, "factors": {"agent": ["rule:random", "rule:conceder"]}}
     run = harborco.run(study, tmp_path, progress=False)
     ids = run.trials["trial"].tolist()

@@ -10,7 +10,7 @@ from typing import Any
 from joblib import effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 
-FEWEST_TRIALS = 500
+FEWEST_TRIALS = 100
 """With fewer, starting the processes would cost more than they save."""
 _MOST_WORKERS = 4
 
