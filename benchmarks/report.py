@@ -76,6 +76,8 @@ def multiply(source, folder, scale):
         for copy in range(1, scale):
             new_id = {name: f"'x{copy}' || substr({name}, 3)" for name in ("id", "trial")}
             changes = new_id | {"position": "NULL", "repeat": f"repeat + {copy} * 50"}
+            # Real repeats differ. Exact copies would be flagged as such, which takes reading all their text.
+            changes["record"] = f"json_set(record, '$.deals[1]', json_extract(record, '$.deals[{1 + copy}]'))"
             for table in ("plan", "trials", "texts", "calls"):
                 columns = [changes.get(name, name) for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
                 db.execute(f"INSERT INTO {table} SELECT {', '.join(columns)} FROM source.{table}")
