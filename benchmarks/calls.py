@@ -1,7 +1,7 @@
 """CPU per model call, peak memory and wall time of `harborco run`, beside Inspect AI on the same fake server.
 
-    python -m venv /tmp/peer && /tmp/peer/bin/pip install inspect-ai openai
-    python benchmarks/calls.py --peer /tmp/peer/bin/python
+    python -m venv peer && peer/bin/pip install inspect-ai openai
+    python benchmarks/calls.py --peer peer/bin/python
 
 Each side is one whole process, start-up and logging included. Harborco plays `base` games: it renders every prompt,
 reads every reply and prints its summary. The peer only sends as many prompts of the same size.

@@ -19,13 +19,15 @@ _ROWS_AT_ONCE = 5_000
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """With a byte-order mark, without which Excel misreads accents."""
-    safe = frame.copy()
+    """Excel misreads accents without a byte-order mark. Plain ASCII gets none, since it trips other readers."""
+    header = _as_text(pd.Series(list(map(str, frame.columns)), dtype="str")).tolist()
+    safe, is_ascii = frame.copy(), "".join(header).isascii()
     for place, (_, column) in enumerate(frame.items()):
         if not pd.api.types.is_numeric_dtype(column):
-            safe.isetitem(place, _as_text(column).array)
-    header = _as_text(pd.Series(list(map(str, frame.columns)), dtype="str")).tolist()
-    safe.to_csv(path, index=False, header=header, encoding="utf-8-sig", lineterminator="\r\n")
+            text = _as_text(column)
+            safe.isetitem(place, text.array)
+            is_ascii = is_ascii and all(map(str.isascii, text.dropna()))
+    safe.to_csv(path, index=False, header=header, encoding="ascii" if is_ascii else "utf-8-sig", lineterminator="\r\n")
 
 
 def _as_text(column: "pd.Series[Any]") -> "pd.Series[str]":

@@ -50,3 +50,9 @@ def test_bad_places_are_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(HarborcoError, match="is a file, where a folder is needed"):
         export(lambda: FRAME, tmp_path / "file" / "t.csv")
+
+
+@pytest.mark.parametrize(("name", "text", "marked"), [("a", "cafe", False), ("a", "café", True), ("é", "cafe", True)])
+def test_only_csv_with_accents_has_a_byte_order_mark(tmp_path, name, text, marked):
+    frame = pd.DataFrame({name: pd.Categorical([text, None]), "n": [1, 2]})
+    assert export(lambda: frame, tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbf") == marked
