@@ -167,7 +167,7 @@ def test_a_choice_among_numbers(answer, choice):
         ('{"bid":2}<think>{"bid":9}', {"bid": 2}),
         ('{"bid":9}</think>', None),
         ('{"say": "a } and </think>\nb"}', {"say": "a } and </think>\nb"}),
-        ('{"a":' * 5000 + "1" + "}" * 5000, None),
+        ('{"a":' * 200_000 + "1" + "}" * 200_000, None),
     ],
     ids=lambda value: str(value)[:30],
 )
