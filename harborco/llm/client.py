@@ -16,7 +16,7 @@ from harborco.llm.brake import Brake
 from harborco.llm.budget import Budget, Ledger
 from harborco.llm.channel import Channel, Shared, Tally
 from harborco.llm.connection import Connection
-from harborco.llm.local import LocalServer, model_file
+from harborco.llm.local import LocalServer, check_weights, model_file
 from harborco.llm.messages import Reply, Request, Usage
 from harborco.llm.routes import routes_of
 from harborco.llm.services import SERVICES, service_of
@@ -174,6 +174,7 @@ class Client:
             local = LocalServer(agent, connection)
             self._exits.callback(local.close)
             servers, most = [Server(await local.route(), connection.timeout)], connection.slots
+            check_weights(agent, connection, ledger)  # after loading, so that a broken download is not remembered
         else:
             routes, timeout = routes_of(agent, connection), connection.timeout or _TIMEOUT
             servers = [Server(route, timeout, is_openai=service is SERVICES["openai"]) for route in routes]

@@ -1,6 +1,7 @@
 """`local:FILE.gguf`: llama.cpp's server, on loopback, in a process that ends when ours does."""
 
 import asyncio
+import hashlib
 import json
 import os
 import secrets
@@ -10,12 +11,15 @@ import tempfile
 from pathlib import Path
 
 from harborco.errors import HarborcoError, require_extra
+from harborco.llm.budget import Ledger
 from harborco.llm.connection import Connection
 from harborco.llm.diagnosis import plain
 from harborco.llm.routes import Route
 from harborco.llm.services import model_of
 
 _READY = "listening at "
+_SAMPLES = 1000
+"""Blocks that are read to recognise a file. Hashing many gigabytes would delay every start."""
 
 
 def model_file(agent: str, connection: Connection) -> Path:
@@ -29,6 +33,19 @@ def model_file(agent: str, connection: Connection) -> Path:
         raise HarborcoError(f"{agent}: {file} is not a GGUF file. Download the model in that format.")
     require_extra("local", "xllamacpp")
     return file.resolve()
+
+
+def check_weights(agent: str, connection: Connection, ledger: Ledger) -> None:
+    """Trial ids hold only the file's name, so other weights under that name would mix with the folder's results."""
+    with model_file(agent, connection).open("rb") as file:
+        size, samples = file.seek(0, os.SEEK_END), hashlib.sha256()
+        for offset in range(0, size, size // _SAMPLES + 1):
+            file.seek(offset)
+            samples.update(file.read(4096))
+    key, weights = f"weights of {agent}", f"{size} {samples.hexdigest()}"
+    if ledger.recall(key) not in (None, weights):
+        raise HarborcoError(f"{agent}: this is not the file that the run began with. Rename it, or use another --out.")
+    ledger.remember(key, weights)
 
 
 class LocalServer:

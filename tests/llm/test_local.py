@@ -9,6 +9,9 @@ from urllib.parse import urlsplit
 import pytest
 
 import harborco
+from harborco.llm.connection import Connection
+from harborco.llm.local import check_weights
+from harborco.store.writer import open_writer
 
 pytestmark = pytest.mark.slow
 
@@ -67,3 +70,15 @@ def test_the_server_ends_when_its_parent_is_killed(small_model):
         for _ in range(300):
             socket.create_connection((address.hostname, address.port)).close()
             time.sleep(0.1)
+
+
+def test_other_weights_under_the_same_name_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("harborco.llm.local.require_extra", lambda *_: None)
+    file, connection = tmp_path / "model.gguf", Connection()
+    with open_writer(tmp_path / "run") as ledger:
+        file.write_bytes(b"GGUF first")
+        check_weights(f"local:{file}", connection, ledger)
+        check_weights(f"local:{file}", connection, ledger)
+        file.write_bytes(b"GGUF other")
+        with pytest.raises(harborco.HarborcoError, match="not the file that the run began with"):
+            check_weights(f"local:{file}", connection, ledger)
