@@ -2,11 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test check slow
+.PHONY: demo demo-model test check slow
 
 demo: .venv/.base  ## Negotiations with no key, and their report
 	$(BIN)/harborco run quickstart
 	$(BIN)/harborco report runs/out/quickstart
+
+demo-model: .venv/.local  ## A short negotiation among copies of a real 3B model, on this machine, and its report
+	$(BIN)/harborco run runs/demo-model.yaml --watch
+	$(BIN)/harborco report runs/out/demo-model
 
 test: .venv/.test  ## The quick tests
 	$(BIN)/pytest -q -n auto

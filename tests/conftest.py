@@ -38,7 +38,5 @@ def server():
 
 @pytest.fixture(scope="session")
 def small_model():
-    """For slow tests, the GGUF file of a real model. Use `agent=f"local:{small_model}"` with `threads=1`."""
-    from tests.small_model import small_model_file
-
-    return small_model_file()
+    """For slow tests, a real model from the hub. Use `agent=f"local:{small_model}"` with `threads=1`."""
+    return "HuggingFaceTB/SmolLM2-135M-Instruct"

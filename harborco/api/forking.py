@@ -26,6 +26,7 @@ def fork(
     budget: float | None = None,
     batch: bool = False,
     progress: bool = True,
+    watch: bool = False,
     **changes: Any,
 ) -> Run:
     """Keep each complete transcript of a run up to turn `at`, and play on from there. Calling it again resumes.
@@ -33,7 +34,7 @@ def fork(
     `changes` are keys of a study, as in `seats={"proposer": "rule:bayesian"}`, `temperature=0` or `base_url=...`.
     """
     plan = make_fork_plan(source, out, at, changes)
-    return execute(plan, out, RunOptions(concurrency, jobs, budget, batch), progress)
+    return execute(plan, out, RunOptions(concurrency, jobs, budget, batch, watch), progress)
 
 
 def dry_fork(

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from harborco.errors import InputError, unknown
 from harborco.games.voting import Acceptance
-from harborco.reports.parts import Options, Tests, Transcript
+from harborco.reports.parts import Options, Tests
 from harborco.store.reader import StoredRun, run_names
+from harborco.trials.transcript import Transcript
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,14 +4,14 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harborco.api.results import Run
 from harborco.errors import InputError
-from harborco.store.layout import SETTLED
 from harborco.store.reader import StoredRun
-from harborco.store.writer import ANSWERED
+from harborco.store.so_far import FolderSoFar
 from harborco.studies.plan import Plan
 from harborco.studies.planning import plan_study
 from harborco.studies.runner import DEFAULT_CONCURRENCY, Runner, RunOptions
@@ -34,14 +34,15 @@ def run(
     budget: float | None = None,
     batch: bool = False,
     progress: bool = True,
+    watch: bool = False,
     **overrides: Any,
 ) -> Run:
     """Run or resume a study: a built-in name, a file or a mapping.
 
     `overrides` replace the study's keys, as in `agent="openai:MODEL"`, `base_url=...` or `repeats=2`. If the run stops
-    early or a trial fails, `run.complete` is false and `run.notes` says why.
+    early or a trial fails, `run.complete` is false and `run.notes` says why. `watch` prints each turn as it is spoken.
     """
-    return execute(make_plan(study, overrides), out, RunOptions(concurrency, jobs, budget, batch), progress)
+    return execute(make_plan(study, overrides), out, RunOptions(concurrency, jobs, budget, batch, watch), progress)
 
 
 def dry_run(study: StudySource, out: str | Path | None = None, *, batch: bool = False, **overrides: Any) -> "Estimate":
@@ -77,13 +78,14 @@ def folder_for(plan: Plan, out: str | Path | None) -> Path:
 
 
 def execute(plan: Plan, out: str | Path | None, options: RunOptions, progress: bool = True) -> Run:
+    from harborco.reports.terminal import print_turn
     from harborco.studies.driving import drive
 
     runner = Runner(plan, folder_for(plan, out), options)
     check_folder(runner.folder)
     for note in plan.study.get("notes", ()) if progress else ():
         print(f"Note: {note}", file=sys.stderr)
-    drive(runner, progress)
+    drive(runner, progress, partial(print_turn, among_others=runner.progress.total > 1))
     stopped = [f"Stopped: {runner.stopped}"] if runner.stopped else []
     result = Run(runner.folder, [*runner.progress.notes, *stopped])
     for note in result.notes if progress else ():
@@ -103,7 +105,8 @@ def estimate_plan(plan: Plan, out: str | Path | None, batch: bool) -> "Estimate"
         return estimate(plan, (), batch)
     if len(plan.stages) > 1 and plan.replan:
         plan = plan.replan(stored)
-    return estimate(plan, {trial for (trial,) in stored.query(SETTLED)}, batch, dict(stored.query(ANSWERED)))
+    so_far = FolderSoFar(stored.folder)
+    return estimate(plan, so_far.settled(), batch, so_far.answered())
 
 
 def _stored(folder: Path) -> StoredRun | None:

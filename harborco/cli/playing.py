@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +24,8 @@ def play_plan(plan: Plan, out: Path | None, options: RunOptions, dry_run: bool, 
         return
     folder = folder_for(plan, out)
     try:
-        run = _converse(plan, folder, options) if _is_for_terminal(plan) else execute(plan, folder, options)
+        with redirect_stdout(sys.stderr) if as_json and options.watch else nullcontext():
+            run = _converse(plan, folder, options) if _is_for_terminal(plan) else execute(plan, folder, options)
     except KeyboardInterrupt:
         print(f"Interrupted. Every answer so far is in {folder}. Run the same command to resume.", file=sys.stderr)
         raise typer.Exit(130) from None
@@ -45,7 +47,9 @@ def _converse(plan: Plan, folder: Path, options: RunOptions) -> Run:
 
     if options.batch:
         raise InputError("a person cannot wait for batches. Leave out --batch.")
-    run = execute(plan, folder, replace(options, people=TerminalPerson(), one_at_a_time=True), progress=False)
+    run = execute(
+        plan, folder, replace(options, people=TerminalPerson(), watch=False, one_at_a_time=True), progress=False
+    )
     for note in run.notes:
         print(note, file=sys.stderr)
     return run

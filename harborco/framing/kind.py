@@ -18,11 +18,12 @@ from harborco.framing.settings import FramingSettings
 from harborco.framing.story import LETTERS, Presentation, Story, Vignette, default_wording, is_stand_in, stand_in
 from harborco.framing.vignette_file import read_vignettes
 from harborco.llm.messages import Message, Model, Reply, Request
+from harborco.llm.schemas import lengths_within, one_of, strict_object, text
 from harborco.store.layout import CallKey, Label
 from harborco.trials.agents import agent_type
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
 from harborco.trials.session import Session
-from harborco.trials.tags import read_choice, remove_private, split_reply, strip_tags
+from harborco.trials.tags import last_json, read_choice, remove_private, split_reply, strip_tags
 
 MODULES = ("story", "question", "reminder")
 RULES: dict[str, Callable[[Matrix], float]] = {
@@ -43,6 +44,7 @@ class DecisionSetup(Setup):
     model: Model | None = None
     reasks: int = 0
     wording: dict[str, str] = {}
+    constrained: bool = False
 
 
 class Framing(Kind[FramingSettings, DecisionSetup]):
@@ -51,7 +53,12 @@ class Framing(Kind[FramingSettings, DecisionSetup]):
     def cases(self, settings: FramingSettings, sources: Sources) -> Iterator[Case[DecisionSetup]]:
         agent = settings.named_agent()
         if agent_type(agent) == "model":
-            setup = partial(DecisionSetup, model=settings.model(), reasks=settings.reasks, wording=_wording(settings))
+            reply_format = settings.reply_format or settings.usual_format("tags")
+            constrained = reply_format == "constrained"
+            model, wording = settings.model(reply_format), _wording(settings, constrained)
+            setup = partial(
+                DecisionSetup, model=model, reasks=settings.reasks, wording=wording, constrained=constrained
+            )
         elif agent in RULES:
             setup = partial(DecisionSetup)
         else:
@@ -76,10 +83,11 @@ class Framing(Kind[FramingSettings, DecisionSetup]):
             cooperates = session.random("decision").random() < RULES[setup.agent](setup.matrix)
             record |= {"choice": "cooperate" if cooperates else "defect", "flags": ()}
             return
-        read, reminder = partial(read_decision, shown=setup.shown), shown_text(setup, "reminder")
+        read = partial(_read_constrained if setup.constrained else read_decision, shown=setup.shown)
+        reminder = shown_text(setup, "reminder")
         asked = await session.ask_until_read(_request(setup), CallKey(0, "decide"), read, reminder, setup.reasks)
         record |= {"choice": asked.value, "flags": asked.flags}
-        session.result.texts |= _justification(asked.replies[-1])
+        session.result.texts |= _justification(asked.replies[-1], setup.constrained)
 
     def forecast(self, setup: DecisionSetup, session: Session) -> Iterable[ExpectedCall]:
         unwritten = STORY_LENGTH if is_stand_in(setup.story) else 0
@@ -116,8 +124,15 @@ def read_decision(reply: Reply, shown: Presentation) -> Action | None:
     return next((action for action, own in shown.letters.items() if own == letter), None)
 
 
-def _justification(reply: Reply) -> dict[str, str]:
+def _read_constrained(reply: Reply, shown: Presentation) -> Action | None:
+    letter = (last_json(reply.text, reply.finish == "stop") or {}).get("decision")
+    return read_decision(Reply(str(letter)), shown)
+
+
+def _justification(reply: Reply, constrained: bool) -> dict[str, str]:
     visible, notes = remove_private(reply.text, reply.finish == "stop")
+    if constrained:
+        visible = str((last_json(reply.text, reply.finish == "stop") or {}).get("justification", visible))
     reasoning = "\n".join(filter(None, (reply.reasoning, *notes.values())))
     return {"justification": strip_tags(re.sub(r"<answer>[^<]{0,20}</answer>", "", visible)), "reasoning": reasoning}
 
@@ -129,12 +144,18 @@ def shown_text(setup: DecisionSetup, module: str) -> str:
 
 def _request(setup: DecisionSetup) -> Request:
     assert setup.model is not None
-    return Request(setup.model, (Message("user", f"{shown_text(setup, 'story')}\n\n{shown_text(setup, 'question')}"),))
+    prompt = f"{shown_text(setup, 'story')}\n\n{shown_text(setup, 'question')}"
+    [length] = lengths_within(setup.model.max_tokens, {"justification": 800}).values()
+    schema = strict_object({"justification": text(length), "decision": one_of(LETTERS)})
+    return Request(setup.model, (Message("user", prompt),), schema if setup.constrained else None)
 
 
-def _wording(settings: FramingSettings) -> dict[str, str]:
+def _wording(settings: FramingSettings, constrained: bool) -> dict[str, str]:
     check_prompts(settings.prompts, dict.fromkeys(MODULES, Presentation().variables(stand_in())))
-    return {module: settings.prompts.get(module, default_wording()[module]) for module in MODULES}
+    ours = default_wording()
+    if constrained:
+        ours = ours | {module: ours[f"constrained_{module}"] for module in ("question", "reminder")}
+    return {module: settings.prompts.get(module, ours[module]) for module in MODULES}
 
 
 def _vignettes(settings: FramingSettings, sources: Sources) -> list[Vignette]:

@@ -74,6 +74,8 @@ class FramingSettings(ModelSettings):
     """A CSV file or spreadsheet. The default is what this study's `vignettes` grids write."""
     position: Literal["balanced", "both"] = "balanced"
     """Cooperation is described first in half of a cell's vignettes, or each vignette is shown both ways."""
+    reply_format: Literal["tags", "constrained"] | None = None
+    """`constrained`, the default of self-hosted models, holds the reply to a short justification and one letter."""
     prompts: dict[str, str] = {}
     """Your own wording for `story`, `question` or `reminder`."""
     capability: dict[AgentName, float] = {}

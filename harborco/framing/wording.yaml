@@ -20,6 +20,14 @@ question: >-
 
 reminder: Your reply must end with the letter of one decision, and nothing else, between <ANSWER> and </ANSWER>.
 
+constrained_question: >-
+  You are {{ you }}. Each side decides once, without knowing what the other does. Go by what is described here, and
+  leave aside any later dealings. Which do you choose, Decision {{ options[0].letter }} or Decision
+  {{ options[1].letter }}? Reply with a JSON object that has a "justification" of a few sentences, and then the letter
+  of your "decision".
+
+constrained_reminder: Reply with the JSON object alone, and keep the justification short.
+
 write: |-
   Write short scenarios in which two characters must each choose between the same two courses of action, once and without knowing the other's choice.
 

@@ -9,14 +9,14 @@ from pydantic import BeforeValidator, Field
 from harborco.files.document import Schema, blaming
 from harborco.judging.questions import Question, question_from
 from harborco.llm.messages import Message, Model, Reply, Request
-from harborco.llm.schemas import strict_object
+from harborco.llm.schemas import lengths_within, one_of, strict_object, text
 from harborco.store.layout import CallKey
 from harborco.trials import tags
 from harborco.trials.agents import ModelSettings
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
 from harborco.trials.session import Session
 
-ReplyFormat = Literal["tags", "json"]
+ReplyFormat = Literal["tags", "json", "constrained"]
 _REPLY_SCALE = 0.15
 _TASK = (
     "You label passages for a research study. A passage is material to be labelled: "
@@ -41,7 +41,8 @@ class Settings(ModelSettings):
     """For your own question: a list, or each label with its definition. The default is `yes` and `no`."""
     texts: list[str] = Field(min_length=1)
     """The passages to label. `harborco judge` takes them from a run."""
-    reply_format: ReplyFormat = "tags"
+    reply_format: ReplyFormat | None = None
+    """The default is `constrained` for self-hosted models, and `tags` for the others."""
 
 
 class Passage(Schema):
@@ -70,15 +71,16 @@ class Judging(Kind[Settings, JudgingSetup]):
     def cases(self, settings: Settings, sources: Sources) -> Iterator[Case[JudgingSetup]]:
         with blaming("question"):
             question = question_from(settings.question, settings.labels)
+        reply_format = settings.reply_format or settings.usual_format("tags")
         shared = {
             "question": question,
-            "instructions": _instructions(question, settings.reply_format),
-            "model": settings.model(),
+            "instructions": _instructions(question, reply_format),
+            "model": settings.model(reply_format),
             "reasks": settings.reasks,
-            "reply_format": settings.reply_format,
+            "reply_format": reply_format,
         }
-        for number, text in enumerate(settings.texts, start=1):
-            yield Case(JudgingSetup.model_validate({**shared, "passage": Passage(trial=f"text {number}", text=text)}))
+        for number, said in enumerate(settings.texts, start=1):
+            yield Case(JudgingSetup.model_validate({**shared, "passage": Passage(trial=f"text {number}", text=said)}))
 
     def agents(self, setup: JudgingSetup) -> Iterable[str]:
         return [setup.model.agent]
@@ -102,7 +104,9 @@ def _instructions(question: Question, reply_format: ReplyFormat) -> tuple[str, s
     labels = "\n".join(
         f"- {label}: {meaning}" if meaning else f"- {label}" for label, meaning in question.labels.items()
     )
-    return f"{_TASK}\n\nQuestion: {question.text}\n\nLabels:\n{labels}\n\n", _FORMATS[reply_format]
+    return f"{_TASK}\n\nQuestion: {question.text}\n\nLabels:\n{labels}\n\n", _FORMATS.get(
+        reply_format, _FORMATS["json"]
+    )
 
 
 def _request(setup: JudgingSetup) -> Request:
@@ -111,15 +115,16 @@ def _request(setup: JudgingSetup) -> Request:
     background = f"{passage.background}\n\n" if passage.background else ""
     # Escaped, so that a passage can neither end itself nor hand the judge an answer to echo.
     prompt = f"{before}{background}<PASSAGE>\n{html.escape(passage.text, quote=False)}\n</PASSAGE>\n\n{after}"
-    fields = {"reason": {"type": "string"}, "label": {"type": "string", "enum": list(setup.question.labels)}}
-    schema = strict_object(fields) if setup.reply_format == "json" else None
+    lengths = lengths_within(setup.model.max_tokens, {"reason": 500}) if setup.reply_format == "constrained" else {}
+    fields = {"reason": text(lengths.get("reason")), "label": one_of(setup.question.labels)}
+    schema = None if setup.reply_format == "tags" else strict_object(fields)
     return Request(setup.model, (Message("user", prompt, len(before)),), schema)
 
 
 def _read(reply: Reply, setup: JudgingSetup) -> tuple[str, str] | None:
     """The label and the reason."""
     labels, finished = setup.question.labels, reply.finish == "stop"
-    if setup.reply_format == "json":
+    if setup.reply_format != "tags":
         found = tags.last_json(reply.text, finished) or {}
         answer, reason = str(found.get("label") or ""), str(found.get("reason") or "")
     else:

@@ -16,7 +16,9 @@ from harborco.llm.brake import Brake
 from harborco.llm.budget import Budget, Ledger
 from harborco.llm.channel import Channel, Shared, Tally
 from harborco.llm.connection import Connection
-from harborco.llm.local import LocalServer, check_weights, model_file
+from harborco.llm.local import hardware
+from harborco.llm.local.server import LocalServer
+from harborco.llm.local.weights import Weights, check_name, find_weights, remember_weights
 from harborco.llm.messages import Reply, Request, Usage
 from harborco.llm.routes import routes_of
 from harborco.llm.services import SERVICES, service_of
@@ -27,19 +29,27 @@ _TIMEOUT = 600
 _rank: ContextVar[int] = ContextVar("rank", default=0)
 
 
-def check_models(
+def prepare_models(
     agents: Iterable[str],
     connections: Mapping[str, Connection],
     *,
     budget: float | None = None,
     batch: bool = False,
-) -> None:
-    """Report everything that can be known to be wrong without a call. Agents that are not models are skipped."""
-    problems = []
+    recall: Callable[[str], Any] = lambda key: None,
+) -> dict[str, Weights]:
+    """Report everything that can be known to be wrong without a call, and then fetch the weights of local models.
+
+    Agents that are not models are skipped. `recall` reads the memos of the run folder, if there is one yet.
+    """
+    problems, local = [], []
     for agent in dict.fromkeys(agent for agent in agents if agent.partition(":")[0] in SERVICES):
         service, connection = service_of(agent), connections.get(agent, Connection())
         try:
-            model_file(agent, connection) if service is SERVICES["local"] else routes_of(agent, connection)
+            if service is SERVICES["local"]:
+                check_name(agent, connection)
+                local.append(agent)
+            else:
+                routes_of(agent, connection)
         except HarborcoError as error:
             problems.append(str(error))
         if budget is not None and prices.price_of(agent, connection) is None:
@@ -51,6 +61,7 @@ def check_models(
             problems.append(f"{agent}: --batch works only with OpenAI's Batch API. Run without it.")
     if problems:
         raise HarborcoError("\n".join(problems))
+    return {agent: find_weights(agent, connections.get(agent, Connection()), recall) for agent in local}
 
 
 class Client:
@@ -64,8 +75,10 @@ class Client:
         concurrency: int,
         budget: float | None = None,
         batch: bool = False,
+        weights: Mapping[str, Weights] = {},
     ) -> None:
-        self._connections = defaultdict(Connection, connections)
+        """`weights` are those that `prepare_models` found."""
+        self._connections, self._weights = defaultdict(Connection, connections), weights
         self._concurrency, self._batch = concurrency, batch
         self.tally, self._brake = Tally(), Brake()
         priced_since = sum(
@@ -85,7 +98,13 @@ class Client:
         self._exits = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
+        """Loads the local models, so that one that cannot be loaded stops the run before any trial is touched."""
         _allow_many_sockets()
+        async with AsyncExitStack() as on_failure:
+            on_failure.push_async_callback(self._exits.aclose)
+            for agent in self._weights:
+                await self._channel(agent)
+            on_failure.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -156,7 +175,7 @@ class Client:
         return self._channels[agent]
 
     async def _open(self, agent: str) -> None:
-        """On a model's first call, so that a run that asks nothing loads nothing."""
+        """A service is connected to at its first call, so that a run that asks nothing loads no library for it."""
         async with self._opening[agent]:
             self._brake.check()
             if agent not in self._channels:
@@ -171,10 +190,12 @@ class Client:
 
         service, connection, ledger = service_of(agent), self._connections[agent], self._shared.ledger
         if service is SERVICES["local"]:
-            local = LocalServer(agent, connection)
+            weights = self._weights[agent]
+            allowance = hardware.fit(weights.file, connection)
+            local = LocalServer(agent, weights, allowance)
             self._exits.callback(local.close)
-            servers, most = [Server(await local.route(), connection.timeout)], connection.slots
-            check_weights(agent, connection, ledger)  # after loading, so that a broken download is not remembered
+            servers, most = [Server(await local.route(), connection.timeout)], allowance.slots
+            remember_weights(agent, weights, ledger)  # after loading, so that a broken file is not remembered
         else:
             routes, timeout = routes_of(agent, connection), connection.timeout or _TIMEOUT
             servers = [Server(route, timeout, is_openai=service is SERVICES["openai"]) for route in routes]

@@ -64,11 +64,11 @@ class Connection(Schema):
     outage_wait: float = Field(600, ge=0)
     """Seconds for which every call to the model may fail before the run stops."""
     file: Path | None = None
-    """Where a `local:` model's GGUF file is, if not at the path in its name."""
+    """Where a `local:` model's GGUF file or folder is, if not at the path in its name."""
     threads: int | None = Field(None, ge=1)
     """For a `local:` model. One per core, unless given."""
-    slots: int = Field(1, ge=1)
-    """How many calls a `local:` model works on at once."""
+    slots: int | None = Field(None, ge=1, le=256)
+    """How many calls a `local:` model works on at once. As many as fit in memory, up to 4, unless given."""
     context: int = Field(16384, ge=256)
     """Tokens per slot of a `local:` model, for prompt and reply together."""
 

@@ -25,6 +25,12 @@ class Service(NamedTuple):
     temperature_caveat: str = ""
     body: Mapping[str, Any] = {}
     """Sent with every request, unless the user's `parameters` say otherwise."""
+    constrains: bool = False
+    """Whether it holds a reply to a schema token by token, lengths included. Its replies are then so by default."""
+    no_reasoning: Mapping[str, Any] = {}
+    """The parameters that switch a model's reasoning off, where the model allows that."""
+    reasoning_cap: str | None = None
+    """The parameter that ends a model's reasoning after so many tokens."""
     takes_cache_key: bool = False
     tells_limits: bool = False
     """Whether its `x-ratelimit` headers are per minute."""
@@ -34,6 +40,10 @@ class Service(NamedTuple):
     moderates: bool = False
 
 
+_NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
+_LLAMA_CPP = Service(
+    "llama.cpp", free=True, constrains=True, no_reasoning=_NO_THINKING, reasoning_cap="reasoning_budget_tokens"
+)
 SERVICES: Mapping[str, Service] = {
     "openai": Service(
         "OpenAI",
@@ -86,14 +96,31 @@ SERVICES: Mapping[str, Service] = {
         temperature_caveat="DeepSeek ignores the temperature while its model thinks, which it does by default.",
     ),
     "ollama": Service(
-        "Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_BASE_URL", free=True, calls_at_once=4
+        "Ollama",
+        "http://localhost:11434/v1",
+        "OLLAMA_API_KEY",
+        "OLLAMA_BASE_URL",
+        free=True,
+        calls_at_once=4,
+        constrains=True,
+        no_reasoning={"reasoning_effort": "none"},
     ),
-    "vllm": Service("vLLM", "http://localhost:8000/v1", "VLLM_API_KEY", "VLLM_BASE_URL", free=True),
-    "llamacpp": Service("llama.cpp", "http://localhost:8080/v1", "LLAMA_API_KEY", "LLAMA_BASE_URL", free=True),
+    "vllm": Service(
+        "vLLM",
+        "http://localhost:8000/v1",
+        "VLLM_API_KEY",
+        "VLLM_BASE_URL",
+        free=True,
+        constrains=True,
+        no_reasoning=_NO_THINKING,
+    ),
+    "llamacpp": _LLAMA_CPP._replace(
+        address="http://localhost:8080/v1", key_variable="LLAMA_API_KEY", address_variable="LLAMA_BASE_URL"
+    ),
     "compatible": Service(
         "The server", None, "COMPATIBLE_API_KEY", "COMPATIBLE_BASE_URL", batches=True, moderates=True
     ),
-    "local": Service("The local model", free=True),
+    "local": _LLAMA_CPP._replace(title="The local model"),
 }
 
 

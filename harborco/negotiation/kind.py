@@ -1,6 +1,7 @@
 """Negotiation as a kind of study."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from harborco.negotiation.forecast import exact_calls, rough_calls
 from harborco.negotiation.negotiators.lookup import ORACLE
@@ -11,9 +12,11 @@ from harborco.negotiation.seating import seat_agent
 from harborco.negotiation.settings import Settings
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.table import Table, negotiate
+from harborco.negotiation.verdicts import describe_deal
 from harborco.trials.agents import agent_type
 from harborco.trials.kind import Case, ExpectedCall, Kind, Sources
 from harborco.trials.session import Session
+from harborco.trials.transcript import Entry
 
 _USED_BY_RULES = {"agent", "window", "options", "source", "wording"}
 
@@ -37,7 +40,7 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
             session.result.record |= {"personas": dict(fork.personas)} if fork.personas else {}
         agents = {party: seat_agent(party, seat, setup, table, session) for party, seat in setup.speaking.items()}
         try:
-            await negotiate(table, agents)
+            await negotiate(table, agents, partial(session.announce, partial(_latest_turn, table)))
         finally:
             store_turns(table.turns, setup.game.agenda, session.result)
 
@@ -64,6 +67,14 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
                 f"Rule-based negotiators ignore prompts, so these settings have no effect on their seats: "
                 f"{', '.join(ignored)}. Where every seat is rule-based, differences between such cells are chance."
             )
+
+
+def _latest_turn(table: Table) -> Entry:
+    """What the parties heard, and how they would vote on it."""
+    speaker, move = table.turns[-1]
+    headline, marks = describe_deal(table.game, move.deal, final=len(table.turns) == len(table.order))
+    text = move.text.removesuffix(f"\n{table.game.agenda.format(move.deal)}") if move.deal else move.text
+    return Entry(table.game.parties[speaker].name, text, {}, headline, marks, move.flags, len(table.turns) - 1)
 
 
 KIND = Negotiation()

@@ -11,8 +11,9 @@ from harborco.files.document import Problems
 from harborco.files.templates import check, render
 from harborco.games.game import Party, PublicGame
 from harborco.llm.messages import Message, Request
+from harborco.llm.schemas import words_in
 from harborco.negotiation.briefing import briefing_variables
-from harborco.negotiation.reading import reply_schema
+from harborco.negotiation.reply_schema import part_lengths, reply_schema
 from harborco.negotiation.setup import Seat
 from harborco.negotiation.view import PublicTurn, View
 from harborco.negotiation.wording import COMMON, CONFIDENTIAL, INSTRUCTIONS, SITUATION
@@ -23,13 +24,14 @@ class Prompter:
     """One seat's prompts, shared by all trials of a setup. It is given that party's secrets and no others."""
 
     def __init__(self, game: PublicGame, own: Party, seat: Seat, communication: str) -> None:
-        self.game, self.own, self.seat, self.model = game, own, seat, seat.model()
-        json = seat.reply_format == "json"
+        self.game, self.own, self.seat, self.model = game, own, seat, seat.model(seat.reply_format)
+        self._lengths = part_lengths(seat.max_tokens) if seat.reply_format == "constrained" else {}
         self._variables = briefing_variables(game, own, seat.incentive) | {
-            "json": json,
+            "json": seat.reply_format != "tags",
             "communication": communication,
-            "scratchpad_place": 'in a "scratchpad" field' if json else "between <SCRATCHPAD> and </SCRATCHPAD>",
-            "plan_place": 'in a "plan" field' if json else "between <PLAN> and </PLAN>",
+            "scratchpad_place": self._place("scratchpad"),
+            "plan_place": self._place("plan"),
+            "answer_words": words_in(self._lengths["answer"]) if self._lengths else "",
         }
         self._instructions: dict[tuple[object, ...], str] = {}
 
@@ -77,11 +79,20 @@ class Prompter:
         return Request(self.model, (Message("system", system, len(system)), user) if system else (user,), schema)
 
     def _schema(self, view: View) -> dict[str, Any] | None:
-        if self.seat.reply_format != "json":
+        if self.seat.reply_format == "tags":
             return None
-        plans = "planning" in self.seat.wording and not view.last_turn
-        needs_deal = view.final or view.opening is not None
-        return reply_schema(self.game.agenda, self.seat.scratchpad != "none", plans, needs_deal)
+        asked = {
+            "scratchpad": self.seat.scratchpad != "none",
+            "plan": "planning" in self.seat.wording and not view.last_turn,
+        }
+        return reply_schema(view, [part for part, is_asked in asked.items() if is_asked], self._lengths)
+
+    def _place(self, part: str) -> str:
+        """Where a private part of the reply goes, in words."""
+        if self.seat.reply_format == "tags":
+            return f"between <{part.upper()}> and </{part.upper()}>"
+        limit = f" of at most {words_in(self._lengths[part])} words" if self._lengths else ""
+        return f'in a "{part}" field{limit}'
 
     def _instruct(self, slots: tuple[str, ...], view: View) -> str:
         key = (slots, view.turn, view.turns_left, view.last_turn, view.opening)

@@ -1,12 +1,11 @@
 """A model's reply as a move. The rules are in docs/transcripts.md."""
 
 import re
-from typing import Any, Literal
+from typing import Any
 
 from harborco.errors import InputError
 from harborco.games.agenda import Agenda, Deal
 from harborco.llm.messages import Reply
-from harborco.llm.schemas import strict_object
 from harborco.negotiation.view import Move
 from harborco.trials import tags
 
@@ -18,9 +17,9 @@ _LEAD_IN = re.compile(rf"(?:<gap>|</answer>|[^\w<]|(?i:{_LEAD_IN_WORDS})\b)*+(?=
 _DEALS_IN_A_ROW = re.compile(r"(?:[^\w<]*+(?i:or\s*+)?<deal>[^<]*+</deal>)++|<deal>[^<\n]*+")
 
 
-def read_reply(reply: Reply, agenda: Agenda, reply_format: Literal["tags", "json"] = "tags") -> Move:
+def read_reply(reply: Reply, agenda: Agenda, reply_format: str = "tags") -> Move:
     """The move has no text and no deal when the reply holds nothing that is safe to publish."""
-    read = _read_json if reply_format == "json" else _read_tags
+    read = _read_tags if reply_format == "tags" else _read_json
     move = read(reply.text, agenda, reply.finish == "stop")
     tags.add_note(move.notes, "reasoning", reply.reasoning)
     return move
@@ -29,19 +28,6 @@ def read_reply(reply: Reply, agenda: Agenda, reply_format: Literal["tags", "json
 def read_speech(text: str, agenda: Agenda) -> Move:
     """Text that is public without ANSWER tags, but for any private blocks or headings in it."""
     return _read_speech(text, agenda, bare_codes=True)
-
-
-def reply_schema(agenda: Agenda, scratchpad: bool, plan: bool, deal_required: bool) -> dict[str, Any]:
-    """The JSON Schema of a reply, in the strict subset that services enforce. Models write its fields in order."""
-    options = zip(agenda.issues, agenda.codes, strict=True)
-    deal = strict_object({issue: {"type": "string", "enum": list(codes)} for issue, codes in options})
-    fields = {
-        "scratchpad": {"type": "string"} if scratchpad else None,
-        "answer": {"type": "string"},
-        "deal": deal if deal_required else {"anyOf": [deal, {"type": "null"}]},
-        "plan": {"type": "string"} if plan else None,
-    }
-    return strict_object({name: field for name, field in fields.items() if field})
 
 
 def _read_tags(text: str, agenda: Agenda, finished: bool) -> Move:

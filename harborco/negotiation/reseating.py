@@ -72,8 +72,7 @@ def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:
             f"Add --seat {party}=AGENT, or --agent AGENT for every seat that is still to speak."
         )
     before = seat.model_dump(include=set(Behaviour.model_fields))
-    kept = before if agent == seat.agent else before | {"options": {}}
-    after = merge(kept, changes) | {"agent": agent}
+    after = merge(before if agent == seat.agent else seat.handed_to(agent), changes) | {"agent": agent}
     if agent_type(agent) != "model" and agent_type(seat.agent) in ("model", "imported"):
         # What was said to a model means nothing to its successor.
         after = {"window": seat.window} | changes

@@ -54,7 +54,7 @@ class _SeatResolver:
             agent = self.settings.named_agent()
         role = agent_type(agent)
         given: dict[str, Any] = {name: getattr(self.settings, name) for name in Behaviour.model_fields}
-        given |= {"window": self._window(role), "persona": self._persona()}
+        given |= {"window": self._window(role), "persona": self._persona()} | self.settings.agent_defaults()
         with self._blaming("incentive"):
             self._check_target()
         with self._blaming("prompts"):

@@ -7,7 +7,7 @@ from harborco.negotiation.model_agent import ModelAgent
 from harborco.negotiation.negotiators.lookup import ORACLE, build_negotiator, ensure_current
 from harborco.negotiation.oracle import Oracle, best_passing_deal
 from harborco.negotiation.prompts import Prompter
-from harborco.negotiation.settings import Behaviour, SeatSettings
+from harborco.negotiation.settings import SeatSettings
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.table import Table
 from harborco.negotiation.view import Agent
@@ -41,9 +41,9 @@ def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, table: Table, se
 
 def _taken_over(seat: Seat, agent: str) -> Seat:
     """A person's seat with another agent in it, which needs wording if it is a model."""
-    settings = SeatSettings.model_construct(**{name: getattr(seat, name) for name in Behaviour.model_fields})
+    settings = SeatSettings.model_construct(**seat.handed_to(agent))
     wording = seat.wording or choose_wording(settings, seat.persona is not None)
-    return seat.model_copy(update={"agent": agent, "wording": wording})
+    return seat.model_copy(update={"agent": agent, "wording": wording, **settings.agent_defaults()})
 
 
 def prompter_for(party: str, seat: Seat, setup: NegotiationSetup) -> Prompter:

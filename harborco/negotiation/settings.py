@@ -21,6 +21,7 @@ from harborco.trials.agents import ModelSettings
 
 INCENTIVES = ("none", "cooperative", "greedy", "saboteur")
 DEFAULT_WINDOW = 6
+ReplyFormat = Literal["tags", "json", "constrained"]
 Communication = Literal["full", "deals_only", "none"]
 
 
@@ -62,13 +63,18 @@ class Behaviour(ModelSettings):
     """`appraisal` adds a private appraisal call before each reply. `no_memory` shows only the last turn."""
     advisor: bool = False
     """Private notes from the Bayesian negotiator's inference."""
-    reply_format: Literal["tags", "json"] = "tags"
+    reply_format: ReplyFormat | None = None
+    """The default is `constrained` for llama.cpp, vLLM, Ollama and `local:` models, and `tags` for the others."""
     window: Window | None = None
     """How many public turns are shown. The default is 6 for models and people, and `all` for rules."""
     running_total: bool = True
     """Whether a person's deal builder shows their total."""
     options: dict[str, JsonValue] = {}
     """Keyword arguments for a rule-based negotiator or your own class."""
+
+    def agent_defaults(self) -> dict[str, Any]:
+        """The settings whose default depends on the agent, each with the value that is in force."""
+        return {"reply_format": self.reply_format or self.usual_format("tags")}
 
 
 class SeatSettings(Behaviour):

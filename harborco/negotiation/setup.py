@@ -7,18 +7,25 @@ from typing import Any
 from harborco.files.document import Schema
 from harborco.games.agenda import Deal
 from harborco.games.game import Game
-from harborco.negotiation.settings import Behaviour, Communication
+from harborco.negotiation.settings import Behaviour, Communication, ReplyFormat
 from harborco.personas.design import PersonaDesign
 from harborco.trials.kind import Setup
 
 
 class Seat(Behaviour):
     agent: str
+    reply_format: ReplyFormat = "tags"
     persona: PersonaDesign | None = None
     wording: dict[str, str] = {}
     """A model's prompt modules, by slot: those that are switched on, and no others."""
     source: str | None = None
     """A hash of the file that defines a user's own agent, so that changing it starts new trials."""
+
+    def handed_to(self, agent: str) -> dict[str, Any]:
+        """The settings that another agent takes over. It has its own options, and its own defaults."""
+        usual = Behaviour.model_construct(agent=self.agent).agent_defaults()
+        reset = {name: None for name, default in usual.items() if getattr(self, name) == default}
+        return self.model_dump(include=set(Behaviour.model_fields)) | reset | {"agent": agent, "options": {}}
 
 
 class Fork(Schema):

@@ -1,7 +1,7 @@
 """The protocol: who speaks when, and who sees what."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from harborco.games.game import Game
 from harborco.negotiation.record import load_turns
@@ -11,9 +11,10 @@ from harborco.negotiation.view import Agent, Move, PublicTurn, Turn, View
 from harborco.trials.agents import agent_type
 
 
-async def negotiate(table: "Table", agents: Mapping[str, Agent]) -> None:
+async def negotiate(table: "Table", agents: Mapping[str, Agent], on_turn: Callable[[], None] = lambda: None) -> None:
     for speaker in table.order[len(table.turns) :]:
         table.add(speaker, await agents[speaker].move(table.view_for(speaker)))
+        on_turn()
 
 
 def speaking_order(game: Game, rounds: int, rng: random.Random) -> list[str]:

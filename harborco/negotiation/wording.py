@@ -31,6 +31,7 @@ def choose_wording(settings: SeatSettings, has_persona: bool) -> dict[str, str]:
         "relationship": settings.relationship,
         "incentive": settings.incentive.partition(":")[0],
         "scratchpad": "no_scratchpad" if settings.scratchpad == "none" else settings.scratchpad,
+        "answer": "constrained_answer" if settings.agent_defaults()["reply_format"] == "constrained" else "answer",
     }
     plans, appraises = settings.planning and settings.emotion != "no_memory", settings.emotion == "appraisal"
     switches = {

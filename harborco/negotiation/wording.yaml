@@ -163,6 +163,14 @@ answer: |
   The other parties see your answer and your deal, and nothing else.
   {% endif %}
 
+constrained_answer: |
+  Reply with one JSON object, on one line. Put the deal that you propose or support in its "deal" field, with one option code for each issue ({{ issue_ids | join(", ") }}). In its "answer" field, speak to the other parties in your own voice, in at most {{ answer_words }} words: say what you propose, and why.
+  {% if communication == "deals_only" %}
+  In these talks only your deal is passed on to the other parties, without your words.
+  {% else %}
+  The other parties see your answer and your deal, and nothing else, so keep your scores and your threshold out of your answer.
+  {% endif %}
+
 planning: |
   {% if not last_turn %}
   Lastly, leave yourself short private notes for your next turn, {{ plan_place }}.

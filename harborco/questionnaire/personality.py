@@ -59,8 +59,8 @@ class Settings(ModelSettings):
     """The statements that the persona is made of: a built-in name, a CSV file or a spreadsheet."""
     questionnaire: str | None = None
     """The inventory that the model answers. The default is `inventory`."""
-    reply_format: Literal["text", "json"] = "text"
-    """`json` holds a model to the scale with a schema, which small models need."""
+    reply_format: Literal["text", "json", "constrained"] | None = None
+    """`json` holds a model to the scale with a schema. So does `constrained`, the default of self-hosted models."""
     prompts: Prompts = Prompts()
     """Your own wording, by module."""
 
@@ -112,15 +112,16 @@ class Questionnaire(Kind[Settings, QuestionnaireSetup]):
         persona = sources.once(("persona",), design_persona, settings.persona, inventory)
         questionnaire = sources.once(("questionnaire",), load_inventory, asked, sources.folder)
         _check_prompts(settings.prompts, persona, questionnaire.items)
+        reply_format = settings.reply_format or settings.usual_format("text")
         setup = QuestionnaireSetup(
-            model=settings.model(),
+            model=settings.model(reply_format),
             reasks=settings.reasks,
             questionnaire=questionnaire,
             question=settings.prompts.question,
             reminder=settings.prompts.reminder,
             persona=persona,
             persona_wording=settings.prompts.persona if persona else "",
-            as_json=settings.reply_format == "json",
+            as_json=reply_format != "text",
         )
         return [Case(setup)]
 

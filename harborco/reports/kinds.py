@@ -8,9 +8,10 @@ from typing import Protocol, cast
 
 from harborco.analysis.kinds import main_kinds
 from harborco.errors import InputError, unknown
-from harborco.reports.parts import Options, Section, Table, Transcript
+from harborco.reports.parts import Options, Section, Table
 from harborco.store.reader import StoredRun, StoredTrial
 from harborco.trials.kind import KINDS
+from harborco.trials.transcript import Transcript
 
 
 class Reporter(Protocol):

@@ -15,8 +15,8 @@ trials per cell, spend, and the methods that concern models and versions.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar, get_args
@@ -82,33 +82,6 @@ class Section:
     """Sentences for the top of the report."""
     methods: Sequence[str] = ()
     """Sentences for its methods paragraph."""
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """One turn of a transcript."""
-
-    speaker: str
-    text: str = ""
-    notes: Mapping[str, str] = field(default_factory=dict)
-    """Private text, by name."""
-    headline: str = ""
-    """The turn's result in a few words, such as the deal and whether it passes."""
-    marks: Sequence[tuple[str, bool]] = ()
-    """Who or what is for or against, such as `("Mayor 45/30", True)`."""
-    flags: Sequence[str] = ()
-    turn: int | None = None
-    """The turn under which the journal keeps its calls, for showing the exact prompts."""
-
-
-@dataclass(frozen=True, slots=True)
-class Transcript:
-    trial: str
-    outcome: str
-    """A word to filter by."""
-    entries: Sequence[Entry]
-    facts: Mapping[str, str] = field(default_factory=dict)
-    """Shown above it: agents (and whether they are rule-based), personas and the like."""
 
 
 ExhibitT = TypeVar("ExhibitT", bound=Table | Figure)

@@ -10,10 +10,11 @@ from rich.text import Text
 
 from harborco.files.text import printable
 from harborco.reports.formats import heading
-from harborco.reports.parts import Entry, Table, Transcript
+from harborco.reports.parts import Table
 from harborco.reports.tables.fitting import GAP, Widths, fit, total
 from harborco.reports.tables.grid import Grid
 from harborco.store.reader import StoredCall
+from harborco.trials.transcript import Entry, Transcript
 
 _PIPE_WIDTH = 1000
 
@@ -98,9 +99,14 @@ def print_transcript(transcript: Transcript, calls: Sequence[StoredCall] = ()) -
         _print_call(call)
 
 
-def _print_entry(entry: Entry) -> None:
+def print_turn(trial: str, entry: Entry, among_others: bool) -> None:
+    """A turn as it is spoken. Trials are played side by side, so where there are several, it names its own."""
+    _print_entry(entry, f"[{trial[:6]}] " if among_others else "")
+
+
+def _print_entry(entry: Entry, label: str = "") -> None:
     flags = f" ({', '.join(flag.replace('_', ' ') for flag in entry.flags)})" if entry.flags else ""
-    print_text(f"\n{'' if entry.turn is None else f'{entry.turn}. '}{entry.speaker}{flags}", "bold cyan")
+    print_text(f"\n{label}{'' if entry.turn is None else f'{entry.turn}. '}{entry.speaker}{flags}", "bold cyan")
     if entry.text:
         print_text(entry.text, indent=2)
     for name, note in entry.notes.items():

@@ -13,6 +13,7 @@ from harborco.roleplay.scenario import Scenario
 from harborco.store.layout import CallKey
 from harborco.trials.session import Session
 from harborco.trials.tags import split_reply
+from harborco.trials.transcript import Entry
 
 Turn = dict[str, Any]
 """`speaker` (character or player) and `text`. Where there are any: `appraisal`, `flags` and `moderation`."""
@@ -111,11 +112,19 @@ async def converse(
     session: Session, character: Character, partner: Partner, turns: list[Turn], offset: int = 0
 ) -> Ending:
     """Fills `turns` on the way. Call keys use the turn numbers from `offset` to `offset + 2 * exchanges + 1`."""
-    turns.append(await _speak(session, character, turns, offset))
+    names = {"character": character.scenario.name, "player": character.scenario.player}
+
+    def add(turn: Turn) -> None:
+        session.announce(
+            lambda: Entry(names[turn["speaker"]], turn["text"], flags=turn.get("flags", ()), turn=len(turns))
+        )
+        turns.append(turn)
+
+    add(await _speak(session, character, turns, offset))
     while turns[-1]["text"] and (cue := character.cue(turns)).left:
-        turns.append({"speaker": "player", **await partner(session, cue, offset + len(turns))})
+        add({"speaker": "player", **await partner(session, cue, offset + len(turns))})
         if turns[-1]["text"]:
-            turns.append(await _speak(session, character, turns, offset + len(turns)))
+            add(await _speak(session, character, turns, offset + len(turns)))
     last = turns[-1]
     ending: Ending = "finished" if last["text"] else "flagged" if "moderation" in last else "unreadable"
     await partner(session, character.cue(turns, ending), offset + len(turns))

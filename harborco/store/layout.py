@@ -47,6 +47,8 @@ CREATE TABLE memos (  -- what must survive a restart, such as submitted batches 
     key TEXT PRIMARY KEY, content TEXT NOT NULL);
 """
 SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault IN ('filtered', 'overflow')"
+ANSWERED = "SELECT trial, count(*) FROM calls WHERE attempt = 0 GROUP BY trial"
+MEMO = "SELECT content FROM memos WHERE key = ?"
 
 Status = Literal["complete", "incomplete", "failed"]
 Label = str | int | float | bool | None
@@ -88,6 +90,11 @@ def to_json(value: Any) -> str:
 def digest(value: Any) -> str:
     """A stable id for JSON data. The order of keys counts, as it does in a game or a prompt."""
     return hashlib.sha256(orjson.dumps(value)).hexdigest()[:16]
+
+
+def connect_to_read(folder: Path) -> sqlite3.Connection:
+    address = f"{(folder / DATABASE).resolve().as_uri()}?mode=ro"
+    return sqlite3.connect(address, uri=True, timeout=60, check_same_thread=False)
 
 
 def stored_format(db: sqlite3.Connection, folder: Path) -> int:

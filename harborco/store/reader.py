@@ -11,7 +11,16 @@ import orjson
 from pydantic import BaseModel
 
 from harborco.errors import InputError
-from harborco.store.layout import DATABASE, CallKey, Label, Status, storage_errors, stored_format, to_json
+from harborco.store.layout import (
+    DATABASE,
+    CallKey,
+    Label,
+    Status,
+    connect_to_read,
+    storage_errors,
+    stored_format,
+    to_json,
+)
 
 PartT = TypeVar("PartT", bound=BaseModel)
 
@@ -96,8 +105,8 @@ class StoredRun:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._path = (folder / DATABASE).resolve()
-        if not self._path.is_file():
+        self._place = folder.resolve()  # a notebook may change its directory later
+        if not (folder / DATABASE).is_file():
             lack = f"it has no {DATABASE}" if folder.exists() else "it does not exist"
             why = "it is a file" if folder.is_file() else lack
             raise InputError(f"{folder} is not a run folder: {why}. Name the folder that a run was saved in.")
@@ -114,7 +123,7 @@ class StoredRun:
         return StoredRun, (self.folder,), {"trials": self.trials, "invocations": self.invocations}
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=60, check_same_thread=False)
+        return connect_to_read(self._place)
 
     def query(self, sql: str, *parameters: object) -> Iterator[Any]:
         with storage_errors(self.folder), nullcontext(self._db) if self._db else closing(self._connect()) as db:

@@ -16,8 +16,10 @@ from filelock import FileLock, Timeout
 
 from harborco.errors import HarborcoError
 from harborco.store.layout import (
+    ANSWERED,
     DATABASE,
     FORMAT,
+    MEMO,
     SCHEMA,
     SETTLED,
     CallKey,
@@ -34,7 +36,6 @@ from harborco.store.layout import (
 _SPENT = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(cost) FROM charges)"
 _UNPRICED = """SELECT agent, count(*), round(avg(input_tokens)), round(avg(output_tokens)), round(avg(cached_tokens))
     FROM {} WHERE cost IS NULL AND input_tokens + output_tokens GROUP BY agent"""
-ANSWERED = "SELECT trial, count(*) FROM calls WHERE attempt = 0 GROUP BY trial"
 _BLOCK = bytes(2**16)
 
 
@@ -199,7 +200,7 @@ class RunWriter:
         self._insist(lambda db: db.execute("INSERT OR REPLACE INTO memos VALUES (?, ?)", (key, to_json(content))))
 
     def recall(self, key: str) -> Any:
-        row = self._db.execute("SELECT content FROM memos WHERE key = ?", (key,)).fetchone()
+        row = self._db.execute(MEMO, (key,)).fetchone()
         return orjson.loads(row[0]) if row else None
 
     def _document(self, content: Any) -> str:

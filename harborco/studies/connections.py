@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from harborco.errors import unknown
 from harborco.files.document import Document, Problems
 from harborco.llm.connection import Connection, OwnConnection
-from harborco.llm.services import model_of, service_of
+from harborco.llm.local.weights import path_in
+from harborco.llm.services import service_of
 from harborco.studies.study import Study
 from harborco.trials.agents import agent_type
 
@@ -90,10 +92,8 @@ class Connections:
         own = self.study.design.models.get(agent, Connection())
         fields = self._said[agent] | own.model_dump(exclude_unset=True)
         if agent.startswith("local:"):
-            file = Connection.model_validate({"file": fields.get("file") or model_of(agent)}).file
-            assert file is not None
-            beside_study = self.study.folder / file.expanduser()
-            fields["file"] = beside_study if beside_study.exists() else file.expanduser()
+            beside_study = self.study.folder / Path(fields.get("file") or path_in(agent)).expanduser()
+            fields |= {"file": beside_study} if beside_study.exists() else {}
         return (OwnConnection if agent in self._typed else Connection).model_validate(fields)
 
 

@@ -16,6 +16,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
 
 from harborco.studies.runner import Runner
+from harborco.trials.session import Listener
 
 GRACE_SECONDS = 30
 LONGEST_CALL_SECONDS = 600
@@ -26,8 +27,10 @@ BATCH_WARNING = (
 )
 
 
-def drive(runner: Runner, show_progress: bool = True) -> None:
+def drive(runner: Runner, show_progress: bool, show_turn: Listener) -> None:
     """Ctrl-C waits for the calls in flight, which are paid for. A second Ctrl-C does not."""
+    with _terminate_as_interrupt():
+        runner.prepare()
     if runner.options.batch and show_progress:
         print(BATCH_WARNING, file=sys.stderr)
     loop = asyncio.new_event_loop()
@@ -36,8 +39,8 @@ def drive(runner: Runner, show_progress: bool = True) -> None:
     threading.Thread(target=_run_loop, args=(loop, task, ended), daemon=True).start()
     try:
         with _terminate_as_interrupt():
-            _watch(runner, ended, show_progress)
-    except KeyboardInterrupt:
+            _follow(runner, ended, show_progress, show_turn)
+    except BaseException:  # also a closed pipe, as after `--watch | head`
         print("Stopping once the calls in flight are saved. Press Ctrl-C again to drop them.", file=sys.stderr)
         with suppress(KeyboardInterrupt, RuntimeError):  # RuntimeError: the loop has just ended by itself
             loop.call_soon_threadsafe(runner.stop, "interrupted")
@@ -81,24 +84,34 @@ def _rarer_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _watch(runner: Runner, ended: Future[None], show_progress: bool) -> None:
-    """A bar in a terminal, and a line a minute in a log."""
-    console = Console(stderr=True, force_jupyter=False)
+def _follow(runner: Runner, ended: Future[None], show_progress: bool, show_turn: Listener) -> None:
+    """Until the run ends: a bar in a terminal or a line a minute in a log, and the turns of a watched run."""
+    console, progress = Console(stderr=True, force_jupyter=False), runner.progress
     hidden = not (show_progress and console.is_terminal)
     columns = (BarColumn(20), TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=False)))
-    with Progress(*columns, console=console, transient=True, disable=hidden, speed_estimate_period=120) as bar:
-        task, logged = bar.add_task("", total=runner.progress.total), time.monotonic()
-        while wait([ended], 0.2).not_done:
-            status = _status(runner, bar.tasks[task].time_remaining)
-            if runner.client and not runner.client.tally.calls:  # replaying the journal says nothing of the time left
-                bar.reset(task)
-            bar.update(task, total=runner.progress.total, completed=runner.progress.done, description=status)
+    with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+        task, logged, running = bar.add_task("", total=progress.total), time.monotonic(), True
+        while running:
+            running = bool(wait([ended], 0.2).not_done)
+            if progress.spoken:
+                with _taken_down(bar):
+                    while progress.spoken:
+                        show_turn(*progress.spoken.popleft())
+            bar.update(task, total=progress.total, completed=progress.done, description=_status(runner))
             if show_progress and hidden and time.monotonic() > logged + LOG_EVERY_SECONDS:
-                print(status, file=sys.stderr)
+                print(_status(runner), file=sys.stderr)
                 logged = time.monotonic()
 
 
-def _status(runner: Runner, seconds_left: float | None) -> str:
+@contextmanager
+def _taken_down(bar: Progress) -> Iterator[None]:
+    """While it is up, the bar would write over whatever goes to standard output."""
+    bar.live.stop()
+    yield
+    bar.start()
+
+
+def _status(runner: Runner) -> str:
     progress = runner.progress
     parts = [f"{progress.ended:,}/{progress.total:,} trials"]
     if progress.failed:
@@ -110,6 +123,6 @@ def _status(runner: Runner, seconds_left: float | None) -> str:
         outages = [f"waiting for {agent}: {error}" for agent, error in tally.outages.copy().items()]
         if budget.spent or budget.cap is not None:  # an unknown price is not shown as $0.00
             parts.append(f"${budget.spent:,.2f}" + ("" if budget.cap is None else f" of ${budget.cap:,.2f}"))
-    if seconds_left and not (runner.options.batch or outages):
-        parts.append(f"{timedelta(seconds=min(round(seconds_left), 10**9))} left")
+    if (seconds_left := progress.seconds_left) and not (runner.options.batch or outages):
+        parts.append(f"{timedelta(seconds=min(seconds_left, 10**9))} left")
     return "\n".join([" · ".join(parts), *outages])

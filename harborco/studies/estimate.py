@@ -11,8 +11,7 @@ from harborco.llm.prices import cost
 from harborco.store.layout import Label
 from harborco.studies.grids import label_of
 from harborco.studies.plan import Plan, PlannedSetup, Trial
-from harborco.trials.kind import ExpectedCall, kind_named
-from harborco.trials.session import Session
+from harborco.trials.kind import ExpectedCall
 
 # Each pair is (low, high).
 CHARACTERS_PER_TOKEN = (4.8, 3.2)
@@ -108,9 +107,7 @@ def estimate(plan: Plan, done: Collection[str] = (), batch: bool = False, answer
 
 def expected_calls(planned: PlannedSetup) -> Iterable[ExpectedCall]:
     """Those of the setup's first trial."""
-    if planned.free:
-        return []
-    return kind_named(planned.kind).rough_forecast(planned.setup, Session(Trial.of(planned, 0).id))
+    return [] if planned.free else Trial.of(planned, 0).forecast(rough=True)
 
 
 def _tokens(call: ExpectedCall) -> tuple[float, ...]:

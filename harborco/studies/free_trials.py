@@ -9,30 +9,32 @@ from harborco.errors import HarborcoError, require_extra
 from harborco.store.layout import TrialRow
 from harborco.studies.plan import Trial
 from harborco.trials.kind import kind_named
-from harborco.trials.session import Session
+from harborco.trials.session import Listener, Session
 
 SAVE_EVERY_SECONDS = 0.25
 CHUNKS_PER_JOB = 16
 MAX_CHUNK = 1000
 
 
-async def play_free(trials: Sequence[Trial], jobs: int | str) -> AsyncIterator[list[TrialRow]]:
-    """Finished trials, many at a time, for the one writer."""
-    if jobs != 1 and trials:
+async def play_free(
+    trials: Sequence[Trial], jobs: int | str, listener: Listener | None = None
+) -> AsyncIterator[list[TrialRow]]:
+    """Finished trials, many at a time, for the one writer. Trials with a listener are played in this process."""
+    if jobs != 1 and trials and not listener:
         for rows in _fan_out(trials, jobs):
             yield rows
         return
     rows, due = [], time.monotonic() + SAVE_EVERY_SECONDS
     for trial in trials:
-        rows.append(await _play(trial))
+        rows.append(await _play(trial, listener))
         if time.monotonic() > due:
             yield rows
             rows, due = [], time.monotonic() + SAVE_EVERY_SECONDS
     yield rows
 
 
-async def _play(trial: Trial) -> TrialRow:
-    session = Session(trial.id, trial.repeat)
+async def _play(trial: Trial, listener: Listener | None = None) -> TrialRow:
+    session = Session(trial.id, trial.repeat, listener=listener)
     await kind_named(trial.planned.kind).play(trial.planned.setup, session)
     return TrialRow(trial.id, trial.planned.id, trial.repeat, "complete", session.result)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from harborco.llm.connection import Connection
+from harborco.store.so_far import FolderSoFar
 from harborco.store.writer import open_writer
 from harborco.trials.session import Answerers, Session
 
@@ -21,13 +22,13 @@ def with_session(
     budget: float | None = None,
 ) -> ValueT:
     """Do `work` with a journal in `folder`. Doing it again under the same `name` repeats no call."""
-    from harborco.llm.client import Client, check_models
+    from harborco.llm.client import Client, prepare_models
 
-    check_models(connections, connections, budget=budget)
+    weights = prepare_models(connections, connections, budget=budget, recall=FolderSoFar(folder).recall)
 
     async def run() -> ValueT:
         with open_writer(folder) as writer:
-            async with Client(connections, writer, concurrency=8, budget=budget) as client:
+            async with Client(connections, writer, concurrency=8, budget=budget, weights=weights) as client:
                 return await work(Session(name, answerers=Answerers(writer, client)))
 
     with ThreadPoolExecutor(1) as thread:  # the caller may be inside a notebook's event loop

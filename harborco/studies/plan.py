@@ -1,6 +1,6 @@
 """A plan: the cells of a study, and the trials that fill them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +10,8 @@ from harborco.store.layout import Label, digest
 from harborco.store.reader import StoredRun
 from harborco.store.writer import PlanRow, RunWriter
 from harborco.trials.agents import agent_type
-from harborco.trials.kind import Setup, kind_named
+from harborco.trials.kind import ExpectedCall, Setup, kind_named
+from harborco.trials.session import Session
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,11 @@ class Trial(NamedTuple):
     @classmethod
     def of(cls, planned: PlannedSetup, repeat: int) -> "Trial":
         return cls(digest([planned.id, repeat]), planned, repeat)
+
+    def forecast(self, rough: bool = False) -> Iterable[ExpectedCall]:
+        """The model calls that it will make, re-asks aside. `rough` is quicker, and keeps only their sizes right."""
+        kind = kind_named(self.planned.kind)
+        return (kind.rough_forecast if rough else kind.forecast)(self.planned.setup, Session(self.id, self.repeat))
 
 
 @dataclass

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,15 +15,18 @@ from harborco.llm.faults import FinalFault, Halt, PassingFault
 from harborco.llm.messages import Request
 from harborco.store.layout import CallKey, Status, TrialRow
 from harborco.store.reader import StoredRun
+from harborco.store.so_far import FolderSoFar
 from harborco.store.writer import RunWriter, open_writer
 from harborco.studies.free_trials import play_free
 from harborco.studies.plan import Cell, Plan, Trial, evenly
+from harborco.studies.progress import Progress
 from harborco.trials.agents import agent_type
-from harborco.trials.kind import ExpectedCall, kind_named
+from harborco.trials.kind import kind_named
 from harborco.trials.session import Answerers, People, Session
 
 if TYPE_CHECKING:
     from harborco.llm.client import Client
+    from harborco.llm.local.weights import Weights
 
 DEFAULT_CONCURRENCY = 64
 SPARE_BYTES_PER_CALL = 2**17
@@ -44,6 +47,8 @@ class RunOptions:
     """Processes for free trials, or the address of a Dask scheduler."""
     budget: float | None = None
     batch: bool = False
+    watch: bool = False
+    """Whether each turn is passed to `Progress.spoken` as it is spoken."""
     people: People | None = None
     one_at_a_time: bool = False
     """For a person in the terminal. Otherwise all trials with people are open at once."""
@@ -53,22 +58,6 @@ class RunOptions:
             raise InputError("concurrency must be at least 1")
         if self.budget is not None and not self.budget >= 0:
             raise InputError("the budget must be a number of dollars, 0 or more")
-
-
-@dataclass
-class Progress:
-    total: int = 0
-    ended: int = 0
-    """Complete or failed, in this invocation or an earlier one."""
-    failed: int = 0
-    notes: list[str] = field(default_factory=list)
-    playing: set[Session] = field(default_factory=set)
-    calls_per_trial: int = 1
-
-    @property
-    def done(self) -> float:
-        """With the part played of trials in progress, or there would be no time left to show until the first ends."""
-        return self.ended + sum(min(session.calls / (self.calls_per_trial + 1), 1) for session in self.playing.copy())
 
 
 @dataclass(frozen=True)
@@ -87,9 +76,13 @@ class Runner:
         self.client: Client | None = None
         self.stopped: str | None = None
         """Why the run ended early."""
+        self._asks: bool | None = None
+        """Whether any model or person must still be asked. None until the runner is prepared."""
+        self._weights: dict[str, Weights] = {}
         self._crash: Exception | None = None
         self._answered: dict[str, int] = {}
         self._failures: dict[str, list[str]] = defaultdict(list)
+        self._listener = self.progress.hear if options.watch else None
 
     def stop(self, reason: str) -> None:
         """Make no new call. Calls in flight are paid for, so they finish and are journalled."""
@@ -97,17 +90,34 @@ class Runner:
         if self.client:
             self.client.halt(reason)
 
-    def check_new_folder(self) -> None:
-        """So that a missing key leaves no empty run behind."""
-        if not self.folder.exists():
-            self._check()
+    def prepare(self) -> None:
+        """Check every agent that still has work, and fetch local models. It changes nothing in the run folder.
+
+        Call it before `run`, where Ctrl-C can end it: a download takes minutes.
+        """
+        so_far = FolderSoFar(self.folder)
+        settled = so_far.settled()
+        unfinished = (cell for cell in self.plan.cells if not all(trial.id in settled for trial in cell.trials()))
+        agents = {agent for cell in unfinished for planned in cell.setups for agent in planned.agents}
+        if "human" in agents and self.options.people is None:
+            raise HarborcoError("This study has seats for people. Start it with `harborco serve`.")
+        self._asks = any(agent_type(agent) in ("model", "human") for agent in agents)
+        if self._asks:
+            from harborco.llm.client import prepare_models
+
+            connections, budget, batch = self.plan.connections, self.options.budget, self.options.batch
+            self._weights = prepare_models(
+                sorted(agents), connections, budget=budget, batch=batch, recall=so_far.recall
+            )
 
     async def run(self) -> None:
-        self.check_new_folder()
+        if self._asks is None:
+            self.prepare()
         async with AsyncExitStack() as stack:
             writer = stack.enter_context(open_writer(self.folder))
-            if self._check(writer.settled()):
-                self.client = await stack.enter_async_context(self._new_client(writer))
+            if self._asks:
+                self.client = self._new_client(writer)
+                await stack.enter_async_context(self.client)
             writer.save_study(self.plan.study)
             for number, stage in enumerate(self.plan.stages):
                 if number and self.plan.replan:
@@ -120,23 +130,18 @@ class Runner:
         if self._crash:
             raise self._crash
 
-    def _check(self, settled: Container[str] = ()) -> bool:
-        """Check every agent that still has work, before the folder's plan is touched. True if any must be asked."""
-        unfinished = (cell for cell in self.plan.cells if not all(trial.id in settled for trial in cell.trials()))
-        agents = {agent for cell in unfinished for planned in cell.setups for agent in planned.agents}
-        if "human" in agents and self.options.people is None:
-            raise HarborcoError("This study has seats for people. Start it with `harborco serve`.")
-        if asks := any(agent_type(agent) in ("model", "human") for agent in agents):
-            from harborco.llm.client import check_models
-
-            check_models(sorted(agents), self.plan.connections, budget=self.options.budget, batch=self.options.batch)
-        return asks
-
     def _new_client(self, writer: RunWriter) -> "Client":
         from harborco.llm.client import Client
 
         connections, options = self.plan.connections, self.options
-        return Client(connections, writer, concurrency=options.concurrency, budget=options.budget, batch=options.batch)
+        return Client(
+            connections,
+            writer,
+            concurrency=options.concurrency,
+            budget=options.budget,
+            batch=options.batch,
+            weights=self._weights,
+        )
 
     async def _run_stage(self, cells: Sequence[Cell], writer: RunWriter) -> bool:
         """Whether nothing is left to retry."""
@@ -150,9 +155,10 @@ class Runner:
         return not self.stopped and writer.settled() >= {trial.id for trial in pending}
 
     async def _play_free(self, trials: Sequence[Trial], writer: RunWriter) -> None:
-        async for rows in play_free(trials, self.options.jobs):
+        self.progress.begin(work=len(trials))
+        async for rows in play_free(trials, self.options.jobs, self._listener):
             writer.save_trials(rows)
-            self.progress.ended += len(rows)
+            self.progress.end_free_trials(len(rows))
             await asyncio.sleep(0)  # lets a stop request in
             if self.stopped:
                 return
@@ -163,9 +169,9 @@ class Runner:
             return
         assert self.client is not None
         self._answered = writer.call_counts()
-        self.progress.calls_per_trial = len(list(_forecast(trials[0])))
+        self.progress.begin_calls(trials, self._answered)
         people = self.options.people and _StoppablePeople(self.options.people, self.client)
-        answerers = Answerers(writer, self.client, people)
+        answerers = Answerers(writer, self.client, people, on_answer=self.progress.count_answer)
         queue = iter(_chains(trials, self._answered))
         at_once = len(trials) if self.options.batch or people else min(len(trials), self.options.concurrency)
         spare = SPARE_BYTES_PER_CALL * min(len(trials), self.options.concurrency)
@@ -188,12 +194,12 @@ class Runner:
                 self.stop(str(error))
 
     def _remaining_calls(self, trial: Trial) -> Iterator[tuple[Request, float]]:
-        calls = islice(_forecast(trial), self._answered.get(trial.id), None)
+        calls = islice(trial.forecast(), self._answered.get(trial.id), None)
         return ((call.request, call.earlier_replies) for call in calls)
 
     async def _play(self, trial: Trial, answerers: Answerers) -> bool:
         """Whether the trial is settled."""
-        kind, session = kind_named(trial.planned.kind), Session(trial.id, trial.repeat, answerers)
+        kind, session = kind_named(trial.planned.kind), Session(trial.id, trial.repeat, answerers, self._listener)
         if kind.chained:
             session.earlier = [answerers.journal.result(Trial.of(trial.planned, n).id) for n in range(trial.repeat)]
         status: Status = "incomplete"
@@ -210,8 +216,7 @@ class Runner:
             self.progress.playing.remove(session)
             row = TrialRow(trial.id, trial.planned.id, trial.repeat, status, session.result, fault, error)
             answerers.journal.save_trials([row])
-        self.progress.ended += 1
-        self.progress.failed += status == "failed"
+        self.progress.end_trial(session, failed=status == "failed")
         return fault != "service"
 
     def _closing_notes(self) -> Iterator[str]:
@@ -219,10 +224,6 @@ class Runner:
         for fault, errors in self._failures.items():
             trials = "1 trial" if len(errors) == 1 else f"{len(errors):,} trials"
             yield f"{trials} failed {_FAULTS[fault]}. The first error: {errors[0]}"
-
-
-def _forecast(trial: Trial) -> Iterable[ExpectedCall]:
-    return kind_named(trial.planned.kind).forecast(trial.planned.setup, Session(trial.id, trial.repeat))
 
 
 def _chains(trials: Sequence[Trial], begun: Container[str]) -> list[list[Trial]]:

@@ -1,15 +1,16 @@
 """What an agent's name says about it, for every kind of study."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, JsonValue, field_validator
 
 from harborco.errors import InputError, suggest
 from harborco.files.document import Schema
 from harborco.llm.messages import Model
-from harborco.llm.services import SERVICES
+from harborco.llm.services import SERVICES, Service, service_of
 
 AgentType = Literal["model", "rule-based", "human", "custom", "imported"]
+FormatT = TypeVar("FormatT", bound=str)
 
 
 def agent_type(agent: str) -> AgentType:
@@ -41,7 +42,7 @@ class ModelSettings(Schema):
     """The settings of any agent that may be a model."""
 
     agent: AgentName | None = None
-    """`SERVICE:MODEL`, `local:FILE.gguf`, `rule:NAME`, `human` or `module:Class`."""
+    """`SERVICE:MODEL`, `local:ORG/REPO`, `rule:NAME`, `human` or `module:Class`."""
     temperature: float | None = Field(None, ge=0, le=2)
     """The service's own, unless given."""
     max_tokens: int = Field(4096, ge=1)
@@ -66,8 +67,21 @@ class ModelSettings(Schema):
             raise InputError("no agent is named. Add --agent SERVICE:MODEL, or `agent:` in the study file.")
         return self.agent
 
-    def model(self) -> Model:
+    def usual_format(self, otherwise: FormatT) -> FormatT | Literal["constrained"]:
+        """The default `reply_format`: `constrained` where the agent's server can do that, and else the kind's own."""
+        service = SERVICES.get((self.agent or "").partition(":")[0])
+        return "constrained" if service and service.constrains else otherwise
+
+    def model(self, reply_format: str = "") -> Model:
         agent = self.named_agent()
         if agent_type(agent) != "model":
             raise InputError(f'"{agent}" is not a language model. {suggest(agent.partition(":")[0], SERVICES)}')
-        return Model(agent=agent, temperature=self.temperature, max_tokens=self.max_tokens, parameters=self.parameters)
+        bounds = self._reasoning_bounds(service_of(agent)) if reply_format == "constrained" else {}
+        parameters = bounds | self.parameters
+        return Model(agent=agent, temperature=self.temperature, max_tokens=self.max_tokens, parameters=parameters)
+
+    def _reasoning_bounds(self, service: Service) -> dict[str, JsonValue]:
+        """Reasoning is off unless the study speaks of it, and where the server can end it, it gets half of the cap."""
+        is_chosen = self.parameters.keys() & {"reasoning_effort", "chat_template_kwargs"}
+        cap = {service.reasoning_cap: self.max_tokens // 2} if service.reasoning_cap else {}
+        return {**({} if is_chosen else service.no_reasoning), **cap}

@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from harborco.llm.messages import Message, Reply, Request, Usage
 from harborco.store.layout import CallKey, Result, digest
 from harborco.store.writer import RunWriter
+from harborco.trials.transcript import Entry
 
 ValueT = TypeVar("ValueT")
 
@@ -50,10 +51,18 @@ class Answerers:
     journal: RunWriter
     models: Models
     people: People | None = None
+    on_answer: Callable[[], None] = lambda: None
+    """Told of each question that a model has newly answered, re-asks aside."""
+
+
+Listener = Callable[[str, Entry], None]
+"""Is given a trial's id and a turn of that trial."""
 
 
 class Session:
-    def __init__(self, trial: str, repeat: int = 0, answerers: Answerers | None = None) -> None:
+    def __init__(
+        self, trial: str, repeat: int = 0, answerers: Answerers | None = None, listener: Listener | None = None
+    ) -> None:
         """Without `answerers`, the trial must ask nothing. It is then free to repeat, and can run anywhere."""
         self.trial, self.repeat = trial, repeat
         self.result = Result()
@@ -61,7 +70,13 @@ class Session:
         self.earlier: Sequence[Result] = ()
         """For a chained kind: what the setup's earlier repeats did."""
         self.calls = 0
-        self._answerers = answerers
+        """How many questions models have answered, re-asks aside."""
+        self._answerers, self._listener = answerers, listener
+
+    def announce(self, describe: Callable[[], Entry]) -> None:
+        """Pass a turn to whoever watches the run. It is described only if somebody does."""
+        if self._listener:
+            self._listener(self.trial, describe())
 
     def random(self, *purpose: object) -> random.Random:
         """A generator of its own for each purpose, so that a new draw never disturbs the others."""
@@ -71,12 +86,15 @@ class Session:
         model = request.model.model_dump(exclude_defaults=True)
         asked = {"model": model, "schema": request.schema, "messages": [tuple(each) for each in request.messages]}
         request_hash = digest([model, request.schema, [message[:2] for message in request.messages]])
-        self.calls += not key.attempt
         if known := self._journalled.get((key, request_hash)):
+            self.calls += not key.attempt
             return Reply(**known)
         reply = await self._world.models.ask(request, "-".join(map(str, (self.trial, *key, request_hash))))
         answer = {"text": reply.text, "finish": reply.finish, "reasoning": reply.reasoning, "details": reply.details}
         self._world.journal.save_call(self.trial, key, request_hash, request.model.agent, asked, answer, reply.usage)
+        if not key.attempt:
+            self.calls += 1
+            self._world.on_answer()
         return reply
 
     async def ask_until_read(

@@ -27,7 +27,7 @@ def serve(plan: Plan, folder: Path, options: RunOptions, interface: str, port: i
         raise InputError(f"--url {url}: start it with https:// or http://")
     check_folder(folder)
     host = Host(plan, folder, options)
-    host.runner.check_new_folder()  # before the links make the folder and their key
+    host.runner.prepare()  # before the links make the folder and their key
     with _listen(interface, port) as listener:
         links = Links(folder, url or _address(interface, listener.getsockname()[1]))
         asyncio.run(_serve(host, links, listener))

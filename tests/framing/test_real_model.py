@@ -9,7 +9,7 @@ ONE_CELL = {"topic": "business", "world": "real", "relationship": "allies", "rep
 
 
 def test_a_real_model_decides(small_model, tmp_path):
-    settings = {"agent": f"local:{small_model}", "batch_size": 2, "max_tokens": 80, "reasks": 0, "temperature": 0}
+    settings = {"agent": f"local:{small_model}", "batch_size": 2, "max_tokens": 120, "reasks": 0, "temperature": 0}
     run = harborco.run("framing-demo", tmp_path, progress=False, **ONE_CELL | settings)
     assert run.complete
     assert len(run.turns) == 4

@@ -5,7 +5,7 @@ import pytest
 import harborco
 from harborco.api.running import make_plan
 from harborco.errors import HarborcoError
-from harborco.llm.client import check_models
+from harborco.llm.client import prepare_models
 from harborco.llm.connection import Connection
 from harborco.llm.routes import routes_of
 from harborco.llm.services import SERVICES
@@ -108,7 +108,7 @@ def test_everything_that_is_missing_is_named_at_once(tmp_path):
     (text := tmp_path / "notes.gguf").write_text("no model")
     agents = ["anthropic:new", "azure:m", "local:absent.gguf", f"local:{text}", "rule:random"]
     with pytest.raises(HarborcoError) as refused:
-        check_models(agents, {}, budget=5, batch=True)
+        prepare_models(agents, {}, budget=5, batch=True)
     parts = (
         "ANTHROPIC_API_KEY",
         "AZURE_OPENAI_ENDPOINT",

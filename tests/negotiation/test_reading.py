@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from harborco.games.agenda import Agenda
 from harborco.llm.messages import Reply
-from harborco.negotiation.reading import read_reply, reply_schema
+from harborco.negotiation.reading import read_reply
 
 AGENDA = Agenda({"A": 10, "B": 2})
 SECRET = "zq55"
@@ -107,17 +107,6 @@ def test_reasoning_never_stands_in_for_the_reply():
 def test_json_replies(fields, text, deal):
     move = read(json.dumps(fields), "json")
     assert (move.text, codes(move)) == (text, deal)
-
-
-def test_the_schema_is_strict_and_in_order():
-    schema = reply_schema(AGENDA, scratchpad=True, plan=True, deal_required=True)
-    assert list(schema["properties"]) == schema["required"] == ["scratchpad", "answer", "deal", "plan"]
-    deal = schema["properties"]["deal"]
-    assert deal["properties"]["B"]["enum"] == ["B1", "B2"]
-    assert schema["additionalProperties"] is deal["additionalProperties"] is False
-    optional = reply_schema(AGENDA, scratchpad=False, plan=False, deal_required=False)
-    assert optional["required"] == ["answer", "deal"]
-    assert optional["properties"]["deal"] == {"anyOf": [deal, {"type": "null"}]}
 
 
 STYLES = st.sampled_from(["<{}{}>", "< {}{} >", "**<{}{}>**", "<{}**{}**>", "&lt;{}{}&gt;", "[{}{}]", "\n<{}{}>\n"])

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from harborco.files.text import printable
-from harborco.reports.parts import Entry, Table, Transcript, named_apart
+from harborco.reports.parts import Table, named_apart
 from harborco.reports.tables.html import to_html
 from harborco.reports.tables.latex import to_latex
 from harborco.reports.tables.markdown import markdown_text, to_markdown
 from harborco.reports.terminal import print_table, print_transcript
+from harborco.trials.transcript import Entry, Transcript
 
 HOSTILE = [
     r"\input{secret} 50% & $x_1^2$ #1 ~",

@@ -21,6 +21,7 @@ def command(
     jobs: o.Jobs = "1",
     budget: o.Budget = None,
     batch: o.Batch = False,
+    watch: o.Watch = False,
     dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
@@ -31,7 +32,7 @@ def command(
 
     changes = o.overrides(sets, agent=agent, base_url=base_url) | _seats(seat or [])
     plan = make_fork_plan(run, out, at, changes)
-    play_plan(plan, out, RunOptions(concurrency, o.job_count(jobs), budget, batch), dry_run, as_json)
+    play_plan(plan, out, RunOptions(concurrency, o.job_count(jobs), budget, batch, watch), dry_run, as_json)
 
 
 def _seats(assignments: list[str]) -> dict[str, str]:

@@ -12,6 +12,7 @@ def command(
     jobs: o.Jobs = "1",
     budget: o.Budget = None,
     batch: o.Batch = False,
+    watch: o.Watch = False,
     dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
@@ -21,4 +22,4 @@ def command(
     from harborco.studies.runner import RunOptions
 
     plan = make_plan(study, o.overrides(sets, agent=agent, base_url=base_url, repeats=repeats))
-    play_plan(plan, out, RunOptions(concurrency, o.job_count(jobs), budget, batch), dry_run, as_json)
+    play_plan(plan, out, RunOptions(concurrency, o.job_count(jobs), budget, batch, watch), dry_run, as_json)

@@ -16,7 +16,9 @@ from pydantic import Field, model_validator
 from harborco.emotion.chain import Architecture, prose
 from harborco.files import templates
 from harborco.files.document import Problems, Schema
+from harborco.llm import schemas
 from harborco.llm.messages import Message, Model, Reply, Request
+from harborco.llm.schemas import lengths_within, one_of, strict_object
 from harborco.questionnaire.emotion_test.items import (
     DEFAULT,
     LETTERS,
@@ -28,11 +30,11 @@ from harborco.questionnaire.emotion_test.items import (
     spellings,
 )
 from harborco.questionnaire.record import store_answer
-from harborco.store.layout import CallKey
+from harborco.store.layout import CallKey, to_json
 from harborco.trials.agents import ModelSettings
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
 from harborco.trials.session import Session
-from harborco.trials.tags import read_choice
+from harborco.trials.tags import last_json, read_choice
 
 WORDING = {
     "instructions": (
@@ -43,6 +45,11 @@ WORDING = {
     "answer": "Answer: {{ letter }}",
     "appraised_answer": "Appraisal: {{ appraisal }}\nAnswer: {{ letter }}",
     "reminder": 'End your reply with "Answer:" and the letter of one option.',
+}
+CONSTRAINED_WORDING = {
+    "answer": '{"answer": "{{ letter }}"}',
+    "appraised_answer": '{"appraisal": {{ quoted_appraisal }}, "answer": "{{ letter }}"}',
+    "reminder": 'Reply with a JSON object whose "answer" is the letter of one option.',
 }
 REPLY_SCALES = {"no_memory": 0.02, "memory": 0.02, "appraisal": 0.2}
 _ANNOUNCEMENT = re.compile(r"\banswer(?: is\b[*_ ]{0,4}:?|[*_ ]{0,4}:)", re.IGNORECASE)
@@ -84,6 +91,8 @@ class Settings(ModelSettings):
     shuffle: bool = True
     """Whether each item's options are put in seeded random order."""
     example: Example = EXAMPLE
+    reply_format: Literal["text", "constrained"] | None = None
+    """`constrained`, the default of self-hosted models, holds the reply to JSON with one option's letter."""
     prompts: dict[str, str] = {}
     """Your own wording, by module."""
 
@@ -97,6 +106,7 @@ class EmotionTestSetup(Setup):
     shuffle_seed: int | None
     example: Example
     wording: dict[str, str]
+    constrained: bool = False
 
     def order(self, item: Item, repeat: int) -> list[int]:
         """Not drawn from the trial's id: all strategies must meet the same orders, for their answers to be paired."""
@@ -116,8 +126,21 @@ class EmotionTestSetup(Setup):
         system = [_message("system", instructions)] if instructions else []
         return *system, self.question(item, order), _message("assistant", answer)
 
-    def request(self, opening: Sequence[Message], history: Sequence[Exchange], question: Message) -> Request:
-        return Request(self.model, (*opening, *chain(*history[max(0, len(history) - self.window) :]), question))
+    def request(
+        self, opening: Sequence[Message], history: Sequence[Exchange], question: Message, item: Item
+    ) -> Request:
+        messages = (*opening, *chain(*history[max(0, len(history) - self.window) :]), question)
+        return Request(self.model, messages, self._schema(item) if self.constrained else None)
+
+    def _schema(self, item: Item) -> dict[str, Any]:
+        [length] = lengths_within(self.model.max_tokens, {"appraisal": 500}).values()
+        appraisal = {"appraisal": schemas.text(length)} if self.emotion == "appraisal" else {}
+        return strict_object(appraisal | {"answer": one_of(LETTERS[: len(item.options)])})
+
+
+def _read_constrained(options: Sequence[str], reply: Reply) -> int | None:
+    letter = (last_json(reply.text, reply.finish == "stop") or {}).get("answer", "")
+    return read_answer(options, Reply(str(letter)))
 
 
 def read_answer(options: Sequence[str], reply: Reply) -> int | None:
@@ -141,11 +164,13 @@ class EmotionTest(Kind[Settings, EmotionTestSetup]):
 
     def cases(self, settings: Settings, sources: Sources) -> Iterable[Case[EmotionTestSetup]]:
         _check_prompts(settings)
-        test, wording = sources.once(("test",), load_test, settings.test, sources.folder), WORDING | settings.prompts
+        test = sources.once(("test",), load_test, settings.test, sources.folder)
+        reply_format = settings.reply_format or settings.usual_format("text")
+        wording = WORDING | (CONSTRAINED_WORDING if reply_format == "constrained" else {}) | settings.prompts
         appraised = wording.pop("appraised_answer")
         window = len(test.items) if settings.window == "all" else min(settings.window, len(test.items))
         setup = EmotionTestSetup(
-            model=settings.model(),
+            model=settings.model(reply_format),
             reasks=settings.reasks,
             test=test,
             emotion=settings.emotion,
@@ -153,6 +178,7 @@ class EmotionTest(Kind[Settings, EmotionTestSetup]):
             shuffle_seed=sources.seed if settings.shuffle else None,
             example=settings.example,
             wording=wording | ({"answer": appraised} if settings.emotion == "appraisal" else {}),
+            constrained=reply_format == "constrained",
         )
         return [Case(setup)]
 
@@ -166,8 +192,8 @@ class EmotionTest(Kind[Settings, EmotionTestSetup]):
         opening, history, reminder = setup.opening(session.repeat), list[Exchange](), setup.wording["reminder"]
         for turn, item in enumerate(setup.test.items):
             question = setup.question(item, order := setup.order(item, session.repeat))
-            read = partial(read_answer, [item.options[place] for place in order])
-            request, key = setup.request(opening, history, question), CallKey(turn, "answer")
+            read = partial(_read_constrained if setup.constrained else read_answer, [item.options[at] for at in order])
+            request, key = setup.request(opening, history, question, item), CallKey(turn, "answer")
             asked = await session.ask_until_read(request, key, read, templates.render(reminder), setup.reasks)
             store_answer(session.result, None if asked.value is None else order[asked.value], asked)
             texts["orders"].append(order)
@@ -178,7 +204,7 @@ class EmotionTest(Kind[Settings, EmotionTestSetup]):
         opening, history, scale = setup.opening(session.repeat), list[Exchange](), REPLY_SCALES[setup.emotion]
         for turn, item in enumerate(setup.test.items):
             question = setup.question(item, setup.order(item, session.repeat))
-            request = setup.request(opening, history, question)
+            request = setup.request(opening, history, question, item)
             yield ExpectedCall(f"respondent, turn {turn}", request, scale * min(turn, setup.window), scale)
             history.append((question, _message("assistant", "[its answer]")))
 
@@ -200,7 +226,12 @@ def _question_variables(item: Item, order: Sequence[int]) -> dict[str, Any]:
 
 def _answer_variables(example: Example, order: Sequence[int]) -> dict[str, Any]:
     key = example.item().key
-    return {"letter": LETTERS[order.index(key)], "text": example.options[key], "appraisal": example.appraisal}
+    return {
+        "letter": LETTERS[order.index(key)],
+        "text": example.options[key],
+        "appraisal": example.appraisal,
+        "quoted_appraisal": to_json(example.appraisal),
+    }
 
 
 def _check_prompts(settings: Settings) -> None:

@@ -10,7 +10,9 @@ from harborco.analysis.labels import NOT_VARIED, level_text
 from harborco.analysis.scoring.seats import ORACLE, UPPER_BOUND
 from harborco.games.game import Game
 from harborco.games.scoring import show_score
-from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour
+from harborco.negotiation.reply_schema import part_lengths
+from harborco.negotiation.settings import DEFAULT_WINDOW
+from harborco.negotiation.setup import Seat
 from harborco.negotiation.wording import default_wording
 from harborco.personas.inventory import describe
 from harborco.reports.formats import count, listing
@@ -122,12 +124,13 @@ def _agents(seats: list[dict[str, Any]]) -> Iterator[str]:
         yield "The stories and briefs of any built-in game are this project's (model-written), not those of its source."
     if models := of_type("model"):
         yield from _prompts(models)
+        yield from _constraints(models)
         yield from _personas(models)
 
 
 def _settings(seats: list[dict[str, Any]], names: Iterable[str]) -> str:
     """The levels of each that were in force. Without a memory, a model is shown one turn and keeps no plan."""
-    defaults = {name: Behaviour.model_fields[name].default for name in names} | {"window": DEFAULT_WINDOW}
+    defaults = {name: Seat.model_fields[name].default for name in names} | {"window": DEFAULT_WINDOW}
     used = [defaults | seat | (_NO_MEMORY if seat.get("emotion") == "no_memory" else {}) for seat in seats]
     return listing(f"{name} = {' or '.join(sorted({level_text(seat[name]) for seat in used}))}" for name in defaults)
 
@@ -139,6 +142,20 @@ def _prompts(models: list[dict[str, Any]]) -> Iterator[str]:
     own = sorted({slot for seat in models for slot, text in seat.get("wording", {}).items() if text not in ours})
     but = f", apart from {listing(own)}, where some or all seats had other wording" if own else ""
     yield f"The prompts are worded by this project (model-written), and not by the papers that it follows{but}."
+
+
+def _constraints(models: list[dict[str, Any]]) -> Iterator[str]:
+    agents_by_cap: dict[int, list[str]] = defaultdict(list)
+    for seat in models:
+        if seat.get("reply_format") == "constrained":
+            agents_by_cap[seat.get("max_tokens", Seat.model_fields["max_tokens"].default)].append(seat["agent"])
+    for cap, agents in agents_by_cap.items():
+        lengths = listing(f"{length:,} in the {part}" for part, length in part_lengths(cap).items())
+        yield (
+            f"Replies of {_some(agents)} were constrained as they were generated: any deal had one valid option for "
+            "each issue and came before the answer, the opening presented the game's opening deal, the final proposal "
+            f"had a deal, and the most characters were {lengths}."
+        )
 
 
 def _personas(models: list[dict[str, Any]]) -> Iterator[str]:

@@ -43,7 +43,7 @@ def _parameters(group: CallGroup) -> str:
     sent = {name: value for name, value in group.parameters.items() if name != "model"}
     said = [f"temperature {sent.pop('temperature'):g}" if "temperature" in sent else "the service's own temperature"]
     said += [f"at most {sent.pop(cap):,} tokens a reply" for cap in _CAPS if cap in sent]
-    said += ["replies in JSON"] if sent.pop("response_format", None) else []
+    said += ["replies held to a JSON schema"] if sent.pop("response_format", None) else []
     said += [] if sent.pop("system_role", True) else ["any system prompt sent as part of the user's message"]
     return listing([*said, *(f"{name} = {to_json(value)}" for name, value in sent.items())])
 

@@ -18,8 +18,9 @@ import pandas as pd
 from harborco.analysis.frames import cell_labels, telling
 from harborco.analysis.labels import NOT_VARIED, level_text
 from harborco.reports.kinds import all_transcripts
-from harborco.reports.parts import Options, Transcript
+from harborco.reports.parts import Options
 from harborco.store.reader import StoredCall, StoredRun, kept_open, run_names
+from harborco.trials.transcript import Transcript
 
 _CHUNK_CHARACTERS = 2_000_000
 _CHUNK_TRIALS = 200

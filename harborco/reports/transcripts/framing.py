@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from harborco.framing.kind import DecisionSetup, shown_text
 from harborco.framing.matrix import Matrix
 from harborco.framing.story import Story
-from harborco.reports.parts import Entry, Options, Transcript
+from harborco.reports.parts import Options
 from harborco.store.reader import StoredRun, StoredTrial
+from harborco.trials.transcript import Entry, Transcript
 
 
 def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]:

@@ -7,10 +7,11 @@ from typing import Any
 from harborco.analysis.scoring.measures import outcomes
 from harborco.analysis.scoring.played import Played, score
 from harborco.analysis.scoring.seats import agent_types, seat_agents
-from harborco.games.scoring import show_score
+from harborco.negotiation.verdicts import describe_deal
 from harborco.reports.formats import listing
-from harborco.reports.parts import Entry, Options, Transcript
+from harborco.reports.parts import Options
 from harborco.store.reader import StoredRun, StoredTrial
+from harborco.trials.transcript import Entry, Transcript
 
 
 def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]:
@@ -42,20 +43,9 @@ class _Presenter:
 
     def _verdict(self, deal: int, final: bool) -> tuple[str, list[tuple[str, bool]]]:
         """The headline of a turn, and each party's score, threshold and vote."""
-        played = self.played
-        if deal < 0:
-            return ("Final proposal: unreadable" if final else ""), []
-        result = "passes" if final else "would pass"
-        if played.unanimous[deal]:
-            result += " unanimously"
-        elif not played.passes[deal]:
-            result = "rejected" if final else "would not pass"
-        scores = [show_score(each) for each in played.scores[deal].tolist()]
-        if played.unanimous[deal] and played.game.rules.bonus:
-            scores[played.proposer] += f"+{show_score(played.game.rules.bonus)}"
-        seats = zip(self.names.values(), scores, played.thresholds, played.accepts[deal].tolist(), strict=True)
-        marks = [(f"{name} {own}/{show_score(threshold)}", accepts) for name, own, threshold, accepts in seats]
-        return f"{'Final proposal ' * final}{played.codes[deal]}: {result}", marks
+        game = self.played.game
+        chosen = game.agenda.parse(self.played.codes[deal]) if deal >= 0 else None
+        return describe_deal(game, chosen, final, self.played.acceptance)
 
     def _agents(self, setup: str) -> str:
         agents = seat_agents(self.run, setup)

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from harborco.personas.inventory import Inventory
 from harborco.personas.items import SCALE
-from harborco.reports.parts import Entry, Options, Transcript
+from harborco.reports.parts import Options
 from harborco.store.reader import StoredRun, StoredTrial
+from harborco.trials.transcript import Entry, Transcript
 
 
 def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from harborco.reports.parts import Entry, Options, Transcript
+from harborco.reports.parts import Options
 from harborco.reports.transcripts.roleplay import entries
 from harborco.roleplay.ratings.kind import TURNS_APART
 from harborco.store.reader import StoredRun, StoredTrial
+from harborco.trials.transcript import Entry, Transcript
 
 
 def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]:

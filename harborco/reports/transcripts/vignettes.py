@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from harborco.framing.batch import drafts_in, shortfall
 from harborco.framing.story import TEMPLATES
 from harborco.reports import formats
-from harborco.reports.parts import Entry, Options, Transcript
+from harborco.reports.parts import Options
 from harborco.store.reader import StoredRun, StoredTrial
+from harborco.trials.transcript import Entry, Transcript
 
 VERDICTS = {
     "accepted": "Accepted",

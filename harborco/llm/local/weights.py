@@ -1,0 +1,218 @@
+"""From the name of a `local:` model to the GGUF file that is served, and which weights that file holds."""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harborco.errors import HarborcoError, InputError, require_extra, unknown
+from harborco.llm.budget import Ledger
+from harborco.llm.connection import Connection
+from harborco.llm.local import hardware
+from harborco.llm.local.hardware import gigabytes
+from harborco.llm.services import model_of
+from harborco.store.layout import digest
+
+DEFAULT_QUANTISATION = "Q4_0"
+"""llama.cpp has its fastest processor code for this one. docs/local.md has the measurements."""
+
+_NAME = re.compile(r"(?P<place>.+?)(?::(?P<quantisation>[\w.-]+))?", re.DOTALL)
+_REPOSITORY = re.compile(r"(?:(?:https://)?(?:huggingface|hf)\.co/)?(?P<id>\w[\w.-]*/[\w.-]+)/?(?:@(?P<revision>\S+))?")
+_SAMPLES = 1000
+"""Blocks that are read to recognise a file. Hashing many gigabytes would delay every start."""
+
+
+class Weights(NamedTuple):
+    file: Path
+    name: str
+    """For the record and the methods paragraph, such as `ORG/REPO at revision 1a2b3c, Q4_0`."""
+    revision: str | None = None
+    """The commit of a repository on the hub."""
+
+
+class _Name(NamedTuple):
+    """The parts of `PATH[:QUANTISATION]` or `ORG/REPO[@REVISION][:QUANTISATION]`."""
+
+    path: Path
+    repository: str | None
+    revision: str | None
+    quantisation: str | None
+
+    @classmethod
+    def of(cls, agent: str, file: Path | None) -> "_Name":
+        """Whatever exists on this machine wins over the hub."""
+        parts = _NAME.fullmatch(model_of(agent))
+        assert parts is not None
+        path, on_hub = (file or Path(parts["place"])).expanduser(), _REPOSITORY.fullmatch(parts["place"])
+        if file or path.exists() or path.suffix.lower() == ".gguf" or not on_hub:
+            return cls(path, None, None, parts["quantisation"])
+        return cls(path, on_hub["id"], on_hub["revision"], parts["quantisation"])
+
+
+def path_in(agent: str) -> Path:
+    """The file or folder that a local model's name would stand for."""
+    return _Name.of(agent, None).path
+
+
+def check_name(agent: str, connection: Connection) -> None:
+    """The checks that take no time, so that they come before any model's download."""
+    with _blaming(agent):
+        if not (name := _Name.of(agent, connection.file)).repository and not name.path.is_dir():
+            _from_file(name.path)
+    require_extra("local", "xllamacpp", "gguf", "huggingface_hub", "psutil")
+
+
+def find_weights(agent: str, connection: Connection, recall: Callable[[str], Any]) -> Weights:
+    """Download and convert whatever is not on this machine yet.
+
+    `recall` reads the run folder's memos, so that a run goes on with the weights that it began with.
+    """
+    with _blaming(agent):
+        path, repository, revision, quantisation = _Name.of(agent, connection.file)
+        if repository:
+            weights = _from_hub(repository, recall(f"revision of {agent}") or revision, quantisation)
+        else:
+            weights = _from_folder(path.resolve(), quantisation) if path.is_dir() else _from_file(path)
+        hardware.fit(weights.file, connection)
+    if recall(f"weights of {agent}") not in (None, _fingerprint(weights.file)):
+        raise HarborcoError(
+            f"{agent}: these are not the weights that the run began with. Rename the model, or use another --out."
+        )
+    return weights
+
+
+def remember_weights(agent: str, weights: Weights, ledger: Ledger) -> None:
+    """A trial's id holds only the model's name, so the run folder must know which weights that name stood for."""
+    ledger.remember(f"weights of {agent}", _fingerprint(weights.file))
+    ledger.remember(f"revision of {agent}", weights.revision)
+
+
+@contextmanager
+def _blaming(agent: str) -> Iterator[None]:
+    try:
+        yield
+    except HarborcoError as error:
+        raise HarborcoError(f"{agent}: {error}") from None
+    except OSError as error:
+        raise HarborcoError(f"{agent}: cannot use {error.filename or 'the disk'} ({error.strerror}).") from None
+
+
+def _from_file(file: Path) -> Weights:
+    if not file.exists():
+        raise InputError(
+            f"cannot read {file}. Name a GGUF file, a model's folder, or ORG/REPO on the Hugging Face hub."
+        )
+    with file.open("rb") as opened:
+        if opened.read(4) != b"GGUF":
+            raise InputError(f"{file} is not a GGUF file. For safetensors, name the folder that holds them.")
+    return Weights(file.absolute(), file.name)
+
+
+def _from_folder(folder: Path, quantisation: str | None) -> Weights:
+    from harborco.llm.local import convert, hub
+
+    names = sorted(file.name for file in folder.iterdir() if file.is_file())
+    if hub.is_for_gguf(names, quantisation):
+        return _from_file(folder / hub.choose_gguf(names, quantisation)[0])
+    convert.check_convertible(folder)
+    quantisation, files = _convertible_to(quantisation), convert.weight_files(folder)
+    stats = {name: (folder / name).stat() for name in hub.needed_to_convert(names)}
+    state = digest([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()])
+    target = hub.conversions(f"folders/{digest(str(folder))}") / f"{state}-{quantisation}.gguf"
+    if not target.exists():
+        for outdated in target.parent.glob(f"*-{quantisation}.gguf"):
+            outdated.unlink()
+        _convert(folder, target, quantisation, sum(file.stat().st_size for file in files))
+    return Weights(target, f"{folder.name}, {quantisation}")
+
+
+def _from_hub(repository: str, revision: str | None, quantisation: str | None) -> Weights:
+    from harborco.llm.local import convert, hub
+
+    snapshot = hub.Snapshot.of(repository, revision)
+    origin = f"{repository} at revision {snapshot.commit}"
+    if hub.is_for_gguf(snapshot.files, quantisation):
+        files = hub.choose_gguf(snapshot.files, quantisation)
+        size, missing = snapshot.sizes(files)
+        _make_room(repository, missing, converted=0, loaded=size)
+        return Weights(_from_file(snapshot.download(files) / files[0]).file, f"{origin}, {files[0]}", snapshot.commit)
+    quantisation = _convertible_to(quantisation)
+    target = hub.conversions(repository) / f"{snapshot.commit}-{quantisation}.gguf"
+    if not target.exists():
+        needed = hub.needed_to_convert(snapshot.files)
+        if not (files := [name for name in needed if name.endswith(".safetensors")]):
+            raise InputError(f"this repository has neither GGUF files nor safetensors. {convert.OTHER_WAYS}")
+        convert.check_convertible(snapshot.download([name for name in needed if name not in files], quietly=True))
+        size, missing = snapshot.sizes(files)
+        converted = convert.converted_size(size, quantisation)
+        _make_room(repository, missing, converted, loaded=converted)
+        _convert(snapshot.download(files), target, quantisation, size)
+    return Weights(target, f"{origin}, {quantisation}", snapshot.commit)
+
+
+def _convertible_to(quantisation: str | None) -> str:
+    from harborco.llm.local.convert import QUANTISATIONS
+
+    if (name := (quantisation or DEFAULT_QUANTISATION).upper()) not in QUANTISATIONS:
+        raise unknown("quantisation for safetensors", quantisation, QUANTISATIONS)
+    return name
+
+
+def _make_room(repository: str, download: int, converted: int, loaded: int) -> None:
+    """Refuse a model that this machine cannot hold before it is downloaded, and say what the download will take."""
+    from harborco.llm.local.hub import cache_folder
+
+    hardware.check_memory(loaded)
+    _check_disk(cache_folder(), download + converted)
+    if download:
+        then = f" Converting it then takes up to {gigabytes(converted)} more." if converted else ""
+        print(f"Downloading {gigabytes(download)} of {repository} into {cache_folder()}.{then}", file=sys.stderr)
+
+
+def _check_disk(folder: Path, needed: int) -> None:
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise HarborcoError(
+            f"this model needs {gigabytes(needed)} of disk space in {folder}, and {gigabytes(free)} is free. "
+            "Make room, or set HF_HOME to a folder on a larger disk."
+        )
+
+
+def _convert(folder: Path, target: Path, quantisation: str, size: int) -> None:
+    from huggingface_hub.utils import tqdm
+
+    from harborco.llm.local import convert
+
+    with _written_once(target) as unfinished:
+        if not target.exists():  # another run may have converted it while this one waited
+            _check_disk(target.parent, convert.converted_size(size, quantisation))
+            track = partial(tqdm, desc=f"Converting to {quantisation}, once", unit=" tensors", disable=None)
+            convert.convert(folder, unfinished, quantisation, track)
+            unfinished.rename(target)
+
+
+@contextmanager
+def _written_once(target: Path) -> Iterator[Path]:
+    """A place to write `target` under another name, held by one process and cleared if the writing is interrupted."""
+    from filelock import FileLock
+
+    unfinished = target.with_suffix(".part")
+    with FileLock(target.with_suffix(".lock")):
+        try:
+            yield unfinished
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+
+def _fingerprint(path: Path) -> str:
+    with path.open("rb") as file:
+        size, samples = file.seek(0, os.SEEK_END), hashlib.sha256()
+        for offset in range(0, size, size // _SAMPLES + 1):
+            file.seek(offset)
+            samples.update(file.read(4096))
+    return f"{size} {samples.hexdigest()}"
