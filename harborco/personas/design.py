@@ -19,8 +19,10 @@ __all__ = ["LEVELS", "WORDING", "Persona", "PersonaDesign", "PersonaSetting", "d
 LEVELS = {"low": (1, 2), "high": (6, 7)}
 
 WORDING = """\
-Personality is often described by a few broad traits, which show in how a person thinks, speaks, decides and deals \
-with other people. Your own personality is given by these answers, which you gave to a questionnaire:
+Personality is often described by five broad traits, the Big Five: extraversion, agreeableness, conscientiousness, \
+neuroticism and openness. They show in how a person behaves, thinks and deals with other people. They shape how a \
+person decides and acts in a negotiation, and also their language, preferences and strategic choices. Your own \
+personality is given by these answers, which you gave to a questionnaire:
 
 {% for item in answers %}
 - {{ item.statement }}: {{ item.answer }}
