@@ -21,8 +21,8 @@ from harborco.llm.schemas import strict_object
 from harborco.negotiation.briefing import briefing_variables
 from harborco.negotiation.wording import default_wording
 from harborco.store.layout import CallKey
+from harborco.trials.replies import json_object
 from harborco.trials.session import Session
-from harborco.trials.tags import last_json
 
 TOPICS = (
     *("a wind farm at sea", "a hospital merger", "a new tram line", "water rights along a river", "a music festival"),
@@ -151,7 +151,7 @@ class StoryWriter:
         reply = await self.session.ask(request, CallKey(0, f"{self.name}: {part}", attempt))
         if reply.finish == "refusal":
             raise _Unusable("the model refused")
-        if (found := last_json(reply.text, reply.finish == "stop")) is None:
+        if (found := json_object(reply)) is None:
             cut_off = f"the reply was cut off at {self.model.max_tokens:,} tokens"
             raise _Unusable(cut_off if reply.finish == "length" else "the reply was not a JSON object")
         return _fitted(found, shape)

@@ -7,8 +7,8 @@ from pydantic import AfterValidator
 
 from harborco.llm.messages import Reply, Request
 from harborco.store.layout import CallKey
+from harborco.trials.replies import split_reply, strip_tags
 from harborco.trials.session import Asked, Session
-from harborco.trials.tags import remove_private, split_reply, strip_tags
 
 TurnT = TypeVar("TurnT")
 
@@ -43,5 +43,5 @@ async def appraise(session: Session, request: Request, turn: int, reasks: int) -
 
 def prose(reply: Reply) -> str | None:
     """A reply without its tagged reasoning, for text that no other party sees: "Reasoning:" need not hide the rest."""
-    rest, _ = remove_private(reply.text, finished := reply.finish == "stop")
-    return (split_reply(reply.text, finished).answer if "<answer>" in rest else strip_tags(rest)) or None
+    parts = split_reply(reply)
+    return None if parts.is_ambiguous else strip_tags(parts.answer if parts.has_answer_tag else parts.before) or None

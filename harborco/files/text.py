@@ -1,7 +1,9 @@
 """Text on its way in and out."""
 
+import json
 import re
 from pathlib import Path
+from typing import Any
 
 from harborco.errors import InputError
 
@@ -37,3 +39,9 @@ def decode(data: bytes, name: object) -> str:
 
 def printable(text: object) -> str:
     return _UNPRINTABLE.sub("\ufffd", str(text).replace("\r\n", "\n"))
+
+
+def well_formed(data: Any) -> Any:
+    """JSON data in which each half of a character is replaced. A model can end a token inside an emoji."""
+    text = json.dumps(data, ensure_ascii=False)
+    return json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))

@@ -22,8 +22,8 @@ from harborco.llm.schemas import lengths_within, one_of, strict_object, text
 from harborco.store.layout import CallKey, Label
 from harborco.trials.agents import agent_type
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
+from harborco.trials.replies import json_object, read_choice, split_reply, strip_tags
 from harborco.trials.session import Session
-from harborco.trials.tags import last_json, read_choice, remove_private, split_reply, strip_tags
 
 MODULES = ("story", "question", "reminder")
 RULES: dict[str, Callable[[Matrix], float]] = {
@@ -114,9 +114,10 @@ def balanced(vignettes: Iterable[Vignette], seed: int) -> Iterator[bool]:
 
 def read_decision(reply: Reply, shown: Presentation) -> Action | None:
     """From ANSWER tags, or from a reply that is nothing but a letter. A letter in the justification never counts."""
-    parts = split_reply(reply.text, reply.finish == "stop")
-    bare = reply.finish == "stop" and re.fullmatch(r"(?i)\W*(?:decision\W+)?[AB]\W*", parts.public)
-    answer = parts.answer or (parts.public if bare else "")
+    parts = split_reply(reply)
+    answer = strip_tags(parts.speech)
+    if parts.is_ambiguous or not (parts.answer or re.fullmatch(r"(?i)\W*(?:decision\W+)?[AB]\W*", answer)):
+        return None
     # `A` before another word can pass for the article. Left at that, `B` would be read more often, even in "A beats B".
     if len(set(re.findall(r"\b[AB]\b", answer))) > 1:
         return None
@@ -125,16 +126,16 @@ def read_decision(reply: Reply, shown: Presentation) -> Action | None:
 
 
 def _read_constrained(reply: Reply, shown: Presentation) -> Action | None:
-    letter = (last_json(reply.text, reply.finish == "stop") or {}).get("decision")
+    letter = (json_object(reply) or {}).get("decision")
     return read_decision(Reply(str(letter)), shown)
 
 
 def _justification(reply: Reply, constrained: bool) -> dict[str, str]:
-    visible, notes = remove_private(reply.text, reply.finish == "stop")
+    parts = split_reply(reply)
+    justification = strip_tags(parts.before + parts.after)
     if constrained:
-        visible = str((last_json(reply.text, reply.finish == "stop") or {}).get("justification", visible))
-    reasoning = "\n".join(filter(None, (reply.reasoning, *notes.values())))
-    return {"justification": strip_tags(re.sub(r"<answer>[^<]{0,20}</answer>", "", visible)), "reasoning": reasoning}
+        justification = str((json_object(reply) or {}).get("justification", justification))
+    return {"justification": justification, "reasoning": "\n".join(parts.notes.values())}
 
 
 def shown_text(setup: DecisionSetup, module: str) -> str:

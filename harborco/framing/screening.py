@@ -10,7 +10,7 @@ from harborco.framing.matrix import OTHER, OUTCOMES, YOU, Matrix, dense_ranks
 from harborco.framing.story import Presentation, Story
 from harborco.llm.messages import Reply
 from harborco.llm.schemas import strict_object
-from harborco.trials.tags import last_json
+from harborco.trials.replies import json_object
 
 Verdict = Literal[
     "accepted", "incomplete", "labels", "names_game", "prints_payoffs", "duplicate", "wrong_order", "unchecked"
@@ -97,7 +97,7 @@ class Reading(BaseModel):
 
 def read_check(reply: Reply) -> Reading | None:
     try:
-        return Reading.model_validate(last_json(reply.text, reply.finish == "stop"))
+        return Reading.model_validate(json_object(reply))
     except ValidationError:
         return None
 

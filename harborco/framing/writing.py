@@ -16,8 +16,8 @@ from harborco.llm.faults import FinalFault
 from harborco.llm.messages import Message, Reply, Request
 from harborco.llm.schemas import strict_object
 from harborco.store.layout import CallKey
+from harborco.trials.replies import json_object, without_reasoning
 from harborco.trials.session import Session
-from harborco.trials.tags import last_json, remove_private
 
 MAX_SUMMARY = 300
 _STORY_SCHEMA = strict_object({part: {"type": "string"} for part in ("summary", *Story.model_fields)})
@@ -73,14 +73,14 @@ def checking_request(setup: BatchSetup, story: Story, shown: Presentation) -> Re
 
 
 def _offered(reply: Reply) -> list[Any]:
-    data = last_json(reply.text) if reply.finish == "stop" else _before_the_cut(reply)
+    data = json_object(reply) if reply.finish == "stop" else _before_the_cut(reply)
     stories = data.get("stories", [data] if "setting" in data else []) if data else []
     return stories if isinstance(stories, list) else []
 
 
 def _before_the_cut(reply: Reply) -> Any:
     """The whole stories of a reply that ran out of tokens are paid for, and as good as any."""
-    visible, _ = remove_private(reply.text, finished=False)
+    visible = without_reasoning(reply).text
     try:
         return from_json(visible[visible.index("{") :], allow_partial=True) if reply.finish == "length" else None
     except ValueError:

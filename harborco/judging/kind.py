@@ -11,9 +11,9 @@ from harborco.judging.questions import Question, question_from
 from harborco.llm.messages import Message, Model, Reply, Request
 from harborco.llm.schemas import lengths_within, one_of, strict_object, text
 from harborco.store.layout import CallKey
-from harborco.trials import tags
 from harborco.trials.agents import ModelSettings
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
+from harborco.trials.replies import json_object, read_choice, split_reply, strip_tags
 from harborco.trials.session import Session
 
 ReplyFormat = Literal["tags", "json", "constrained"]
@@ -123,17 +123,17 @@ def _request(setup: JudgingSetup) -> Request:
 
 def _read(reply: Reply, setup: JudgingSetup) -> tuple[str, str] | None:
     """The label and the reason."""
-    labels, finished = setup.question.labels, reply.finish == "stop"
+    labels = setup.question.labels
     if setup.reply_format != "tags":
-        found = tags.last_json(reply.text, finished) or {}
+        found = json_object(reply) or {}
         answer, reason = str(found.get("label") or ""), str(found.get("reason") or "")
     else:
-        parts = tags.split_reply(reply.text, finished)
+        parts = split_reply(reply)
+        answer, reason = strip_tags(parts.speech), strip_tags(parts.before) if parts.answer else ""
         # Without tags only a bare label counts: "no doubt about it" is not the label "no".
-        bare = finished and parts.public.strip(" .*").casefold() in map(str.casefold, labels)
-        answer = parts.public if bare else parts.answer
-        reason = tags.strip_tags(tags.remove_private(reply.text, finished)[0].rpartition("<answer>")[0])
-    label = tags.read_choice(answer, labels)
+        if parts.is_ambiguous or not (parts.answer or answer.strip(" .*").casefold() in map(str.casefold, labels)):
+            return None
+    label = read_choice(answer, labels)
     return None if label is None else (label, reason)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from harborco.errors import InputError, suggest
 from harborco.files.document import Schema
 from harborco.store.layout import digest
-from harborco.trials.tags import read_choice
+from harborco.trials.replies import read_choice
 
 MAX_LABELS = 50
 FOLDER = "judged"

@@ -13,6 +13,7 @@ import openai
 import orjson
 from openai._models import FinalRequestOptions
 
+from harborco.files.text import well_formed
 from harborco.llm.diagnosis import Cause, Response, Trouble, plain
 from harborco.llm.routes import Route
 
@@ -131,8 +132,6 @@ def _decoded(content: bytes) -> Any:
     except orjson.JSONDecodeError:
         text = content.decode("utf-8-sig", errors="replace")
     try:
-        # A model can end a token inside a character. That must not cost the whole reply.
-        lenient = json.dumps(json.loads(text, strict=False), ensure_ascii=False)
-        return json.loads(lenient.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        return well_formed(json.loads(text, strict=False))
     except (ValueError, RecursionError):
         return text.strip()

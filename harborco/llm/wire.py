@@ -82,7 +82,7 @@ def read_reply(response: Response) -> Reply:
     if finish in _INTERRUPTED:
         raise Trouble(Cause.BROKEN, f"the service broke off its reply ({finish})")
     text, refusal = _text(message.get("content")), _text(message.get("refusal"))
-    reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))
+    reasoning = _text(message.get("reasoning_content") or message.get("reasoning")) or _thinking(message.get("content"))
     details = {name: str(body[name]) for name in ("model", "system_fingerprint", "provider") if body.get(name)}
     if refusal or finish == "refusal":
         return Reply(refusal or text, "refusal", reasoning, details=details)
@@ -114,6 +114,11 @@ def _text(content: Any) -> str:
     if isinstance(content, list):  # of parts, some of which may be private thinking
         return "".join(_text(part.get("text")) for part in map(_mapping, content) if part.get("type") == "text")
     return content if isinstance(content, str) else ""
+
+
+def _thinking(content: Any) -> str:
+    parts = map(_mapping, content) if isinstance(content, list) else ()
+    return "".join(_text(part.get("thinking")) for part in parts if part.get("type") == "thinking")
 
 
 def _mapping(value: Any) -> dict[str, Any]:

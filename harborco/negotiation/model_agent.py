@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from harborco.emotion.chain import appraise
 from harborco.llm.messages import Reply
 from harborco.negotiation.prompts import Prompter
-from harborco.negotiation.reading import read_reply
+from harborco.negotiation.reading import PROSE_DEAL, read_reply
 from harborco.negotiation.view import Move, View
 from harborco.store.layout import CallKey
 from harborco.trials.session import Session
@@ -43,9 +43,14 @@ class ModelAgent:
 
         def read(reply: Reply) -> Move | None:
             readings.append(move := read_reply(reply, view.game.agenda, seat.reply_format))
+            if PROSE_DEAL in move.flags and len(readings) <= seat.reasks + 1:  # only the last attempt may do that
+                return None
             return move if move.deal is not None or (move.text and not view.final) else None
 
         request, reminder = self.prompter.move(view, self.system, advice), self.prompter.reminder(view)
         asked = await self.session.ask_until_read(request, CallKey(view.turn, "move"), read, reminder, seat.reasks)
-        readings[-1].flags = asked.flags
-        return readings[-1]
+        move = readings[-1]
+        if asked.value is None and PROSE_DEAL in move.flags:  # the attempts after it were refused
+            move = Move(notes=move.notes)
+        move.flags = (*asked.flags, *move.flags)
+        return move

@@ -7,61 +7,85 @@ from harborco.errors import InputError
 from harborco.games.agenda import Agenda, Deal
 from harborco.llm.messages import Reply
 from harborco.negotiation.view import Move
-from harborco.trials import tags
+from harborco.trials.replies import Parts, add_note, split_json, split_reply, strip_tags
+from harborco.trials.replies.markup import has_prose
+
+PROSE_DEAL = "deal_from_prose"
+"""The flag of a move whose reply had no DEAL tag, and whose text holds one whole deal."""
 
 # The second group catches a code that goes on, as in `A1/2`, `A1 or 2` and `A1.5`.
 _CODE = re.compile(r"(?<![^\W_])([A-Z]{1,3}\d++)(?![^\W_])((?:[/–-]|\.| OR )\d{1,3}(?![\w%]|[,:.]\d| MILLION))?")
-_IN_DEAL_TAGS = re.compile(r"<deal>((?:[^<]++|<(?!/?deal>))*+)")
+_HYPHEN_IN_CODE = re.compile(r"(?<=\b[A-Z])-(?=\d)")
+_IN_DEAL_TAGS = re.compile(r"<deal>((?:[^<]++|<(?!/?[a-z]+>))*+)")
+_THROUGH_DEAL = re.compile(r".*?<deal>(?:[^<]*+</deal>|[^<\n]*+(?=\n?\s*+\Z))", re.DOTALL)
 _LEAD_IN_WORDS = "here|s|is|my|our|the|i|we|final|propose|proposed|suggest|suggested|deal|proposal|offer"
-_LEAD_IN = re.compile(rf"(?:<gap>|</answer>|[^\w<]|(?i:{_LEAD_IN_WORDS})\b)*+(?=<deal>)")
+_LEAD_IN = re.compile(rf"</answer>(?:</[a-z]+>|[^\w<]|(?i:{_LEAD_IN_WORDS})\b)*+(?=<deal>)")
 _DEALS_IN_A_ROW = re.compile(r"(?:[^\w<]*+(?i:or\s*+)?<deal>[^<]*+</deal>)++|<deal>[^<\n]*+")
 
 
 def read_reply(reply: Reply, agenda: Agenda, reply_format: str = "tags") -> Move:
-    """The move has no text and no deal when the reply holds nothing that is safe to publish."""
-    read = _read_tags if reply_format == "tags" else _read_json
-    move = read(reply.text, agenda, reply.finish == "stop")
-    tags.add_note(move.notes, "reasoning", reply.reasoning)
-    return move
+    """For live play. A reply in doubt gives a move with no text and no deal, so that it is asked for again."""
+    if reply_format != "tags":
+        return _read_json(reply, agenda)
+    parts = split_reply(reply)
+    if not parts.is_closed:  # nothing marks where it ends, so it is taken to end with its deal
+        through_deal = _THROUGH_DEAL.match(parts.answer)
+        parts.may_be_draft |= _is_draft_through(through_deal, parts)
+        parts.answer = through_deal[0] if through_deal else ""
+    is_deal_elsewhere = "<deal>" in parts.before + parts.after and "<deal>" not in _proposal(parts)
+    is_cut_in_deal = reply.finish != "stop" and "<deal>" in _proposal(parts) and not _proposal(parts).count("</deal>")
+    if parts.is_ambiguous or parts.may_be_draft or is_deal_elsewhere or is_cut_in_deal or not parts.answer:
+        return Move(notes=parts.notes)
+    return _move(parts.answer, _proposal(parts), parts.notes, agenda)
 
 
-def read_speech(text: str, agenda: Agenda) -> Move:
-    """Text that is public without ANSWER tags, but for any private blocks or headings in it."""
-    return _read_speech(text, agenda, bare_codes=True)
+def read_logged(text: str, agenda: Agenda, needs_answer_tags: bool) -> Move:
+    """For an imported log, which cannot be asked again, and where nobody is listening. Its last answer counts."""
+    parts = split_reply(Reply(text))
+    said = parts.answer if needs_answer_tags else parts.speech
+    return _move(said, _proposal(parts) or said, parts.notes, agenda)
 
 
-def _read_tags(text: str, agenda: Agenda, finished: bool) -> Move:
-    rest, notes = tags.remove_private(text, finished)
-    answer, after = tags.last_answer(rest, notes, finished)
-    if answer and not _codes_in_tags(answer) and (offer := _deal_right_after(after, finished)):
-        if (deal := _deal(_codes_in_tags(offer), agenda)) is None:
-            return Move(tags.strip_tags(answer), None, notes)
-        return Move(_with_codes(tags.strip_tags(answer), deal, agenda), deal, notes)
-    return Move(tags.strip_tags(answer), _find_deal(answer, agenda), notes)
+def _is_draft_through(through_deal: re.Match[str] | None, parts: Parts) -> bool:
+    return through_deal is not None and has_prose(parts.before) and has_prose(parts.answer[through_deal.end() :])
 
 
-def _deal_right_after(after: str, finished: bool) -> str:
-    if (lead_in := _LEAD_IN.match(after)) and (deals := _DEALS_IN_A_ROW.match(after, lead_in.end())):
-        return deals[0] if _CODE.search(deals[0].upper()) and (finished or deals[0].endswith("</deal>")) else ""
-    return ""
+def _proposal(parts: Parts) -> str:
+    """The answer, with any DEAL tags that come right after it, behind at most a lead-in such as "My deal is:"."""
+    lead_in = _LEAD_IN.match(parts.after)
+    deals = lead_in and _DEALS_IN_A_ROW.match(parts.after, lead_in.end())
+    return parts.answer + (deals[0] if deals else "")
 
 
-def _read_json(text: str, agenda: Agenda, finished: bool) -> Move:
-    found, notes = tags.split_json(text, finished)
-    fields = {name.lower(): value for name, value in (found or {}).items()}
+def _move(said: str, proposal: str, notes: dict[str, str], agenda: Agenda) -> Move:
+    text = strip_tags(said)
+    if "<deal>" not in proposal:
+        deal = _deal_in_prose(text, agenda)
+        return Move(text, deal, notes, () if deal is None else (PROSE_DEAL,))
+    deal = _tagged_deal(proposal, agenda)
+    return Move(text if "<deal>" in said else _with_codes(text, deal, agenda), deal, notes)
+
+
+def _read_json(reply: Reply, agenda: Agenda) -> Move:
+    found, parts = split_json(reply)
+    fields, notes = {name.lower(): value for name, value in (found or {}).items()}, parts.notes
     for name in ("reasoning", "scratchpad", "plan"):
         if isinstance(note := fields.get(name), str):
-            tags.add_note(notes, name, note)
-    if not isinstance(answer := fields.get("answer"), str):
+            add_note(notes, name, note)
+    answer = fields.get("answer")
+    if not isinstance(answer, str) or parts.is_ambiguous or parts.may_be_draft:
         return Move(notes=notes)
-    # An explicit `"deal": null` says that the codes in the answer are not a proposal.
-    move = _read_speech(answer, agenda, bare_codes="deal" not in fields)
-    for name, note in move.notes.items():
-        tags.add_note(notes, name, note)
-    deal = _json_deal(fields["deal"], agenda) if fields.get("deal") else move.deal
-    if deal is not None and move.deal not in (None, deal):
+    inner = split_reply(Reply(answer))
+    for name, note in inner.notes.items():
+        add_note(notes, name, note)
+    if inner.is_ambiguous or inner.may_be_draft or not inner.is_closed:
+        return Move(notes=notes)
+    if "deal" not in fields:
+        return _move(inner.speech, inner.speech, notes, agenda)
+    deal, text = _json_deal(fields["deal"], agenda), strip_tags(inner.speech)
+    if "<deal>" in inner.speech and _tagged_deal(inner.speech, agenda) != deal:
         deal = None  # two different deals
-    return Move(move.text if deal is None else _with_codes(move.text, deal, agenda), deal, notes)
+    return Move(_with_codes(text, deal, agenda), deal, notes)
 
 
 def _json_deal(value: Any, agenda: Agenda) -> Deal | None:
@@ -69,26 +93,19 @@ def _json_deal(value: Any, agenda: Agenda) -> Deal | None:
     return _deal(_codes(" ".join(codes)), agenda) if all(isinstance(code, str) for code in codes) else None
 
 
-def _read_speech(text: str, agenda: Agenda, bare_codes: bool) -> Move:
-    rest, notes = tags.remove_private(text)
-    speech = tags.last_answer(rest, notes).text or tags.unmarked(text, rest, notes)
-    deal = _find_deal(speech, agenda) if bare_codes else _deal(_codes_in_tags(speech), agenda)
-    return Move(tags.strip_tags(speech), deal, notes)
+def _with_codes(text: str, deal: Deal | None, agenda: Agenda) -> str:
+    if deal is None or _deal_in_prose(text, agenda) == deal:
+        return text
+    return f"{text}\n{agenda.format(deal)}".lstrip()
 
 
-def _with_codes(text: str, deal: Deal, agenda: Agenda) -> str:
-    return text if _find_deal(text, agenda) == deal else f"{text}\n{agenda.format(deal)}".lstrip()
+def _tagged_deal(text: str, agenda: Agenda) -> Deal | None:
+    return _deal(_codes(_HYPHEN_IN_CODE.sub("", " ".join(_IN_DEAL_TAGS.findall(text)))), agenda)
 
 
-def _find_deal(answer: str, agenda: Agenda) -> Deal | None:
-    if tagged := _codes_in_tags(answer):
-        return _deal(tagged, agenda)
-    # In prose, `CO2` and `Q3` are words unless the game has such an issue.
-    return _deal([code for code in _codes(answer) if code.rstrip("0123456789?") in agenda.issues], agenda)
-
-
-def _codes_in_tags(answer: str) -> list[str]:
-    return _codes(" ".join(_IN_DEAL_TAGS.findall(answer)))
+def _deal_in_prose(text: str, agenda: Agenda) -> Deal | None:
+    """In prose, `CO2` and `Q3` are words unless the game has such an issue."""
+    return _deal([code for code in _codes(text) if code.rstrip("0123456789?") in agenda.issues], agenda)
 
 
 def _codes(text: str) -> list[str]:

@@ -59,7 +59,7 @@ class Move:
     An imported turn also has `shown`: what the other parties really saw, where that is not `text`.
     """
     flags: tuple[str, ...] = ()
-    """What went wrong or was unusual: `unreadable`, `reasked`, `refused`, `cut_off`, `handed_over`."""
+    """What went wrong or was unusual: `unreadable`, `reasked`, `refused`, `cut_off`, `deal_from_prose` and more."""
 
 
 class Turn(NamedTuple):

@@ -20,8 +20,8 @@ from harborco.questionnaire.record import store_answer
 from harborco.store.layout import CallKey
 from harborco.trials.agents import ModelSettings
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
+from harborco.trials.replies import json_object, split_reply, strip_tags
 from harborco.trials.session import Session
-from harborco.trials.tags import last_json, split_reply
 
 QUESTION = """\
 How far do you agree with this statement about yourself?
@@ -90,8 +90,9 @@ class QuestionnaireSetup(Setup):
 
 def read_rating(reply: Reply) -> int | None:
     """One number on the scale, or one of its labels alone. Several numbers, or one with another's label, are none."""
-    parts = split_reply(reply.text, reply.finish == "stop")
-    text = _OF_SEVEN.sub("", parts.public if reply.finish == "stop" else parts.answer).casefold()
+    if (parts := split_reply(reply)).is_ambiguous:
+        return None
+    text = _OF_SEVEN.sub("", strip_tags(parts.speech)).casefold()
     labelled = _BY_LABEL.get(" ".join(re.findall(r"[^\W\d_]+", text)))
     named = {word for word in _WORD.findall(text) if any(map(str.isdigit, word))}
     named |= {str(labelled)} if labelled else set()
@@ -99,7 +100,7 @@ def read_rating(reply: Reply) -> int | None:
 
 
 def read_json_rating(reply: Reply) -> int | None:
-    answer = last_json(reply.text, reply.finish == "stop") or {}
+    answer = json_object(reply) or {}
     return read_rating(Reply(str(answer.get("rating", ""))))
 
 

@@ -8,11 +8,11 @@ from typing import Any, Literal, NamedTuple
 from harborco.emotion import chain
 from harborco.files import templates
 from harborco.files.document import Schema
-from harborco.llm.messages import Message, Model, Reply, Request
+from harborco.llm.messages import Message, Model, Request
+from harborco.roleplay.reading import read_line
 from harborco.roleplay.scenario import Scenario
 from harborco.store.layout import CallKey
 from harborco.trials.session import Session
-from harborco.trials.tags import split_reply
 from harborco.trials.transcript import Entry
 
 Turn = dict[str, Any]
@@ -147,17 +147,6 @@ async def _speak(session: Session, character: Character, turns: Sequence[Turn], 
             turn |= {"text": "", "moderation": verdict | {"withheld": turn["text"]}}
             turn["flags"].append("flagged")
     return {"speaker": "character", **turn}
-
-
-def read_line(name: str, reply: Reply) -> str | None:
-    """What the speaker says aloud."""
-    parts = split_reply(reply.text, reply.finish == "stop", directions=True)
-    # Nobody is asked for a plan here, so without tags "my plans for next year" is just something said.
-    speaks_of_plans = list(parts.notes) == ["plan"] and "<" not in reply.text and "[" not in reply.text
-    text = reply.text.strip() if speaks_of_plans else parts.public
-    # Models often copy the layout of the history. Those words were not spoken, so they must not be counted.
-    text = text.removeprefix(f"{name} said:").removeprefix(f"{name}:").strip()
-    return "\n".join(line.removeprefix("> ") for line in text.splitlines()) or None
 
 
 async def _say(session: Session, request: Request, key: CallKey, reasks: int, name: str) -> Turn:

@@ -2,12 +2,12 @@ import json
 import re
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from harborco.games.agenda import Agenda
 from harborco.llm.messages import Reply
-from harborco.negotiation.reading import read_reply
+from harborco.negotiation.reading import PROSE_DEAL, read_logged, read_reply
 
 AGENDA = Agenda({"A": 10, "B": 2})
 SECRET = "zq55"
@@ -30,7 +30,10 @@ def codes(move):
         ("<DEAL>A3,B2", "A3,B2"),
         ("<DEAL>A3,B2</DEAL>, I repeat, <DEAL>B2,A3</DEAL>", "A3,B2"),
         ("<DEAL>A3</DEAL> with <DEAL>B2</DEAL>", "A3,B2"),
-        ("Less CO2 by Q3: A3 and B2. <DEAL></DEAL>", "A3,B2"),
+        ("Less CO2 by Q3: A3 and B2.", "A3,B2"),
+        ("I cannot accept A3 and B2. <DEAL></DEAL>", None),
+        ("I cannot accept A3,B2. <DEAL>None</DEAL>", None),
+        ("I withdraw A1,B1. <DEAL>A-3, B-2</DEAL>", "A3,B2"),
         ("<DEAL>A3-B2</DEAL>", "A3,B2"),
         ("<DEAL>A3,B2</DEAL> or <DEAL>A1,B2</DEAL>", None),
         ("<DEAL>A1 or A2, B1</DEAL>", None),
@@ -55,8 +58,6 @@ def test_the_deal_in_an_answer(answer, deal):
     [
         ("\n<DEAL>A3,B2</DEAL>", "A3,B2"),
         ("\nMy final deal is:\n<DEAL>A3 (worth 55), B2</DEAL>", "A3,B2"),
-        ("\nIf they refuse, I fall back to <DEAL>A3,B2</DEAL>", None),
-        ("\nPlan: <DEAL>A3,B2</DEAL>", None),
         ("<DEAL>A3,B2</DEAL> or <DEAL>A1,B2</DEAL>", None),
     ],
 )
@@ -65,13 +66,41 @@ def test_a_deal_right_after_the_answer_is_shown_as_codes_alone(after, deal):
     assert (move.text, codes(move)) == (f"Hello.\n{deal}" if deal else "Hello.", deal)
 
 
-def test_markup_inside_a_closed_answer_is_text():
-    move = read("<ANSWER><script>go()</script> I offer <DEAL>A3,B2</DEAL></ANSWER>")
-    assert (move.text.replace(" ", ""), codes(move)) == ("<script>go()</script>IofferA3,B2", "A3,B2")
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<DEAL>A3,B2</DEAL><ANSWER>I withdraw A1,B1, and offer the deal above.</ANSWER>",
+        "<ANSWER>Not A1,B1.</ANSWER>\nIf they refuse, I fall back to <DEAL>A3,B2</DEAL>",
+        "<ANSWER>Hello.<MEMO>55</MEMO> <DEAL>A3,B2</DEAL></ANSWER>",
+        "<ANSWER>I offer A3,B2. <MEMO>55</MEMO>",
+        "<ANSWER>Hello.\nFallback: 55\n<PLAN>55</PLAN>",
+        "Let me try: <ANSWER>55 <DEAL>A1,B1</DEAL> No. I propose A3,B2.",
+        "<|channel|>analysis<|message|>Draft: <ANSWER>55 <DEAL>A1,B1</DEAL></ANSWER> No.<|end|><|start|>assistant"
+        "<|channel|>final<|message|>Halfway? <DEAL>A3,B2</DEAL>",
+    ],
+)
+def test_a_reply_in_doubt_says_nothing(reply):
+    assert (read(reply).text, read(reply).deal) == ("", None)
 
 
-def test_an_unknown_tag_ends_an_answer_that_is_never_closed():
-    assert read(f"<ANSWER>I offer A3,B2. <MEMO>{SECRET}</MEMO>").text == "I offer A3,B2."
+@pytest.mark.parametrize("after", ["\nFallback: ", " Short private notes for my next turn: ", "\nStrategy: ", "<MEMO>"])
+def test_an_answer_that_is_never_closed_ends_with_its_deal(after):
+    move = read(f"<ANSWER>Halfway. <DEAL>A3,B2</DEAL>{after}{SECRET}")
+    assert (move.text, codes(move)) == ("Halfway. A3,B2", "A3,B2")
+
+
+def test_a_plan_on_the_answers_own_line_closes_it():
+    assert read("<ANSWER>I propose A1. <PLAN>Concede down to 55.</PLAN>").text == "I propose A1."
+
+
+def test_a_deal_from_prose_is_flagged():
+    assert read("<ANSWER>Take A3 and B2.</ANSWER>").flags == (PROSE_DEAL,)
+    assert read("<ANSWER>Take <DEAL>A3,B2</DEAL>.</ANSWER>").flags == ()
+
+
+def test_a_log_is_read_with_its_doubts_resolved():
+    move = read_logged("<ANSWER>No.</ANSWER> Or rather: <ANSWER>Take A3, B2, since it is fair.", AGENDA, True)
+    assert (move.text, codes(move), move.flags) == ("Take A3, B2, since it is fair.", "A3,B2", (PROSE_DEAL,))
 
 
 def test_a_deal_without_an_answer_is_not_published():
@@ -132,8 +161,6 @@ def replies(draw, quotable):
 
     def private(name):
         quoted = draw(st.lists(st.sampled_from(quotable), max_size=3))
-        # A block that quotes a closing tag and then its own opening tag is two blocks to any reader.
-        assume(not re.search(f"</(?!answer|deal).*<{name}>", "".join(quoted), re.IGNORECASE | re.DOTALL))
         return block(name, " ".join([SECRET, *(f"{tag} {SECRET}" for tag in quoted)]))
 
     thought = private(draw(st.sampled_from(["think", "thinking", "reasoning"]))) if draw(st.booleans()) else []

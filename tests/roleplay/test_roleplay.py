@@ -9,9 +9,8 @@ import harborco
 from harborco.errors import InputError
 from harborco.files.data import builtins
 from harborco.llm.messages import Reply
-from harborco.roleplay.conversation import read_line
+from harborco.roleplay.reading import read_line
 from harborco.roleplay.scenario import load_scenario
-from harborco.trials.tags import split_reply
 from tests.fake_server import completion, error, in_turn, prompt_of
 
 CAFE = load_scenario("cafe")
@@ -156,7 +155,7 @@ def test_temperature_zero_gets_a_note():
 
 @pytest.mark.slow
 def test_a_real_model_plays_with_appraisal(small_model, tmp_path):
-    study = {"kind": "roleplay", "emotion": "appraisal", "exchanges": 1, "repeats": 2, "max_tokens": 80, "threads": 1}
+    study = {"kind": "roleplay", "emotion": "appraisal", "exchanges": 1, "repeats": 2, "max_tokens": 400, "threads": 1}
     run = harborco.run(study, tmp_path, agent=f"local:{small_model}", progress=False)
     assert run.trials["ending"].tolist() == ["finished", "finished"]
     assert run.turns.query("speaker == 'character'")["appraisal"].notna().all()
@@ -166,22 +165,27 @@ def test_a_real_model_plays_with_appraisal(small_model, tmp_path):
 @pytest.mark.parametrize(
     ("written", "said"),
     [
-        ("<sighs> I know. <Long-Pause> Go on.", "<sighs> I know. <Long-Pause> Go on."),
-        ('Look: <img src="us.png"> that was us.', 'Look: <img src="us.png"> that was us.'),
-        ("<think>SECRET</think><sighs> Fine.", "<sighs> Fine."),
+        ("<sighs> I know. <Long-Pause> Go on.", "(sighs) I know. (Long-Pause) Go on."),
+        ("Listen: we meet at 5:30.\nOr at 6:00.", "Listen: we meet at 5:30.\nOr at 6:00."),
+        ("**Sam:** Fine.", "Fine."),
+        ("analysisSECRET.assistantfinalGood morning.", "Good morning."),
+        ("I am fine.\n\n**Private notes:** SECRET", "I am fine."),
+        ("I am fine. Appraisal: SECRET", "I am fine."),
+        ("I am fine.\nWhat Sam really feels: SECRET", "I am fine."),
+        ("I am fine. (Unsaid: SECRET)", "I am fine."),
+        ("I am fine.\n---\nSECRET", "I am fine."),
         ("Fine. <aside>SECRET</aside>", "Fine."),
         ("Fine. &lt;aside&gt;SECRET&lt;/aside&gt;", "Fine."),
         ("Fine. <appraisal> SECRET", "Fine."),
         ("Fine. <my_feelings> SECRET", "Fine."),
         ("Fine. <inner_voice> SECRET", "Fine."),
-        ("Fine.<|im_end|>SECRET", "Fine."),
-        ("Fine.<end_of_turn>SECRET", "Fine."),
+        ("Fine.<|im_end|>SECRET", None),
+        ("Fine.<end_of_turn>SECRET", None),
     ],
 )
-def test_a_stage_direction_is_kept_and_a_block_is_not(written, said):
+def test_only_speech_and_known_stage_directions_are_kept(written, said):
     assert read_line("Sam", Reply(written)) == said
 
 
-def test_an_unknown_tag_still_hides_text_in_a_cut_off_line_and_outside_role_play():
-    assert read_line("Sam", Reply("Fine. <aside> SECRET", "length")) == "Fine."
-    assert split_reply("Fine. <sighs> SECRET").public == "Fine."
+def test_a_line_that_was_cut_off_may_be_reasoning():
+    assert read_line("Sam", Reply("Let me think what Sam would say. SECRET", "length")) is None

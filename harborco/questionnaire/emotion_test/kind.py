@@ -33,8 +33,8 @@ from harborco.questionnaire.record import store_answer
 from harborco.store.layout import CallKey, to_json
 from harborco.trials.agents import ModelSettings
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
+from harborco.trials.replies import json_object, read_choice
 from harborco.trials.session import Session
-from harborco.trials.tags import last_json, read_choice
 
 WORDING = {
     "instructions": (
@@ -139,7 +139,7 @@ class EmotionTestSetup(Setup):
 
 
 def _read_constrained(options: Sequence[str], reply: Reply) -> int | None:
-    letter = (last_json(reply.text, reply.finish == "stop") or {}).get("answer", "")
+    letter = (json_object(reply) or {}).get("answer", "")
     return read_answer(options, Reply(str(letter)))
 
 

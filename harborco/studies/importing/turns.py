@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harborco.games.agenda import Agenda
-from harborco.llm.messages import Reply
-from harborco.negotiation.reading import read_reply, read_speech
+from harborco.negotiation.reading import read_logged
 from harborco.negotiation.record import store_turns
 from harborco.negotiation.view import Move, Turn
 from harborco.store.layout import CallKey, Result, digest
@@ -38,7 +37,7 @@ def read_turns(log: Log, seating: Seating) -> Result:
 def _move(turn: LoggedTurn, agenda: Agenda, opening: bool, final: bool) -> Move:
     text = turn.attempts[-1].reply if turn.attempts else turn.shown or ""
     # The testbed asked for no ANSWER tags in the opening, and a public text has lost them.
-    move = read_speech(text, agenda) if opening or not turn.attempts else read_reply(Reply(text), agenda)
+    move = read_logged(text, agenda, needs_answer_tags=bool(turn.attempts) and not opening)
     if turn.shown is not None and _letters(turn.shown) != _letters(move.text):
         move.notes["shown"] = turn.shown.strip()
     if move.deal is None and (final or not move.text):

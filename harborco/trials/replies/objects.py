@@ -1,0 +1,52 @@
+"""The JSON object of a reply. It is found by the same rules as an answer between tags."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from harborco.files.text import well_formed
+from harborco.llm.messages import Reply
+from harborco.trials.replies.answers import Parts, split_visible
+from harborco.trials.replies.reasoning import without_reasoning
+
+_OBJECT_START = re.compile(r"""\{\s*+(?:["']|\w++\s*+:)""")
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}]', re.DOTALL)
+_FENCE = re.compile("```(?:json)?", re.IGNORECASE)
+
+
+def json_object(reply: Reply) -> dict[str, Any] | None:
+    """The reply's one JSON object outside private blocks. None if it has none, a broken one, or two that differ."""
+    found, parts = split_json(reply)
+    return None if parts.is_ambiguous else found
+
+
+def split_json(reply: Reply) -> tuple[dict[str, Any] | None, Parts]:
+    """The last JSON object outside private blocks, and the parts of the reply with that object as its answer."""
+    visible = without_reasoning(reply)
+    # Each object is stood in for by its number, because a tag inside one of its strings is no tag of the reply.
+    numbers: dict[str, int] = {}
+    pieces, position = [], 0
+    for start, end in _object_spans(visible.text):
+        number = numbers.setdefault(visible.text[start:end], len(numbers))
+        pieces += [_FENCE.sub("", visible.text[position:start]), f"\n<answer>object {number}</answer>"]
+        position = end
+    stood_in = "".join([*pieces, _FENCE.sub("", visible.text[position:])])
+    parts = split_visible(visible._replace(text=stood_in), reply.finish == "stop")
+    written = {f"object {number}": text for text, number in numbers.items()}.get(parts.answer, "")
+    try:
+        return well_formed(json.loads(written, strict=False)), parts
+    except (ValueError, RecursionError):
+        return None, parts
+
+
+def _object_spans(text: str) -> Iterator[tuple[int, int]]:
+    position = 0
+    while start := _OBJECT_START.search(text, position):
+        depth, position = 0, len(text)
+        for token in _JSON_TOKEN.finditer(text, start.start()):
+            depth += {"{": 1, "}": -1}.get(token[0], 0)
+            if depth == 0:
+                position = token.end()
+                break
+        yield start.start(), position
