@@ -81,6 +81,7 @@ def read_records(path: Path, required: Collection[str], aliases: Mapping[str, st
     if missing := [name for name in required if name not in columns]:
         found = ", ".join(filter(None, header.cells))[:200]
         raise InputError(f"{path}:{header.line}: no column named {', '.join(missing)}. The header has: {found}")
+    columns = _without_codes(columns, [row for row in rows if row.line > header.line and row.cells != header.cells])
     if repeated := [name for name, count in Counter(columns).items() if name and count > 1]:
         raise InputError(f'{path}:{header.line}: two columns both mean "{repeated[0]}". Remove or rename one.')
     for line, cells in (below := [row for row in rows if row.line > header.line]):
@@ -92,6 +93,18 @@ def read_records(path: Path, required: Collection[str], aliases: Mapping[str, st
         Record(f"{path}:{line}", {name: cell for name, cell in zip(columns, cells, strict=False) if name})
         for line, cells in body
     ]
+
+
+def _without_codes(columns: list[str], rows: list[Row]) -> list[str]:
+    """Where two columns mean the same, and one has names for the other's numbers, the numbers are left unread."""
+
+    def has_words(place: int) -> bool:
+        return any(character.isalpha() for row in rows for character in "".join(row.cells[place : place + 1]))
+
+    counts = Counter(columns)
+    in_words = {place: has_words(place) for place, name in enumerate(columns) if name and counts[name] > 1}
+    named = {columns[place] for place, is_in_words in in_words.items() if is_in_words}
+    return ["" if name in named and not in_words[place] else name for place, name in enumerate(columns)]
 
 
 def column_name(header: str) -> str:

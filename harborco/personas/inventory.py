@@ -16,7 +16,11 @@ MAX_ITEMS = 500
 _ALIASES = {
     **dict.fromkeys(("no", "nr", "id", "item_no", "item_number"), "number"),
     **dict.fromkeys(("statement", "wording", "question", "item_text"), "text"),
-    **dict.fromkeys(("trait", "scale", "factor", "dimension"), "domain"),
+    **{
+        spelling.format(word): "domain"
+        for word in ("domain", "trait", "scale", "factor", "dimension", "ocean", "big_five", "big5")
+        for spelling in ("{}", "{}_name", "{}_label", "label_{}")
+    },
     **dict.fromkeys(("subscale",), "facet"),
     **dict.fromkeys(("reversed", "reverse_keyed", "reverse_scored", "reverse_coded", "reverse_key"), "reverse"),
     **dict.fromkeys(("keyed", "keying", "direction", "sign"), "key"),
@@ -39,6 +43,19 @@ _KEY_ADVICE = {
 }
 # Inventories print their statements without the opening words. These first words give the opening away.
 _STEMS = {"I see myself as someone who": {"is", "has", "tends"}, "I": {"am", "have", "feel", "don't", "love"}}
+_SUBJECTS = frozenset(
+    {"i", "my", "you", "your", "it", "there", "the", "a", "an", "most", "many", "some", "other", "others", "people"}
+    | {"everyone", "nobody", "things", "life", "when", "if"}
+)
+"""A statement that opens with one of these is a whole sentence."""
+# Goldberg's names for the Big Five. As facets, in the IPIP-NEO, Intellect and Imagination keep their own names.
+_OTHER_DOMAINS = {
+    "surgency": "extraversion",
+    **dict.fromkeys(
+        ("intellect", "imagination", "intellect_imagination", "intellect_or_imagination"), "open_mindedness"
+    ),
+}
+_OPPOSITE_DOMAINS = dict.fromkeys(("emotional_stability", "stability"), "negative_emotionality")
 
 
 class Inventory(Schema):
@@ -67,7 +84,13 @@ def _read_items(path: Path) -> tuple[Item, ...]:
         raise InputError(f"{path}: an inventory has 1 to {MAX_ITEMS} statements, and this has {len(records):,}")
     columns = zip(_numbers(records), _statements(records), _traits(records), _reversals(records), strict=True)
     items = [
-        Item(number=number, statement=statement, domain=domain, facet=facet, reverse=reverse)
+        Item(
+            number=number,
+            statement=statement,
+            domain=_OPPOSITE_DOMAINS.get(domain, domain),
+            facet=facet,
+            reverse=reverse != (domain in _OPPOSITE_DOMAINS),
+        )
         for number, statement, (domain, facet), reverse in columns
     ]
     return tuple(sorted(items, key=lambda item: item.number))
@@ -109,16 +132,25 @@ def _statements(records: Sequence[Record]) -> list[str]:
         if not any(map(str.isalpha, text)):
             raise InputError(f'{record.place}: "{record.fields[column]}" is no statement. {advice}')
     openings = [text.replace("’", "'").casefold().split()[0] for text in texts]
-    usual = next((stem for stem, words in _STEMS.items() if words.intersection(openings)), "")
+    usual = _usual_stem(texts, openings)
     stems = [
-        fields.get("stem", "" if opening.partition("'")[0] in {"i", "my"} else usual).rstrip(". …")
+        fields.get("stem", "" if opening.partition("'")[0] in _SUBJECTS else usual).rstrip(". …")
         for (_, fields), opening in zip(records, openings, strict=True)
     ]
     return [f"{stem} {text[0].lower()}{text[1:]}" if stem else text for stem, text in zip(stems, texts, strict=True)]
 
 
+def _usual_stem(texts: Sequence[str], openings: Sequence[str]) -> str:
+    words = {word for text in texts for word in re.findall("[a-z]+", text.casefold())}
+    speaks_to_reader = "are" in openings or (words & {"your", "yourself"} and not words & {"i", "am", "my", "myself"})
+    if speaks_to_reader and not {"is", "has", "tends"} & {*openings}:
+        return "You"
+    return next((stem for stem, first_words in _STEMS.items() if first_words.intersection(openings)), "")
+
+
 def _traits(records: Sequence[Record]) -> list[tuple[str, str]]:
     domains = [trait_key(cell) for cell in _cells(records, "domain", "Name the trait that this item measures.")]
+    domains = [_OTHER_DOMAINS.get(domain, domain) for domain in domains]
     owners = {domain: domain for domain in domains}
     traits = []
     for (place, fields), domain in zip(records, domains, strict=True):
@@ -127,7 +159,7 @@ def _traits(records: Sequence[Record]) -> list[tuple[str, str]]:
             raise InputError(f'{place}: "{fields["domain"]}" is no domain. Name the trait that this item measures.')
         if facet and owners.setdefault(facet, domain) != domain:
             raise InputError(f'{place}: "{facet}" is under both {owners[facet]} and {domain}. Rename one of them.')
-        traits.append((domain, "" if facet == domain else facet))
+        traits.append((domain, "" if facet == trait_key(fields["domain"]) else facet))
     return traits
 
 

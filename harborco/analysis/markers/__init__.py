@@ -1,7 +1,7 @@
 """Linguistic markers of texts: the share of words in each category of a lexicon, and valence."""
 
 from collections.abc import Iterable, Iterator
-from math import nan
+from math import nan, sqrt
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,8 @@ from harborco.analysis.markers.lexicon import Lexicon, straighten
 __all__ = ["Lexicon", "count_markers", "load_lexicon", "valence"]
 
 BATCH_CHARACTERS = 8_000_000
+VALENCE_WORDS = 500
+"""VADER's time grows with the square of a text's length, so a longer text is scored in pieces."""
 
 
 def count_markers(texts: Iterable[str], lexicon: Lexicon | None = None) -> pd.DataFrame:
@@ -47,4 +49,17 @@ def valence(texts: Iterable[str]) -> list[float]:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     vader = SentimentIntensityAnalyzer()
-    return [vader.polarity_scores(straighten(text))["compound"] if text.strip() else nan for text in texts]
+
+    def compound(text: str) -> float:
+        words = straighten(text).split()
+        pieces = (" ".join(words[start : start + VALENCE_WORDS]) for start in range(0, len(words), VALENCE_WORDS))
+        scores = [vader.polarity_scores(piece)["compound"] for piece in pieces]
+        return _joined(scores) if len(scores) > 1 else next(iter(scores), nan)
+
+    return list(map(compound, texts))
+
+
+def _joined(scores: list[float]) -> float:
+    """A compound score is a sum that was squeezed into -1 to 1. This undoes that, adds the sums, and squeezes them."""
+    total = sum(score / sqrt(max(1 - score**2, 1e-5)) for score in scores)
+    return round(total / sqrt(total**2 + 1), 4)

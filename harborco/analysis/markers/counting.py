@@ -23,6 +23,7 @@ class WordCounter:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self._rows = {entry: row for row, entry in enumerate(lexicon.entries, start=2)}
+        self._contexts = {self._rows[entry]: words for entry, words in lexicon.contexts.items()}
         columns = {name: column for column, name in enumerate(lexicon.categories, start=1)}
         # A row for each entry, after those of breaks and unlisted words. The first column counts words.
         self._table = np.zeros((len(self._rows) + 2, len(columns) + 1), dtype=np.int32)
@@ -75,7 +76,7 @@ class WordCounter:
         starts, end = np.flatnonzero(lengths), 0
         for start, length, row in zip(starts.tolist(), lengths[starts].tolist(), phrases[starts].tolist(), strict=True):
             if start >= end:
-                rows[start : (end := start + length)] = row
+                rows[start + self._contexts.get(row, 0) : (end := start + length)] = row
 
     def _phrases(self, types: Integers) -> tuple[Integers, Integers]:
         """At each position, the length and row of the longest phrase that starts there. All grow a word at a time."""

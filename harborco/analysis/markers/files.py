@@ -44,11 +44,17 @@ def load_lexicon(path: Path | None = None) -> Lexicon:
         return _our_lexicon()
     own_names, listings = _read_dic(path) if path.suffix.lower() in (".dic", ".txt") else _read_dicx(path)
     names = _our_names(own_names)
-    entries, skipped = _entries((term, [name for own in owns for name in names[own]]) for term, owns in listings)
+    split = [(*_split_context(term), [name for own in owns for name in names[own]]) for term, owns in listings]
+    entries, skipped = _entries((f"{context} {rest}", categories) for context, rest, categories in split)
+    contexts = {
+        entry: len(parse_entry(context) or ())
+        for context, rest, _ in split
+        if context and (entry := parse_entry(f"{context} {rest}"))
+    }
     if not any(entries.values()):
         raise InputError(f"{path}: no word in this dictionary has a category")
     categories = [name for each in names.values() for name in each]
-    return Lexicon(f"the user's dictionary {path.name}", categories, entries, skipped)
+    return Lexicon(f"the user's dictionary {path.name}", categories, entries, skipped, contexts)
 
 
 @cache
@@ -96,12 +102,32 @@ def _read_dic(path: Path) -> tuple[list[str], list[Listing]]:
         raise InputError(f"{path}: a .dic file lists its numbered categories between two lines that hold only %")
     names: dict[int, str] = {}
     for place, line in lines[marks[0] + 1 : marks[1]]:
+        if re.fullmatch(r"[^\W\d]\w*\s*\([^()]*\)", line):  # a heading over other categories, without words of its own
+            continue
         if not (found := re.match(r"([0-9]{1,9})\s+(\w[^\t(]*)", line)):
             raise InputError(f'{place}: expected a category\'s number and name, not "{line:.60}"')
         if int(found[1]) in names:
             raise InputError(f"{place}: the category number {found[1]} is used twice")
         names[int(found[1])] = column_name(found[2])
-    return list(names.values()), [_dic_listing(place, line, names) for place, line in lines[marks[1] + 1 :]]
+    listings = [_dic_listing(place, line, names) for place, line in lines[marks[1] + 1 :]]
+    return list(names.values()), list(_with_contexts_spelt_out(listings, names))
+
+
+def _with_contexts_spelt_out(listings: Sequence[Listing], names: dict[int, str]) -> Iterator[Listing]:
+    """`(53) like*` stands for `(WORD) like*`, with each word of category 53."""
+    for term, categories in listings:
+        context, rest = _split_context(term)
+        if context.isdecimal():
+            words = (word for word, owns in listings if names.get(int(context)) in owns and "(" not in word)
+            yield from ((f"({word}) {rest}", categories) for word in words)
+        else:
+            yield term, categories
+
+
+def _split_context(term: str) -> tuple[str, str]:
+    """In `(we) like*`, the words in brackets must come first, and are not counted."""
+    found = re.fullmatch(r"\(([^()]{1,100})\)\s*(\w.*)", term)
+    return (found[1], found[2]) if found else ("", term)
 
 
 def _dic_listing(place: str, line: str, names: dict[int, str]) -> Listing:

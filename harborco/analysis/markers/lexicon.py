@@ -36,7 +36,12 @@ class Lexicon:
     """Each word counts for one entry: the longest phrase, else the word itself, else the longest wildcard."""
 
     def __init__(
-        self, description: str, categories: Sequence[str], entries: Mapping[Entry, Iterable[str]], skipped: int = 0
+        self,
+        description: str,
+        categories: Sequence[str],
+        entries: Mapping[Entry, Iterable[str]],
+        skipped: int = 0,
+        contexts: Mapping[Entry, int] = {},
     ) -> None:
         self.description = description
         """What it is, for a note or a methods paragraph."""
@@ -44,6 +49,8 @@ class Lexicon:
         self.entries = {entry: frozenset(names) for entry, names in entries.items()}
         self.skipped = skipped
         """How many of the file's entries are not words or phrases."""
+        self.contexts = contexts
+        """For some phrases, how many of the first words are only a condition for counting the rest."""
         self.openings = {entry[:size] for entry in entries for size in range(1, len(entry))}
         """The beginnings of phrases."""
         self._patterns = {pattern for entry in entries for pattern in entry}

@@ -67,6 +67,7 @@ class _Sheet:
     def document(self) -> Document:
         issues = self._issues(self._options(self._score_lines()))
         parties = self._parties(issues)
+        self._check_for_totals(issues)
         data = {
             "title": self._single("title") or self.layout.title,
             "story": self._single("story"),
@@ -202,6 +203,30 @@ class _Sheet:
                 codes = ", ".join(f"{key}{option.number}" for option in own)
                 self._fault(odd.line.labels[0], f"the options {codes} should count from 1, without gaps or repeats")
         return issues
+
+    def _check_for_totals(self, issues: dict[str, list[_Option]]) -> None:
+        """Whatever its label, a row or column whose numbers follow from the others' may be no option or party."""
+        if "id" in self.settings or self.faults:  # a sheet with ids is one of ours
+            return
+        blocks = [np.array([[cell.value for cell in each.line.values] for each in own]) for own in issues.values()]
+        all_end_in_sums = len(blocks) > 1 and all(np.allclose(rows[-1], rows[:-1].sum(axis=0)) for rows in blocks)
+        so_far: list[_Option] = []
+        for rows, (*others, last) in zip(blocks, issues.values(), strict=True):
+            so_far += others
+            is_new = len(others) > 1 and not (rows[:-1] == rows[-1]).all(axis=1).any()
+            if is_new and not last.key and (all_end_in_sums or _adds_up(last.line, so_far)):
+                cause = "this row follows from those above it. Remove it if it is a total, or else give options codes."
+                self._fault(last.line.labels[-1], f'"{last.text}": {cause}')
+            else:
+                so_far.append(last)
+        scores = np.vstack(blocks)
+        for column, header in enumerate(self.layout.header.values if scores.shape[1] > 2 else ()):
+            own, rest = scores[:, column], np.delete(scores, column, axis=1)
+            if rest.any(axis=0).sum() > 1 and np.allclose(own, rest.sum(axis=1)):
+                cause = (
+                    'this column follows from the others. Remove it if it is a total, or else add a row "ID" of ids.'
+                )
+                self._fault(header, f'"{header.text}": {cause}')
 
     def _issue(self, key: str, options: list[_Option]) -> dict[str, Any]:
         self.places["issues", key] = place(self.path, options[0].line.labels[0])

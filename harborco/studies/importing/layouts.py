@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from harborco.errors import InputError
 from harborco.files.document import Document, Schema
@@ -72,8 +72,18 @@ class Log:
 class _Round(_Logged):
     agent: Text
     prompt: Text = ""
-    full_answer: Text
+    full_answer: Text | None = None
     public_answer: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_text(self) -> "_Round":
+        if self.full_answer is None and self.public_answer is None:
+            raise InputError('a turn needs a "full_answer" or a "public_answer"')
+        return self
+
+    def turn(self) -> LoggedTurn:
+        attempts = [] if self.full_answer is None else [Exchange(self.prompt, self.full_answer)]
+        return LoggedTurn(self.agent, self.public_answer, attempts)
 
 
 class _History(_Logged):
@@ -161,17 +171,30 @@ def _parse(folder: LogFolder, file: str, schema: type[LoggedT]) -> LoggedT:
 
 
 def _new_layout(file: str, history: _History) -> Log:
-    slots = history.slot_assignment
-    turns = [
-        LoggedTurn(each.agent, each.public_answer, [Exchange(each.prompt, each.full_answer)]) for each in history.rounds
-    ]
+    turns = [each.turn() for each in history.rounds]
+    slots = _played_slots(history.slot_assignment, turns)
     # After the last slot, whatever the proposer says is an attempt at the final proposal.
     slots_end, final_start = _end_of_slots(turns, slots), len(turns)
     while final_start > slots_end and same_name(turns[final_start - 1].speaker, turns[0].speaker):
         final_start -= 1
     if finals := turns[final_start:]:
-        turns[final_start:] = [finals[-1]._replace(attempts=[each.attempts[0] for each in finals])]
+        turns[final_start:] = [finals[-1]._replace(attempts=[attempt for each in finals for attempt in each.attempts])]
     return Log(file, turns, slots, bool(finals), history.agents)
+
+
+def _played_slots(slots: list[str], turns: Sequence[LoggedTurn]) -> list[str]:
+    """The testbed rounds its slots up to a multiple of the players, and may play fewer than it has listed.
+
+    What shows it is that the proposer, who opened, speaks last in another party's slot.
+    """
+    if len(turns) == len(slots) > 2 and all(map(same_name, [turn.speaker for turn in turns], slots)):
+        return slots[1:-1] if same_name(slots[0], slots[-1]) else slots  # some logs list the opening and the final too
+    played = len(turns) - 2
+    if not 0 <= played < len(slots) or not same_name(turns[-1].speaker, turns[0].speaker):
+        return slots
+    is_out_of_turn = not same_name(turns[-1].speaker, slots[played])
+    followed = all(same_name(turn.speaker, slot) for turn, slot in zip(turns[1:-1], slots, strict=False))
+    return slots[:played] if is_out_of_turn and followed else slots
 
 
 def _end_of_slots(turns: Sequence[LoggedTurn], slots: Sequence[str]) -> int:

@@ -31,7 +31,7 @@ class FolderSetups:
     def __init__(self, folder: LogFolder, game: Game, names: Names, model: str, note: Callable[[str], None]) -> None:
         self._folder, self._names, self._model = folder, names, model
         self._players, score_files = self._listed_players()
-        self._game = self._with_roles(self._with_scores(game, score_files))
+        self._game = self._with_roles(self._with_scores(self._with_listed_parties(game), score_files))
         self._seatings: dict[object, Seating] = {}
         if changes := _changes(game, self._game):
             note(f"{folder.place}: the files beside the logs replace the game's {changes}.")
@@ -43,6 +43,8 @@ class FolderSetups:
         rounds = math.ceil(slots / len(game.parties))
         players = [player.model_copy(update={"initial_prompt": ""}) for player in log.players]
         if (key := (log.names, rounds, *players)) not in self._seatings:
+            if unlisted := [party for party in self._names.match(log.names).values() if party not in game.parties]:
+                raise InputError(f'"{unlisted[0]}" speaks, but config.txt does not list it')
             seats = self._seats(self._players | self._by_party(players))
             planned = PlannedSetup("negotiation", NegotiationSetup(game=game, seats=seats, rounds=rounds))
             self._seatings[key] = Seating(planned, game, seats, self._names.match(log.names))
@@ -74,6 +76,22 @@ class FolderSetups:
     def _by_party(self, players: Sequence[Player]) -> dict[str, Player]:
         parties = self._names.match(player.agent for player in players)
         return {parties[player.agent]: player for player in players}
+
+    def _with_listed_parties(self, game: Game) -> Game:
+        """config.txt lists who played, and that can be fewer than the game has. As many as before may be outvoted."""
+        absent = game.parties.keys() - self._players.keys()
+        if (
+            not absent
+            or len(self._players) < 2
+            or game.rules.proposer in absent
+            or "config.txt" not in self._folder.files
+        ):
+            return game
+        data = game.model_dump()
+        data["parties"] = {key: party for key, party in data["parties"].items() if key not in absent}
+        data["rules"]["veto"] = [party for party in game.rules.veto if party not in absent]
+        data["rules"]["quorum"] = game.rules.quorum and max(2, game.rules.quorum - len(absent))
+        return Game.model_validate(data)
 
     def _with_scores(self, game: Game, files: Mapping[str, str]) -> Game:
         parties: dict[str, Any] = {}
@@ -110,8 +128,10 @@ class FolderSetups:
 def _changes(named: Game, played: Game) -> str:
     changes = [
         f"{part} of {party}"
-        for party in named.parties
+        for party in played.parties
         for part in ("scores", "threshold")
         if getattr(named.parties[party], part) != getattr(played.parties[party], part)
     ]
+    if absent := [party for party in named.parties if party not in played.parties]:
+        changes.append(f"parties ({', '.join(absent)} did not play)")
     return ", ".join([*changes, *(["proposer and veto holders"] if named.rules != played.rules else [])])
