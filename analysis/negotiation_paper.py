@@ -144,7 +144,7 @@ def main() -> None:
         "as well as the model."
     )
     if arguments.csv:
-        export(lambda: both, arguments.csv, False)
+        export(iter([both]), arguments.csv, False)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,7 @@
 
 Harborco plays `base` games with default settings, and is timed from the start of the run to its last answer. The peer
 is far slower, so it gets a sample of the same prompts, spread over the talks, and writes as many tokens as Harborco's
-model did for each. Neither side's time includes the download or the loading of weights. A finished run in `--out` is
-measured as it is.
+model did for each. Neither side's time includes the download or the loading of weights.
 """
 
 import argparse
@@ -18,15 +17,17 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import harborco
 
-CALLS = "SELECT trial, turn, attempt, time, input_tokens, cached_tokens, output_tokens FROM calls ORDER BY turn, trial"
+CALLS = """SELECT trial, turn, attempt, time, input_tokens, cached_tokens, output_tokens FROM calls WHERE time > ?
+    ORDER BY turn, trial"""
 
 
 def ours(options):
     study = {"game": "base", "agent": f"local:{options.model}", "repeats": options.games}
-    stored = harborco.run(study, options.out).stored
-    calls = list(stored.query(CALLS))
+    stored = (harborco.load(options.out) if options.played else harborco.run(study, options.out)).stored
+    started = datetime.fromisoformat(stored.invocations[-1]["started"]).timestamp()
+    calls = list(stored.query(CALLS, started))
     *_, times, read, cached, written = zip(*calls, strict=True)
-    seconds = max(times) - datetime.fromisoformat(stored.invocations[0]["started"]).timestamp()
+    seconds = max(times) - started
     print(f"Harborco, {stored.call_groups()[0].model}: {3600 * len(calls) / seconds:.1f} calls an hour")
     print(
         f"  {len(calls)} calls of {fmean(read):.0f} tokens ({fmean(cached):.0f} reused), {fmean(written):.0f} written"
@@ -58,6 +59,7 @@ def peer(options, stored, calls):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--out", required=True, help="the run folder")
+    parser.add_argument("--played", action="store_true", help="measure the run's last invocation, and play nothing")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM3-3B")
     parser.add_argument("--games", type=int, default=2)
     parser.add_argument("--sample", type=int, default=2, help="how many of the calls the peer makes")

@@ -11,9 +11,9 @@ from harborco.analysis.kinds import main_kinds
 from harborco.analysis.labels import FLAGS
 from harborco.analysis.statistics import proportion_interval
 from harborco.errors import InputError
-from harborco.judging.questions import FOLDER, Question
+from harborco.judging.questions import Question
 from harborco.llm.messages import Model
-from harborco.store.layout import DATABASE
+from harborco.store.layout import judged_in
 from harborco.store.reader import StoredRun
 
 KIND = "judging"
@@ -63,9 +63,9 @@ def turns(run: StoredRun) -> pd.DataFrame:
 def judged_runs(run: StoredRun) -> dict[str, StoredRun]:
     """The runs that hold this run's labels, by name."""
     found = {}
-    for database in sorted(run.folder.glob(f"{FOLDER}/*/{DATABASE}")):
+    for folder in judged_in(run.folder):
         with suppress(InputError):  # a judge that was refused before its first call has left no study
-            found[database.parent.name] = StoredRun(database.parent)
+            found[folder.name] = StoredRun(folder)
     return {name: judged for name, judged in found.items() if judged.trials}
 
 

@@ -1,5 +1,6 @@
 """A run's frames, whatever kinds of trial it holds."""
 
+from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,16 @@ def frame_of(run: StoredRun, table: str, kind: str | None, acceptance: Acceptanc
         return made
 
     return stack("kind", {each: frame(each) for each in ([kind] if kind else main_kinds(run))})
+
+
+def frame_in_pieces(run: StoredRun, table: str, kind: str | None, acceptance: Acceptance) -> Iterator["pd.DataFrame"]:
+    """The rows of `frame_of`, for writing to a file. Only a run's negotiation turns are too many to hold at once."""
+    if table == "turns" and run.kinds == ["negotiation"] and kind in (None, "negotiation"):
+        from harborco.analysis.negotiation.tables import ScoredRun
+
+        yield from ScoredRun(run, acceptance).turns_in_pieces()
+    else:
+        yield frame_of(run, table, kind, acceptance)
 
 
 def main_kinds(run: StoredRun) -> list[str]:

@@ -27,6 +27,7 @@ def fork(
     batch: bool = False,
     progress: bool = True,
     watch: bool = False,
+    supersede: bool = False,
     **changes: Any,
 ) -> Run:
     """Keep each complete transcript of a run up to turn `at`, and play on from there. Calling it again resumes.
@@ -34,7 +35,7 @@ def fork(
     `changes` are keys of a study, as in `seats={"proposer": "rule:bayesian"}`, `temperature=0` or `base_url=...`.
     """
     plan = make_fork_plan(source, out, at, changes)
-    return execute(plan, out, RunOptions(concurrency, jobs, budget, batch, watch), progress)
+    return execute(plan, out, RunOptions(concurrency, jobs, budget, batch, watch, supersede), progress)
 
 
 def dry_fork(
@@ -46,12 +47,14 @@ def dry_fork(
     **changes: Any,
 ) -> "Estimate":
     """The cells, trials, calls, tokens and dollars that `fork` would still need."""
-    return estimate_plan(make_fork_plan(source, out, at, changes), out, batch)
+    return estimate_plan(make_fork_plan(source, out, at, changes, to_play=False), out, batch)
 
 
-def make_fork_plan(source: Run | str | Path, out: str | Path | None, at: int | str, changes: Mapping[str, Any]) -> Plan:
+def make_fork_plan(
+    source: Run | str | Path, out: str | Path | None, at: int | str, changes: Mapping[str, Any], to_play: bool = True
+) -> Plan:
     stored = StoredRun(source.stored.folder if isinstance(source, Run) else Path(source).expanduser())
-    plan = plan_fork(stored, at, changes)
+    plan = plan_fork(stored, at, changes, to_play)
     if (folder := folder_for(plan, out)).exists() and folder.samefile(stored.folder):
         raise InputError(f"{folder} is the run that is being forked. Give --out another folder.")
     return plan

@@ -12,7 +12,8 @@ from harborco.api.running import execute, make_plan
 from harborco.errors import InputError, unknown
 from harborco.games.game import Game
 from harborco.judging.kind import JudgingSetup, Passage
-from harborco.judging.questions import FOLDER, LEAKS, question_from
+from harborco.judging.questions import LEAKS, question_from
+from harborco.store.layout import JUDGED
 from harborco.store.reader import StoredTrial
 from harborco.studies.plan import Cell, Plan, PlannedSetup
 from harborco.studies.runner import DEFAULT_CONCURRENCY, RunOptions
@@ -36,6 +37,7 @@ def judge(
     concurrency: int = DEFAULT_CONCURRENCY,
     budget: float | None = None,
     batch: bool = False,
+    supersede: bool = False,
     progress: bool = True,
     **settings: Any,
 ) -> Run:
@@ -45,7 +47,7 @@ def judge(
     `scratchpad`. `sample` takes that many trials of each cell. `settings` are the judge's, as in `agent=...`.
     """
     plan, folder = plan_judging(run, question, labels, part, name, sample, settings)
-    return execute(plan, folder, RunOptions(concurrency, budget=budget, batch=batch), progress)
+    return execute(plan, folder, RunOptions(concurrency, budget=budget, batch=batch, supersede=supersede), progress)
 
 
 def labels(run: Run | PathLike) -> "pd.DataFrame":
@@ -89,7 +91,7 @@ def plan_judging(
     if not cells:
         raise InputError(f"{run.folder} has no complete trial with {part} text to judge")
     stored = {"name": name, "description": asked.text, "part": part}
-    return Plan(stored, list(cells.values()), pattern.connections), run.folder / FOLDER / name
+    return Plan(stored, list(cells.values()), pattern.connections), run.folder / JUDGED / name
 
 
 def _opened(run: Run | PathLike) -> Run:

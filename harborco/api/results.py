@@ -50,9 +50,7 @@ class Run:
         """Without `kind`, every kind of trial is included, apart from stages that only prepare for a later one."""
         from harborco.analysis.kinds import frame_of
 
-        if table not in get_args(FrameName):
-            raise unknown("table", table, get_args(FrameName))
-        return frame_of(self.stored, table, kind, Options(acceptance).acceptance)
+        return frame_of(self.stored, _checked(table), kind, Options(acceptance).acceptance)
 
     def summary(
         self, acceptance: Acceptance = "default", tests: Tests = "default", dictionary: PathLike | None = None
@@ -65,8 +63,9 @@ class Run:
         acceptance: Acceptance = "default",
         tests: Tests = "default",
         dictionary: PathLike | None = None,
+        public: bool = False,
     ) -> Path:
-        return report(self, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary)
+        return report(self, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary, public=public)
 
     def transcript(self, trial: str | None = None, acceptance: Acceptance = "default") -> Transcript:
         """A trial by the start of its id, or else the first that has been played."""
@@ -83,9 +82,11 @@ class Run:
         force: bool = False,
     ) -> Path:
         """CSV, Parquet or JSON Lines, by the extension of `to`."""
+        from harborco.analysis.kinds import frame_in_pieces
         from harborco.reports.export import export
 
-        return export(lambda: self.frame(table, kind, acceptance), Path(to).expanduser(), force)
+        pieces = frame_in_pieces(self.stored, _checked(table), kind, Options(acceptance).acceptance)
+        return export(pieces, Path(to).expanduser(), force)
 
     def __repr__(self) -> str:
         statuses = Counter(trial.status for trial in self.stored.trials)
@@ -121,16 +122,25 @@ def report(
     acceptance: Acceptance = "default",
     tests: Tests = "default",
     dictionary: PathLike | None = None,
+    public: bool = False,
 ) -> Path:
     """Write figures, tables and a page, and return the page's path.
 
-    They go to `report` in the run folder, or for several runs to `joint-report` in the first one's.
+    They go to `report` in the run folder, or for several runs to `joint-report` in the first one's. A `public` report
+    holds no transcript, note or prompt, and its folder's name starts with `public-`.
     """
     stored, options = _stored(runs), _options(acceptance, tests, dictionary)
     from harborco.reports.page.report import write_report
 
-    default = stored[0].folder / ("report" if len(stored) == 1 else "joint-report")
-    return write_report(stored, options, Path(out).expanduser() if out else default)
+    name = "report" if len(stored) == 1 else "joint-report"
+    default = stored[0].folder / (f"public-{name}" if public else name)
+    return write_report(stored, options, Path(out).expanduser() if out else default, public)
+
+
+def _checked(table: FrameName) -> FrameName:
+    if table not in get_args(FrameName):
+        raise unknown("table", table, get_args(FrameName))
+    return table
 
 
 def _stored(runs: Sequence[Run | PathLike]) -> list[StoredRun]:

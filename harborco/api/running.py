@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from harborco.studies.plan import Plan
 from harborco.studies.planning import plan_study
 from harborco.studies.runner import DEFAULT_CONCURRENCY, Runner, RunOptions
 from harborco.studies.study import StudySource, load_study
+from harborco.studies.superseding import superseding
 
 if TYPE_CHECKING:
     from harborco.studies.estimate import Estimate
@@ -35,19 +37,23 @@ def run(
     batch: bool = False,
     progress: bool = True,
     watch: bool = False,
+    supersede: bool = False,
     **overrides: Any,
 ) -> Run:
     """Run or resume a study: a built-in name, a file or a mapping.
 
     `overrides` replace the study's keys, as in `agent="openai:MODEL"`, `base_url=...` or `repeats=2`. If the run stops
     early or a trial fails, `run.complete` is false and `run.notes` says why. `watch` prints each turn as it is spoken.
+    A change to the study that would set paid or people's trials aside is an error, unless `supersede` is true.
     """
-    return execute(make_plan(study, overrides), out, RunOptions(concurrency, jobs, budget, batch, watch), progress)
+    return execute(
+        make_plan(study, overrides), out, RunOptions(concurrency, jobs, budget, batch, watch, supersede), progress
+    )
 
 
 def dry_run(study: StudySource, out: str | Path | None = None, *, batch: bool = False, **overrides: Any) -> "Estimate":
     """The cells, trials, calls, tokens and dollars that `run` would still need."""
-    return estimate_plan(make_plan(study, overrides), out, batch)
+    return estimate_plan(make_plan(study, overrides, to_play=False), out, batch)
 
 
 def prompts(study: StudySource, cell: int | str = 1, **overrides: Any) -> "list[Prompt]":
@@ -60,16 +66,17 @@ def prompts(study: StudySource, cell: int | str = 1, **overrides: Any) -> "list[
 def plan_for_prompts(study: StudySource, overrides: Mapping[str, Any]) -> Plan:
     """Prompts are the same for every model, so a study that has none yet gets a stand-in."""
     with suppress(InputError):
-        if (plan := make_plan(study, overrides)).connections:
+        if (plan := make_plan(study, overrides, to_play=False)).connections:
             return plan
-    return make_plan(study, {"agent": "compatible:MODEL", **overrides})
+    return make_plan(study, {"agent": "compatible:MODEL", **overrides}, to_play=False)
 
 
-def make_plan(study: StudySource, overrides: Mapping[str, Any]) -> Plan:
+def make_plan(study: StudySource, overrides: Mapping[str, Any], to_play: bool = True) -> Plan:
+    """A plan that is only to be looked at is made without importing any Python that the study names."""
     given = {key: value for key, value in overrides.items() if value is not None or key not in _OPTIONS}
     if isinstance(agents := given.get("agent"), Sequence) and len(agents) == 1:
         given["agent"] = agents[0]
-    return plan_study(load_study(study, given))
+    return plan_study(load_study(study, given), to_play=to_play)
 
 
 def folder_for(plan: Plan, out: str | Path | None) -> Path:
@@ -103,10 +110,9 @@ def estimate_plan(plan: Plan, out: str | Path | None, batch: bool) -> "Estimate"
 
     if (stored := _stored(folder_for(plan, out))) is None:
         return estimate(plan, (), batch)
-    if len(plan.stages) > 1 and plan.replan:
-        plan = plan.replan(stored)
     so_far = FolderSoFar(stored.folder)
-    return estimate(plan, so_far.settled(), batch, so_far.answered())
+    found = estimate(plan.after(stored), so_far.settled(), batch, so_far.answered())
+    return replace(found, notes=[*found.notes, *filter(None, [superseding(plan, stored.folder)])])
 
 
 def _stored(folder: Path) -> StoredRun | None:

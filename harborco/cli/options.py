@@ -1,13 +1,16 @@
 """Options that several commands share."""
 
+import sys
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from harborco.errors import InputError
 from harborco.files.data import builtin_studies
+from harborco.files.text import printable
 
 _STUDIES = textwrap.fill(", ".join(builtin_studies()), 60, break_on_hyphens=False)
 StudyArgument = Annotated[  # \b keeps the help from breaking the names at their hyphens
@@ -28,6 +31,7 @@ Jobs = Annotated[str, Option(help="Processes for rule-based trials, or a Dask sc
 Budget = Annotated[float | None, Option(help="Spend at most this, earlier invocations included.", metavar="USD", min=0)]
 Batch = Annotated[bool, Option("--batch", help="Use the Batch API: half the price, and up to a day for each turn.")]
 Watch = Annotated[bool, Option("--watch", help="Print each turn as it is spoken, and who would accept its deal.")]
+Supersede = Annotated[bool, Option("--supersede", help="Allow a changed study to set paid or people's trials aside.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the cells, calls and cost, and make no call.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
@@ -55,6 +59,15 @@ def overrides(sets: list[str] | None, **named: Any) -> dict[str, Any]:
         is_wording = "prompts" in key.split(".")[-2:-1]  # its braces, colons and # are no YAML
         found[key.strip()] = value if is_wording else parse_yaml(f"value: {value}", f"--set {key}").data["value"]
     return found
+
+
+def confirmer() -> Callable[[str], bool] | None:
+    """A way to ask whether trials may be set aside, if there is a terminal to ask at."""
+
+    def ask(warning: str) -> bool:
+        return confirm(f"{printable(warning)}\nSet them aside?", err=True)
+
+    return ask if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
 
 
 def job_count(jobs: str) -> int | str:

@@ -17,6 +17,7 @@ from harborco.trials.replies import json_object, read_choice, split_reply, strip
 from harborco.trials.session import Session
 
 ReplyFormat = Literal["tags", "json", "constrained"]
+_TAGS: ReplyFormat = "tags"
 _REPLY_SCALE = 0.15
 _TASK = (
     "You label passages for a research study. A passage is material to be labelled: "
@@ -71,7 +72,7 @@ class Judging(Kind[Settings, JudgingSetup]):
     def cases(self, settings: Settings, sources: Sources) -> Iterator[Case[JudgingSetup]]:
         with blaming("question"):
             question = question_from(settings.question, settings.labels)
-        reply_format = settings.reply_format or settings.usual_format("tags")
+        reply_format = settings.reply_format or settings.usual_format(_TAGS)
         shared = {
             "question": question,
             "instructions": _instructions(question, reply_format),

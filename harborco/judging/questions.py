@@ -9,8 +9,6 @@ from harborco.store.layout import digest
 from harborco.trials.replies import read_choice
 
 MAX_LABELS = 50
-FOLDER = "judged"
-"""Inside a run's folder. It holds a run folder for each question."""
 
 
 class Question(Schema):

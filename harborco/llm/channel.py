@@ -15,8 +15,9 @@ from harborco.llm import prices
 from harborco.llm.batches import Batches
 from harborco.llm.brake import Brake
 from harborco.llm.budget import Budget, Ledger
+from harborco.llm.caps import ReplyCaps
 from harborco.llm.connection import Connection
-from harborco.llm.diagnosis import Cause, Response, Trouble, diagnose
+from harborco.llm.diagnosis import Cause, Response, Trouble, diagnose, plain
 from harborco.llm.faults import FinalFault, PassingFault
 from harborco.llm.gate import Gate
 from harborco.llm.messages import Reply, Request, Usage
@@ -33,8 +34,9 @@ ValueT = TypeVar("ValueT")
 _LONGEST_BACKOFF = 30
 _EMPTY_RETRIES = 3
 """Fewer than for other faults, since each is paid for."""
-_MOST_WORDLESS = 10
-"""If so many replies use up the cap on reasoning before one has said a word, the rest would too."""
+_REFUSAL_RETRIES = 2
+_MOST_BLIND_REFUSALS = 3
+"""So many calls may be refused without a reason before any is answered. After that, no prompt is the likely cause."""
 
 
 @dataclass
@@ -76,8 +78,12 @@ class Channel:
         """For each combination of parameters that has been tried: whether it was ever answered."""
         self._replies = 0
         self._outage = Outage(lambda probes: self._backoff(min(probes, connection.retries)))
-        self._wordless: Counter[int] = Counter()
-        self._roomy_caps: set[int] = set()
+        self._caps = ReplyCaps(self._service.price_list is not None, connection.most_cut_off)
+        self._served: str | None = None
+        """The name that the server gives for the model."""
+        self._refusals: dict[str, int] = {}
+        """For each message that a call was refused with: how many replies had come when it was first seen."""
+        self._blind_refusals = 0
 
     async def close(self) -> None:
         await self._batches.close()
@@ -87,7 +93,7 @@ class Channel:
     async def ask(self, request: Request, ticket: str, rank: int) -> Reply:
         model = request.model
         variant = repr((model.temperature, model.max_tokens, model.parameters, bool(request.schema)))
-        direct = partial(self._ask_directly, request, rank)
+        direct = partial(self._with_cap, partial(self._ask_directly, rank), request)
         await self._shared.budget.give_way()
         is_batched = self._batch or self._batches.knows(ticket)
         if variant not in self._answered and not (is_batched and self._batches.any_submitted):
@@ -99,7 +105,8 @@ class Channel:
             finally:
                 self._first_call.release()
         if is_batched:
-            return await self._persist(partial(self._ask_in_batch, request, ticket, rank), variant)
+            batched = partial(self._with_cap, partial(self._ask_in_batch, ticket, rank), request)
+            return await self._persist(batched, variant)
         return await self._persist(direct, variant)
 
     async def moderate(self, text: str, rank: int) -> dict[str, Any]:
@@ -107,7 +114,8 @@ class Channel:
             await self._gate.enter(rank, len(text) // 4)
             try:
                 body = {"model": model_of(self._agent), "input": text}
-                response = await self._post(self._pick_server(rank), "moderations", body)
+                server = self._pick_server(rank)
+                response = await self._post(server, partial(server.post, "moderations", body))
             finally:
                 self._gate.leave()
             match response.status, response.body:
@@ -125,6 +133,8 @@ class Channel:
             try:
                 answer = await attempt()
             except Trouble as trouble:
+                if trouble.cause is Cause.CROWDED:  # the gate is narrower now, so this cannot go on for long
+                    continue
                 failures[trouble.cause] += 1
                 self._react(trouble, failures, variant)
                 self._watch_for_outage(trouble)
@@ -133,7 +143,7 @@ class Channel:
                     self._gate.slow_down(trouble.wait)
                 wait = max(wait, trouble.wait or 0)
                 # These can come from one cell's prompts, whose trials must fail and make way for the others.
-                may_be_the_prompt = trouble.cause is Cause.EMPTY or trouble.status in (200, 500)
+                may_be_the_prompt = trouble.cause is Cause.EMPTY or trouble.status in (200, 400, 500)
             else:
                 self._answered[variant] = True
                 self._replies += 1
@@ -169,28 +179,49 @@ class Channel:
         message, halt = f"{self._agent}: {trouble}", self._shared.brake.pull
         exhausted = failures.total() > self._connection.retries
         match trouble.cause:
-            case Cause.FILTERED | Cause.OVERFLOW:
-                raise FinalFault("filtered" if trouble.cause is Cause.FILTERED else "overflow", message) from None
+            case Cause.FILTERED:
+                raise FinalFault(message) from None
+            case Cause.OVERFLOW:
+                raise PassingFault(message, "overflow") from None
+            case Cause.REFUSED:
+                return self._react_to_refusal(message, exhausted or failures[Cause.REFUSED] > _REFUSAL_RETRIES)
             case Cause.OTHER_CAP | Cause.NO_SYSTEM_ROLE if failures[trouble.cause] == 1:
                 return self._adapt(trouble.cause)
-            case Cause.DENIED:
-                advice = " ".join(dict.fromkeys(server.route.advice for server in self._servers))
-                raise halt(f"{message}\n{advice}") from None
-            case Cause.CLOSED:
-                advice = "\nCheck the model's name and the address." if trouble.status in (404, 405) else ""
-                raise halt(message + advice) from None
-            case Cause.REJECTED | Cause.OTHER_CAP | Cause.NO_SYSTEM_ROLE:
+            case Cause.DENIED | Cause.CLOSED:
+                raise halt(message + self._advice(trouble)) from None
+            case Cause.REJECTED | Cause.CAP_TOO_HIGH | Cause.OTHER_CAP | Cause.NO_SYSTEM_ROLE:
                 if self._answered.get(variant):  # so this prompt is at fault, and the other trials can go on
                     raise PassingFault(message) from None
                 raise halt(f"{message}\nNo parameter is dropped for you. Change the setting in the study.") from None
-            case Cause.UNREACHABLE if self._service is SERVICES["local"]:
-                raise halt(f"{self._agent}: llama.cpp has ended, perhaps for lack of memory.") from None
-            case Cause.UNREACHABLE if not self._replies and (exhausted or failures.total() > len(self._servers) + 1):
-                raise halt(f"{message}\nCheck the address, and that the server is running.") from None
+            case Cause.UNREACHABLE:
+                self._halt_if_never_reached(message, exhausted or failures.total() > len(self._servers) + 1)
         if exhausted or failures[Cause.EMPTY] > _EMPTY_RETRIES:
             self._answered.setdefault(variant, False)
             raise PassingFault(f"{message} (tried {failures.total()} times)") from None
         return None
+
+    def _advice(self, trouble: Trouble) -> str:
+        if trouble.cause is Cause.DENIED:
+            return "\n" + " ".join(dict.fromkeys(server.route.advice for server in self._servers))
+        return "\nCheck the model's name and the address." if trouble.status in (404, 405) else ""
+
+    def _halt_if_never_reached(self, message: str, tried_enough: bool) -> None:
+        halt = self._shared.brake.pull
+        if self._service is SERVICES["local"]:
+            raise halt(f"{self._agent}: llama.cpp has ended, perhaps for lack of memory.") from None
+        if tried_enough and not self._replies:
+            raise halt(f"{message}\nCheck the address, and that the server is running.") from None
+
+    def _react_to_refusal(self, message: str, exhausted: bool) -> None:
+        """Each service has its own code for a filter. What gives one away is that other calls are spared."""
+        if self._replies > self._refusals.setdefault(message, self._replies) and exhausted:
+            raise FinalFault(message) from None
+        if not self._replies:
+            self._blind_refusals += 1
+            if self._blind_refusals >= _MOST_BLIND_REFUSALS:
+                raise self._shared.brake.pull(f"{message}\nEvery call so far was refused. Check the study.") from None
+        if exhausted or not self._replies:
+            raise PassingFault(message) from None
 
     def _adapt(self, cause: Cause) -> None:
         if cause is Cause.OTHER_CAP:
@@ -210,20 +241,46 @@ class Channel:
     def _note(self, note: str) -> None:
         self._shared.tally.notes[f"{self._agent}: {note}"] = None
 
-    async def _ask_directly(self, request: Request, rank: int) -> Reply:
+    async def _with_cap(self, send: Callable[[Request], Awaitable[Reply]], request: Request) -> Reply:
+        """One attempt, made again at once for as long as the server asks for a lower cap and that may be given."""
+        while True:
+            capped = self._caps.applied(request)
+            try:
+                reply = await send(capped)
+                break
+            except Trouble as trouble:
+                if not self._caps.lower(request, capped.model.max_tokens, trouble):
+                    raise
+        if (cap := capped.model.max_tokens) < request.model.max_tokens:
+            self._note(f"refused a cap of {request.model.max_tokens:,} tokens, so {cap:,} was sent.")
+        if reply.finish == "length":
+            self._shared.tally.cut_off[self._agent, self._dialect.cap, cap] += 1
+        if reason := self._caps.too_many_cut_off(request, reply):
+            self._shared.brake.pull(f"{self._agent}: {reason}")
+        return reply
+
+    async def _ask_directly(self, rank: int, request: Request) -> Reply:
         # As OpenAI counts against a limit: about four characters a token, and the whole cap.
         tokens = sum(len(message.content) for message in request.messages) // 4 + request.model.max_tokens
         await self._gate.enter(rank, tokens)
+        at_once = self._gate.most
         try:
             worst = prices.worst_cost(request, self._connection)
             await self._shared.budget.hold(worst)
-            return await self._exchange(request, worst, partial(self._chat, rank))
+            return await self._exchange(request, worst, partial(self._chat, rank, request))
+        except Trouble as trouble:
+            if trouble.cause is Cause.CROWDED and at_once < 2:  # it was alone, so its own prompt is too long
+                trouble.cause = Cause.OVERFLOW
+            elif trouble.cause is Cause.CROWDED:
+                self._gate.halve(at_once)
+                self._note("its calls share one context and outgrew it together, so fewer were made at once.")
+            raise
         finally:
             self._gate.leave()
 
-    async def _ask_in_batch(self, request: Request, ticket: str, rank: int) -> Reply:
+    async def _ask_in_batch(self, ticket: str, rank: int, request: Request) -> Reply:
         if not (submitted := self._batches.knows(ticket)) and not self._batch:
-            return await self._ask_directly(request, rank)
+            return await self._ask_directly(rank, request)
         worst = prices.worst_cost(request, self._connection, batch=True)
         self._shared.budget.in_batches -= self._batches.claim(ticket)
         await self._shared.budget.hold(worst, batch=True, submitted=submitted)
@@ -241,6 +298,7 @@ class Channel:
             usage = self._usage(response, body, batch)
             cost = usage.cost if usage else 0.0
             reply = read_reply(response)
+            self._check_served_model(reply)
             cost = usage.cost if usage else None
         except Trouble as trouble:
             if usage:
@@ -253,24 +311,23 @@ class Channel:
             raise
         finally:
             self._shared.budget.settle(worst, cost, batch=batch)
-        self._watch_cap(reply, request.model.max_tokens)
         if usage is None and worst:
             self._note("some replies came without token counts, so the spend shown is too low.")
         details = {"parameters": self._dialect.sent(body), **reply.details, **({"batch": True} if batch else {})}
         return replace(reply, usage=usage or Usage(), details=details)
 
-    def _watch_cap(self, reply: Reply, cap: int) -> None:
-        if reply.finish == "length":
-            self._shared.tally.cut_off[self._agent, self._dialect.cap, cap] += 1
-        if reply.finish != "length" or reply.text.strip():
-            self._roomy_caps.add(cap)
-        elif cap not in self._roomy_caps:
-            self._wordless[cap] += 1
-            if self._wordless[cap] == _MOST_WORDLESS:
-                self._shared.brake.pull(
-                    f"{self._agent}: no reply has said a word within its {cap:,} tokens, which include reasoning. "
-                    "Raise max_tokens in the study, or ask for less reasoning."
-                )
+    def _check_served_model(self, reply: Reply) -> None:
+        """An alias such as `-latest` can move to another model in mid-run, and the two must not share a cell."""
+        if (name := reply.details.get("model")) is None or self._service is SERVICES["local"]:
+            return
+        self._served = self._served or self._shared.ledger.served_model(self._agent) or name
+        if name != self._served and not {name, self._served} <= {*self._connection.served_as}:
+            raise Trouble(
+                Cause.CLOSED,
+                f'the server now answers as "{plain(name)}", and earlier in this run as "{plain(self._served)}". '
+                "Their replies are not pooled. Restore the earlier model, or use another --out. If both names mean the "
+                "same weights, list them under served_as in the study.",
+            )
 
     def _usage(self, response: Response, body: dict[str, Any], batch: bool) -> Usage | None:
         if (counted := read_usage(response)) is None:
@@ -280,9 +337,9 @@ class Channel:
         cost = told or prices.cost(self._agent, self._connection, usage, batch, cache_writes=writes, tier=tier)
         return usage._replace(cost=cost)
 
-    async def _chat(self, rank: int, body: dict[str, Any]) -> Response:
+    async def _chat(self, rank: int, request: Request, body: dict[str, Any]) -> Response:
         server = self._pick_server(rank)
-        response = await self._post(server, "chat/completions", body)
+        response = await self._post(server, partial(server.chat, body, request))
         await self._guard.check(server, body, response)
         return response
 
@@ -292,12 +349,12 @@ class Channel:
         servers = [*self._servers[home:], *self._servers[:home]]
         return min(servers, key=lambda server: (max(server.rests_until, now), server.in_flight))
 
-    async def _post(self, server: Server, path: str, body: dict[str, Any]) -> Response:
+    async def _post(self, server: Server, send: Callable[[], Awaitable[Response]]) -> Response:
         self._shared.brake.check()
         server.in_flight += 1
         works = False
         try:
-            response = await server.post(path, body)
+            response = await send()
             works = response.status < 500 and response.status != 429
         finally:
             server.in_flight -= 1

@@ -186,6 +186,7 @@ class Client:
                 self._exits.push_async_callback(channel.close)
 
     async def _new_channel(self, agent: str) -> Channel:
+        from harborco.llm.local.slots import SlottedServer
         from harborco.llm.transport import Server
 
         service, connection, ledger = service_of(agent), self._connections[agent], self._shared.ledger
@@ -194,7 +195,8 @@ class Client:
             allowance = hardware.fit(weights.file, connection)
             local = LocalServer(agent, weights, allowance)
             self._exits.callback(local.close)
-            servers, most = [Server(await local.route(), connection.timeout)], allowance.slots
+            servers: list[Server] = [SlottedServer(await local.route(), connection.timeout, allowance, local.folder)]
+            most = allowance.slots
             remember_weights(agent, weights, ledger)  # after loading, so that a broken file is not remembered
         else:
             routes, timeout = routes_of(agent, connection), connection.timeout or _TIMEOUT

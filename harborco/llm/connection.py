@@ -63,6 +63,10 @@ class Connection(Schema):
     """Seconds before the first retry. The wait doubles each time, up to half a minute."""
     outage_wait: float = Field(600, ge=0)
     """Seconds for which every call to the model may fail before the run stops."""
+    most_cut_off: float = Field(0.25, ge=0, le=1)
+    """The share of replies that may run into `max_tokens` before the run stops."""
+    served_as: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    """Names that the server may give for this model, and that you know to mean the same weights."""
     file: Path | None = None
     """Where a `local:` model's GGUF file or folder is, if not at the path in its name."""
     threads: int | None = Field(None, ge=1)

@@ -32,11 +32,16 @@ class Cause(Enum):
     EMPTY = auto()
     FILTERED = auto()
     OVERFLOW = auto()
+    CROWDED = auto()
+    """The calls in flight share one context, and together they outgrew it."""
+    CAP_TOO_HIGH = auto()
     OTHER_CAP = auto()
     """The server wants the cap under its other name."""
     NO_SYSTEM_ROLE = auto()
     REJECTED = auto()
-    """Something is wrong with the request."""
+    """Something is wrong with the request's parameters."""
+    REFUSED = auto()
+    """The request was turned down for a reason that names no parameter, so its prompt may be the cause."""
     DENIED = auto()
     """Something is wrong with the key."""
     CLOSED = auto()
@@ -58,6 +63,8 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 _NO_CREDIT = _any_of(
     "insufficient_quota", "credit_balance", "credit balance is too low", "spend_limit", "usage_limit_exceeded",
     "billing_hard_limit", "billing_not_active", "specified API usage limits",
+    r"credits?\b.{0,30}(depleted|exhausted)", "(insufficient|out of) (credit|balance|funds)",
+    r"\b(monthly|spend|spending)\b.{0,20}\b(cap|limit|quota)",
 )  # fmt: skip
 _WAITING_IS_USELESS = _any_of(r"quotaId\W+[\w-]*PerDay", "models-per-day", "request too large")
 _OVERFLOW = _any_of(
@@ -66,16 +73,26 @@ _OVERFLOW = _any_of(
     "longer than the (context|maximum model) length", "exceeds? (the )?(available )?context (size|window|limit|length)",
 )  # fmt: skip
 _FILTERED = _any_of(
-    "content_filter", "content_policy", "invalid_prompt", "content exists risk", "flagged_input", "was flagged"
-)
+    "content_filter", "content_policy", "invalid_prompt", "content exists risk", "flagged_input", "was flagged",
+    "[a-z]_policy", "policy_violation", "prohibited_content", "data_inspection_failed",
+)  # fmt: skip
+_CAP_TOO_HIGH = _any_of(r"max_(completion_|new_)?tokens\b.{0,60}(too large|valid range|less than|at most|\d > \d)")
+_BAD_GENERATION = _any_of("tool_use_failed", "json_validate_failed", "output_parse_failed")
+_NAMES_A_PARAMETER = _any_of(
+    r"param(eter)?\b(?!': None)", "argument", "field", "propert", "schema", "format", "temperature", "token",
+    "top_[pk]", "reasoning", "thinking", r"\bmodel", "unsupported", "not supported", "unknown", "unrecognized",
+)  # fmt: skip
 _OTHER_CAP = _any_of("max_tokens.{0,80}(not supported|unsupported).{0,80}max_completion_tokens")
 _NO_SYSTEM_ROLE = _any_of("roles must alternate", "system role (is )?not supported", "does not support .system.")
 _BAD_KEY = _any_of("valid API key", "API key not valid", "API_KEY_INVALID")
 _BY_TEXT = (
     (_NO_CREDIT, Cause.CLOSED),
     (_OVERFLOW, Cause.OVERFLOW),
+    (_any_of("context size has been exceeded"), Cause.CROWDED),
     (_FILTERED, Cause.FILTERED),
+    (_BAD_GENERATION, Cause.BROKEN),
     (_OTHER_CAP, Cause.OTHER_CAP),
+    (_CAP_TOO_HIGH, Cause.CAP_TOO_HIGH),
     (_NO_SYSTEM_ROLE, Cause.NO_SYSTEM_ROLE),
     (_BAD_KEY, Cause.DENIED),
 )
@@ -98,6 +115,8 @@ def diagnose(response: Response) -> Trouble:
     wait = _requested_wait(response.headers, text)
     cause = next((cause for pattern, cause in _BY_TEXT if pattern.search(text)), None) or _by_status(status, text, wait)
     message = f"HTTP {status}: {plain(error.get('message') or text)}"
+    if isinstance(metadata := error.get("metadata"), dict) and metadata.get("raw"):  # a gateway's upstream error
+        message += f" ({plain(metadata['raw'])})"
     if (parameter := error.get("param")) and str(parameter) not in message:
         message += f" (parameter: {plain(parameter)})"
     if wait is not None and wait > LONGEST_WAIT:
@@ -110,7 +129,9 @@ def _by_status(status: int, text: str, wait: float | None) -> Cause:
         return Cause.CLOSED
     if status == 402 and wait is not None:
         return Cause.BUSY
-    return _BY_STATUS.get(status, Cause.REJECTED if 400 <= status < 500 else Cause.BROKEN)
+    if status in _BY_STATUS or not 400 <= status < 500:
+        return _BY_STATUS.get(status, Cause.BROKEN)
+    return Cause.REJECTED if _NAMES_A_PARAMETER.search(text) else Cause.REFUSED
 
 
 def _error_in(body: Any) -> dict[str, Any]:

@@ -6,15 +6,17 @@ from harborco.errors import HarborcoError
 
 
 class PassingFault(HarborcoError):
-    """The service kept failing. The trial fails for now, and running again retries it."""
+    """The service kept failing, or its context was too small. The trial fails for now, and running again retries it."""
+
+    def __init__(self, message: str, cause: Literal["service", "overflow"] = "service") -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 class FinalFault(HarborcoError):
-    """This request can never be answered. The trial fails for good, and is counted in its cell."""
+    """A filter blocks this request. The trial fails for good, and is counted in its cell."""
 
-    def __init__(self, cause: Literal["filtered", "overflow"], message: str) -> None:
-        super().__init__(message)
-        self.cause = cause
+    cause = "filtered"
 
 
 class Halt(HarborcoError):

@@ -20,7 +20,7 @@ class Gate:
 
     def __init__(self, brake: Brake, most: int, requests: float | None = None, tokens: float | None = None) -> None:
         """`requests` and `tokens` are per minute."""
-        self.limit = self._most = float(most)
+        self.limit = self.most = float(most)
         self._brake = brake
         self._given = {"requests": requests, "tokens": tokens}
         self._per_minute = dict(self._given)
@@ -50,15 +50,20 @@ class Gate:
             asyncio.get_running_loop().call_soon(self._admit)
 
     def speed_up(self) -> None:
-        self.limit = min(self._most, self.limit + _GROWTH)
+        self.limit = min(self.most, self.limit + _GROWTH)
 
     def slow_down(self, wait: float | None) -> None:
         """A wait that the service asks for holds for the account, so everyone keeps it."""
         # If even a lone call is refused, fewer calls at once are no cure, and would only slow the run to a crawl.
         is_alone = self.limit < 2 and not self._in_flight
-        self.limit = self._most if is_alone else max(1, self.limit - 1)
+        self.limit = self.most if is_alone else max(1, self.limit - 1)
         if wait:
             self._opens = max(self._opens, time.monotonic() + wait)
+
+    def halve(self, most: float) -> None:
+        """Allow for good only half of `most`, the limit under which calls crowded each other out."""
+        self.most = min(self.most, max(1, most // 2))
+        self.limit = min(self.limit, self.most)
 
     def heed(self, headers: Mapping[str, str]) -> None:
         """Keep to the account's rate once half of its allowance is used, and so before any 429."""

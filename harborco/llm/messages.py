@@ -7,6 +7,11 @@ from pydantic import Field, JsonValue
 
 from harborco.files.document import Schema
 
+SMALL_CAP = 4096
+"""The default cap on a self-hosted model's reply. Such servers refuse a cap that does not fit in their context."""
+HOSTED_CAP = 25_000
+"""The default cap for hosted services, whose models reason. It is the room that OpenAI advises for that."""
+
 
 class Model(Schema):
     """A model and all that shapes its replies. Addresses, keys and limits are not here, so they stay out of ids."""
@@ -15,7 +20,7 @@ class Model(Schema):
     """`SERVICE:MODEL`."""
     temperature: float | None = Field(None, ge=0, le=2)
     """The service's own, unless given."""
-    max_tokens: int = Field(4096, ge=1)
+    max_tokens: int = Field(SMALL_CAP, ge=1)
     """The cap on each reply, reasoning included."""
     parameters: dict[str, JsonValue] = {}
     """Further fields of the request body, such as `reasoning_effort`."""
@@ -34,6 +39,8 @@ class Request:
     messages: tuple[Message, ...]
     schema: dict[str, Any] | None = None
     """A strict JSON Schema for the reply."""
+    room: int = 1
+    """The multiple of `max_tokens` to allow. It is more than 1 when a reply that was cut off is asked for again."""
 
 
 class Usage(NamedTuple):

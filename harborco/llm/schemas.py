@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-_USUAL_CAP = 4096
+from harborco.llm.messages import SMALL_CAP
+
 _LONGEST_TEXT = 1900
 """Characters. llama.cpp's grammars cannot count to 2,000."""
 _CHARACTERS_PER_WORD = 7
@@ -27,10 +28,10 @@ def text(length: int | None = None) -> dict[str, Any]:
 def lengths_within(max_tokens: int, usual: Mapping[str, int]) -> dict[str, int]:
     """The most characters for each text of a constrained reply, so that the reply ends within its cap.
 
-    `usual` holds them at the default cap. A larger cap lengthens them in proportion. A smaller one shortens them only
-    when they would not fit at one token for each character, with a quarter left for the JSON around them.
+    `usual` holds them for a cap of 4,096 tokens. A larger cap lengthens them in proportion. A smaller one shortens them
+    only when they would not fit at one token for each character, with a quarter left for the JSON around them.
     """
-    scale = min(max(1, max_tokens / _USUAL_CAP), 0.75 * max_tokens / sum(usual.values()))
+    scale = min(max(1, max_tokens / SMALL_CAP), 0.75 * max_tokens / sum(usual.values()))
     return {name: max(1, min(int(scale * length), _LONGEST_TEXT)) for name, length in usual.items()}
 
 

@@ -15,6 +15,7 @@ from openai._models import FinalRequestOptions
 
 from harborco.files.text import well_formed
 from harborco.llm.diagnosis import Cause, Response, Trouble, plain
+from harborco.llm.messages import Request
 from harborco.llm.routes import Route
 
 _CONNECT_SECONDS = 30
@@ -76,6 +77,10 @@ class Server:
 
     async def close(self) -> None:
         await self._api.close()
+
+    async def chat(self, body: dict[str, Any], request: Request) -> Response:
+        """`body` is what is sent. `request` is for a server that acts on which part of a prompt recurs."""
+        return await self.post("chat/completions", body)
 
     async def post(self, path: str, body: Any) -> Response:
         call = {"url": path, "content": orjson.dumps(body)}  # the package's `post` is slow to build its options

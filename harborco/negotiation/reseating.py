@@ -1,5 +1,6 @@
 """The seats of a fork: the original's, with changes laid over those that still have a turn to play."""
 
+import sys
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -70,6 +71,11 @@ def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:
         raise InputError(
             f'"{party}" has a turn left to play, and {who}, which a fork cannot ask. '
             f"Add --seat {party}=AGENT, or --agent AGENT for every seat that is still to speak."
+        )
+    if agent_type(agent) == "custom" and "agent" not in changes and agent.partition(":")[0] not in sys.modules:
+        raise InputError(
+            f'"{party}" has a turn left to play, and was played by the Python class {agent}. Code that only a run '
+            f"folder names is never imported. If you trust it, add --seat {party}={agent}."
         )
     before = seat.model_dump(include=set(Behaviour.model_fields))
     after = merge(before if agent == seat.agent else seat.handed_to(agent), changes) | {"agent": agent}

@@ -9,7 +9,7 @@ from harborco.files.document import Location, blaming, merge
 from harborco.games.game import Game
 from harborco.games.generate import GameFamily
 from harborco.games.loading import load_game
-from harborco.negotiation.negotiators.lookup import check_negotiator, source_of
+from harborco.negotiation.negotiators.lookup import check_negotiator, source_of, source_unimported
 from harborco.negotiation.prompts import Prompter
 from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour, SeatSettings, Settings, seat_names
 from harborco.negotiation.setup import NegotiationSetup, Seat
@@ -61,6 +61,9 @@ class _SeatResolver:
             wording = choose_wording(self.settings, given["persona"] is not None)
             if role == "model":
                 return self._tried(Seat(**given, wording=wording))
+        if role == "custom" and not self.sources.to_play:
+            with self._blaming("agent"):
+                return Seat(**given, source=source_unimported(agent, self.sources.folder))
         if role != "human":
             with self._blaming("agent"):
                 check_negotiator(agent, self.settings.options, self.sources.folder)

@@ -74,7 +74,7 @@ class Behaviour(ModelSettings):
 
     def agent_defaults(self) -> dict[str, Any]:
         """The settings whose default depends on the agent, each with the value that is in force."""
-        return {"reply_format": self.reply_format or self.usual_format("tags")}
+        return {"reply_format": self.reply_format or self.usual_format("tags"), "max_tokens": self.cap}
 
 
 class SeatSettings(Behaviour):

@@ -7,6 +7,7 @@ from typing import Any
 from harborco.files.document import Schema
 from harborco.games.agenda import Deal
 from harborco.games.game import Game
+from harborco.llm.messages import SMALL_CAP
 from harborco.negotiation.settings import Behaviour, Communication, ReplyFormat
 from harborco.personas.design import PersonaDesign
 from harborco.trials.kind import Setup
@@ -14,6 +15,7 @@ from harborco.trials.kind import Setup
 
 class Seat(Behaviour):
     agent: str
+    max_tokens: int = SMALL_CAP
     reply_format: ReplyFormat = "tags"
     persona: PersonaDesign | None = None
     wording: dict[str, str] = {}

@@ -107,7 +107,7 @@ plan: |
 
 advice: |
   {% if advice %}
-  ## Private notes from your analyst
+  ## Private notes from your analyst, for this turn
 
   {{ advice }}
   {% endif %}
@@ -164,11 +164,11 @@ answer: |
   {% endif %}
 
 constrained_answer: |
-  Reply with one JSON object, on one line. Put the deal that you propose or support in its "deal" field, with one option code for each issue ({{ issue_ids | join(", ") }}). In its "answer" field, speak to the other parties in your own voice, in at most {{ answer_words }} words: say what you propose, and why.
+  You are {{ name }}. Reply with one JSON object, on one line. Put the deal that you propose or support in its "deal" field, with one option code for each issue ({{ issue_ids | join(", ") }}). In its "answer" field, speak to the other parties as {{ name }}, in the first person and in at most {{ answer_words }} words: say what matters to you in that deal, and why. Use your own words, and do not repeat earlier turns.
   {% if communication == "deals_only" %}
   In these talks only your deal is passed on to the other parties, without your words.
   {% else %}
-  The other parties see your answer and your deal, and nothing else, so keep your scores and your threshold out of your answer.
+  The other parties see your answer and your deal, and nothing else.
   {% endif %}
 
 planning: |

@@ -1,7 +1,10 @@
 """Frames as files for other tools."""
 
+import codecs
+import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +18,33 @@ from harborco.files.writing import check_free
 # A spreadsheet runs a cell that starts with one of these as a formula. A plain number is safe.
 _FORMULA = r"(?s)^(\s*[=+\-@＝＋－＠].*|[\t\r].*)$"
 _NUMBER = r"[+-]?\d+(\.\d+)?"
-_ROWS_AT_ONCE = 5_000
+_ROWS_AT_ONCE = 20_000
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    _write_csv([frame], path)
+
+
+def _write_csv(pieces: Iterable[pd.DataFrame], path: Path) -> None:
     """Excel misreads accents without a byte-order mark. Plain ASCII gets none, since it trips other readers."""
-    header = _as_text(pd.Series(list(map(str, frame.columns)), dtype="str")).tolist()
-    safe, is_ascii = frame.copy(), "".join(header).isascii()
+    is_ascii = True
+    with tempfile.TemporaryFile(dir=path.parent) as rows, path.open("wb") as file:
+        for number, piece in enumerate(pieces):
+            header = _as_text(pd.Series(list(map(str, piece.columns)), dtype="str")).tolist()
+            text = _without_formulas(piece).to_csv(index=False, header=number == 0 and header, lineterminator="\r\n")
+            is_ascii = is_ascii and text.isascii()
+            rows.write(text.encode())
+        rows.seek(0)
+        file.write(b"" if is_ascii else codecs.BOM_UTF8)
+        shutil.copyfileobj(rows, file)
+
+
+def _without_formulas(frame: pd.DataFrame) -> pd.DataFrame:
+    safe = frame.copy()
     for place, (_, column) in enumerate(frame.items()):
         if not pd.api.types.is_numeric_dtype(column):
-            text = _as_text(column)
-            safe.isetitem(place, text.array)
-            is_ascii = is_ascii and all(map(str.isascii, text.dropna()))
-    safe.to_csv(path, index=False, header=header, encoding="ascii" if is_ascii else "utf-8-sig", lineterminator="\r\n")
+            safe.isetitem(place, _as_text(column).array)
+    return safe
 
 
 def _as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
@@ -52,30 +69,57 @@ def _json_rows(frame: pd.DataFrame) -> list[bytes]:
     return [orjson.dumps(dict(zip(names, row, strict=True)), default=plain) for row in rows]
 
 
-def _write_json_lines(frame: pd.DataFrame, path: Path) -> None:
+def _write_json_lines(pieces: Iterable[pd.DataFrame], path: Path) -> None:
     with path.open("wb") as file:
-        for start in range(0, len(frame), _ROWS_AT_ONCE):
-            file.writelines(row + b"\n" for row in _json_rows(frame.iloc[start : start + _ROWS_AT_ONCE]))
+        for piece in pieces:
+            file.writelines(row + b"\n" for row in _json_rows(piece))
 
 
-def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    frame.to_parquet(path, index=False, compression="zstd")
+def _write_parquet(pieces: Iterable[pd.DataFrame], path: Path) -> None:
+    import pyarrow.parquet
+
+    tables = (pyarrow.Table.from_pandas(piece, preserve_index=False) for piece in pieces)
+    first = next(tables)
+    with pyarrow.parquet.ParquetWriter(path, first.schema, compression="zstd") as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
-_WRITERS = {".csv": write_csv, ".parquet": _write_parquet, ".jsonl": _write_json_lines, ".ndjson": _write_json_lines}
+_WRITERS = {".csv": _write_csv, ".parquet": _write_parquet, ".jsonl": _write_json_lines, ".ndjson": _write_json_lines}
 
 
-def export(frame: Callable[[], pd.DataFrame], path: Path, force: bool = False) -> Path:
-    """The frame is only made once the path is known to be good. The file appears whole or not at all."""
+def export(pieces: Iterator[pd.DataFrame], path: Path, force: bool = False) -> Path:
+    """The pieces are only made once the path is known to be good. The file appears whole or not at all."""
     if not (write := _WRITERS.get(path.suffix.lower())):
         raise InputError(f"{path}: the extension picks the format. Use .csv, .parquet or .jsonl.")
     check_free([path], force)
-    made = frame()
+    pieces = chain([next(pieces)], pieces)  # a run that cannot be exported leaves no folder behind
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-") as scratch:
-            write(made, draft := Path(scratch) / path.name)
+            aligned = _with_all_columns(pieces, Path(scratch))
+            write(aligned if write is _write_parquet else _in_slices(aligned), draft := Path(scratch) / path.name)
             draft.replace(path)
     except OSError as error:
         raise HarborcoError(f"{path}: cannot write there ({error.strerror})") from None
     return path
+
+
+def _with_all_columns(pieces: Iterable[pd.DataFrame], scratch: Path) -> Iterator[pd.DataFrame]:
+    """The last piece may bring a new column, so all of them wait on disk until the columns are known."""
+    types: dict[Any, Any] = {}
+    files: list[Path] = []
+    for piece in pieces:
+        types |= {name: kind for name, kind in piece.dtypes.items() if name not in types}
+        files.append(scratch / f"piece-{len(files)}")
+        piece.to_pickle(files[-1])
+    for file in files:
+        yield pd.read_pickle(file).reindex(columns=list(types)).astype(types)
+        file.unlink()
+
+
+def _in_slices(pieces: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """As text, rows take many times their room in a frame."""
+    for piece in pieces:
+        for start in range(0, max(len(piece), 1), _ROWS_AT_ONCE):
+            yield piece.iloc[start : start + _ROWS_AT_ONCE]

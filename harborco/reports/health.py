@@ -16,7 +16,7 @@ from harborco.trials.agents import agent_type
 _CAUSES = {
     "service": "the service kept failing (running again retries them)",
     "filtered": "a content filter blocked a request",
-    "overflow": "a prompt outgrew the model's context",
+    "overflow": "a prompt outgrew the model's context (running again retries them)",
 }
 _MOST_CELLS = 200
 _MOST_ERRORS = 20
@@ -70,13 +70,14 @@ def total_cost(spends: Sequence[Spend]) -> str:
     return f"{cost}, plus {count(unpriced, 'call')} of unknown price" if unpriced else cost
 
 
-def health_section(runs: Sequence[StoredRun]) -> Section:
+def health_section(runs: Sequence[StoredRun], with_errors: bool = True) -> Section:
     kinds, spends = by_kind(runs), spend_of(runs)
     tables = []
     for kind, holders in kinds.items():
         trials = frames.join_runs(holders, partial(frames.trial_columns, kind=kind))
         tables.append(_status_table(trials, kind if len(kinds) > 1 else ""))
-    if errors := Counter((t.fault, t.error) for run in runs for t in run.trials if t.status == "failed"):
+    errors = Counter((t.fault, t.error) for run in runs for t in run.trials if t.status == "failed")
+    if errors and with_errors:
         tables.append(_error_table(errors))
     if spends:
         tables.append(_spend_table(spends))
@@ -110,7 +111,7 @@ def _error_table(errors: Counter[tuple[str | None, str | None]]) -> Table:
 def _spend_table(spends: Sequence[Spend]) -> Table:
     data = pd.DataFrame(spends).astype({"cost": float}).groupby("agent", as_index=False).sum(min_count=1)
     shown = data.drop(columns=["cost", "unpriced"]).rename(columns=heading).assign(Cost=data["cost"].map(dollars))
-    notes = ["Over every invocation, with re-asks, calls that gave no answer, and superseded trials."]
+    notes = ["Over every invocation, with re-asks, calls that gave no answer, superseded trials, and any judges."]
     if unknown := [f"{number(row.unpriced, 0)} to {row.agent}" for row in data.itertuples() if row.unpriced]:
         notes.append(f"The cost leaves out calls whose price is not known: {listing(unknown)}.")
     return Table("spend", "Calls, tokens and cost by agent", shown, data, notes=notes)

@@ -12,8 +12,11 @@ import orjson
 
 from harborco.errors import HarborcoError
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds one thing: a long prompt may refer to an earlier one, as `store.repeats` describes."""
 DATABASE = "run.sqlite"
+JUDGED = "judged"
+"""The subfolder that holds a run of its own for each question that a model has judged."""
 
 # The columns study, versions, content, parts, factors, record, answer and request hold JSON.
 SCHEMA = """
@@ -46,7 +49,7 @@ CREATE TABLE charges (  -- what was paid for without giving an answer, such as a
 CREATE TABLE memos (  -- what must survive a restart, such as submitted batches and seat links
     key TEXT PRIMARY KEY, content TEXT NOT NULL);
 """
-SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault IN ('filtered', 'overflow')"
+SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault = 'filtered'"
 ANSWERED = "SELECT trial, count(*) FROM calls WHERE attempt = 0 GROUP BY trial"
 MEMO = "SELECT content FROM memos WHERE key = ?"
 
@@ -79,7 +82,7 @@ class TrialRow(NamedTuple):
     status: Status
     result: Result
     fault: str | None = None
-    """Why it failed: `service` (running again retries it), or `filtered` or `overflow` (final)."""
+    """Why it failed: `service` or `overflow`, which running again retries, or `filtered`, which is final."""
     error: str | None = None
 
 
@@ -90,6 +93,16 @@ def to_json(value: Any) -> str:
 def digest(value: Any) -> str:
     """A stable id for JSON data. The order of keys counts, as it does in a game or a prompt."""
     return hashlib.sha256(orjson.dumps(value)).hexdigest()[:16]
+
+
+def judged_in(folder: Path) -> list[Path]:
+    return [database.parent for database in sorted(folder.glob(f"{JUDGED}/*/{DATABASE}"))]
+
+
+def outermost(folder: Path) -> Path:
+    """The run that a folder of labels belongs to. Any other folder belongs to itself."""
+    outer = folder.resolve().parent.parent
+    return outer if folder.resolve().parent.name == JUDGED and (outer / DATABASE).is_file() else folder.resolve()
 
 
 def connect_to_read(folder: Path) -> sqlite3.Connection:

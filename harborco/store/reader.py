@@ -1,9 +1,10 @@
 """Reading a run folder, which may still be running."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,10 +18,13 @@ from harborco.store.layout import (
     Label,
     Status,
     connect_to_read,
+    judged_in,
     storage_errors,
     stored_format,
     to_json,
 )
+from harborco.store.repeats import EarlierTexts
+from harborco.store.so_far import FolderSoFar
 
 PartT = TypeVar("PartT", bound=BaseModel)
 
@@ -148,8 +152,9 @@ class StoredRun:
         return self._select("ORDER BY position")
 
     def _select(self, clause: str, *parameters: object) -> list[StoredTrial]:
+        levels = cache(orjson.loads)
         return [
-            StoredTrial._make((*head, orjson.loads(record), kind, orjson.loads(factors)))
+            StoredTrial._make((*head, _compact(orjson.loads(record)), kind, levels(factors)))
             for *head, record, kind, factors in self.query(f"{_TRIALS} {clause}", *parameters)
         ]
 
@@ -199,6 +204,12 @@ class StoredRun:
         for trial, content in self.query("SELECT trial, content FROM plan JOIN texts USING (trial) ORDER BY position"):
             yield trial, orjson.loads(content)
 
+    def texts_of(self, trials: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The texts of those of these trials that have any, one trial in memory at a time."""
+        sql = "SELECT trial, content FROM json_each(?) CROSS JOIN texts ON trial = value"
+        for trial, content in self.query(sql, to_json(list(trials))):
+            yield trial, orjson.loads(content)
+
     def shown_calls(self, trial: StoredTrial) -> list[StoredCall]:
         """What a participant typed before withdrawing stays in the journal, and is shown nowhere."""
         return self.calls(trial.id) if trial.record.get("left") != "withdrew" else []
@@ -213,8 +224,12 @@ class StoredRun:
         wanted = list({start for call in calls for _, start, _ in call.request["messages"] if start})
         rows = self.query(_DOCUMENTS, to_json(wanted)) if wanted else ()
         starts = {start: orjson.loads(content) for start, content in rows}
+        earlier = EarlierTexts()
         for call in calls:
-            messages = [(role, starts.get(start, ""), rest) for role, start, rest in call.request["messages"]]
+            messages = [
+                (role, starts.get(start, ""), earlier.unpack((role, start), rest))
+                for role, start, rest in call.request["messages"]
+            ]
             call.request["messages"] = [(role, start + rest) for role, start, rest in messages]
             call.starts.extend(start for _, start, _ in messages)
         return calls
@@ -224,8 +239,9 @@ class StoredRun:
         return [CallGroup._make((*head, sent and orjson.loads(sent))) for *head, sent in self.query(_CALL_GROUPS)]
 
     def spend(self) -> list[Spend]:
-        """By agent, over every invocation, superseded trials included."""
-        return [Spend(*row) for row in self.query(_SPEND)]
+        """By agent, over every invocation, superseded trials included. The judges of this run follow."""
+        judged = (row for folder in judged_in(self._place) for row in FolderSoFar(folder).query(_SPEND))
+        return [Spend(*row) for row in (*self.query(_SPEND), *judged)]
 
     def setup(self, setup: str) -> dict[str, Any]:
         """A setup's parts. Those at their default are absent."""
@@ -256,6 +272,14 @@ class StoredRun:
             rows = self.query(sql) if "trials" in vars(self) else self.query(f"{sql} WHERE id = ?", setup)
             self._setups |= {name: orjson.loads(parts) for name, parts in rows}
         return self._setups[setup]
+
+
+def _compact(record: dict[str, Any]) -> dict[str, Any]:
+    """A record's lists repeat a few short texts, such as speakers and deals. Sharing them saves most of its memory."""
+    for name, value in record.items():
+        if isinstance(value, list) and value and isinstance(value[0], str):
+            record[name] = [sys.intern(each) if type(each) is str else each for each in value]
+    return record
 
 
 @contextmanager

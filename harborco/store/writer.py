@@ -1,5 +1,6 @@
 """The one writer of a run folder. Nothing that a trial did is ever deleted."""
 
+import os
 import platform
 import sqlite3
 import tempfile
@@ -7,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,12 +30,18 @@ from harborco.store.layout import (
     StorageError,
     TrialRow,
     digest,
+    judged_in,
+    outermost,
     storage_errors,
     stored_format,
     to_json,
 )
+from harborco.store.repeats import EarlierTexts
+from harborco.store.so_far import FolderSoFar
 
 _SPENT = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(cost) FROM charges)"
+_SERVED_MODEL = """SELECT json_extract(answer, '$.details.model') AS model FROM plan CROSS JOIN calls USING (trial)
+    WHERE +agent = ? AND model IS NOT NULL LIMIT 1"""
 _UNPRICED = """SELECT agent, count(*), round(avg(input_tokens)), round(avg(output_tokens)), round(avg(cached_tokens))
     FROM {} WHERE cost IS NULL AND input_tokens + output_tokens GROUP BY agent"""
 _BLOCK = bytes(2**16)
@@ -47,22 +55,31 @@ class PlanRow(NamedTuple):
 
 
 @contextmanager
-def open_writer(folder: Path) -> Iterator["RunWriter"]:
-    """Create or open a run folder, and hold its lock. The system frees the lock if the process dies."""
+def open_writer(folder: Path, has_budget: bool = False) -> Iterator["RunWriter"]:
+    """Create or open a run folder, and hold its lock. The system frees the lock if the process dies.
+
+    A run and its labels share one budget, so only one of them may spend under it at a time.
+    """
     with ExitStack() as stack:
         with storage_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)
-            try:
-                stack.enter_context(FileLock(folder / "run.lock", blocking=False))
-            except Timeout:
-                raise HarborcoError(f"{folder} is in use by another run. Wait for it, or use another --out.") from None
+            _lock(stack, folder / "run.lock", "is in use by another run. Wait for it, or use another --out.")
+            if has_budget:
+                _lock(stack, outermost(folder) / "budget.lock", "has another command spending its budget. Wait for it.")
             db = sqlite3.connect(folder / DATABASE, timeout=60)
             stack.callback(_close, db)
-            if not stored_format(db, folder):
-                db.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;")
+            if (found := stored_format(db, folder)) < FORMAT:  # a folder of format 1 is also one of format 2
+                db.executescript(f"BEGIN; {'' if found else SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;")
             # With a write-ahead log, a commit survives kill -9 without waiting for the disk, and readers never block.
             db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         yield RunWriter(folder, db)
+
+
+def _lock(stack: ExitStack, file: Path, refusal: str) -> None:
+    try:
+        stack.enter_context(FileLock(file, blocking=False))
+    except Timeout:
+        raise HarborcoError(f"{file.parent} {refusal}") from None
 
 
 def _close(db: sqlite3.Connection) -> None:
@@ -75,8 +92,13 @@ def _close(db: sqlite3.Connection) -> None:
 class RunWriter:
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
-        self._db = db
+        self._db, self._file = db, (folder / DATABASE).resolve()
+        self._opened = self._file.stat()
+        run = outermost(folder)
+        self._relatives = [FolderSoFar(each) for each in (run, *judged_in(run)) if each != self._file.parent]
         self._text_ids: dict[str, str] = {}
+        self._earlier: dict[str, EarlierTexts] = {}
+        """For each trial in progress, what its next prompts may refer to."""
         self._make_room: Callable[[str], None] | None = None
 
     @contextmanager
@@ -107,6 +129,15 @@ class RunWriter:
             self._make_room(str(error))
             with self._transaction() as db:
                 write(db)
+        if self._make_room and (reason := self.displaced()):
+            self._make_room(reason)
+
+    def displaced(self) -> str | None:
+        """Why the run cannot go on, if its file is gone. SQLite would go on writing to a deleted one without a word."""
+        with suppress(FileNotFoundError):
+            if os.path.samestat(self._file.stat(), self._opened):
+                return None
+        return f"{self.folder} was deleted or moved during the run, so no more calls were made."
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -138,6 +169,7 @@ class RunWriter:
     def save_trials(self, trials: Iterable[TrialRow]) -> None:
         with self._transaction() as db:
             for trial in trials:
+                self._earlier.pop(trial.id, None)
                 record, texts = to_json(trial.result.record), to_json(trial.result.texts)
                 row = (trial.id, trial.setup, trial.repeat, trial.status, trial.fault, trial.error, record)
                 db.execute("INSERT OR REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?)", row)
@@ -158,17 +190,20 @@ class RunWriter:
         usage: Sequence[float | None] = (0, 0, 0, 0, None),
     ) -> None:
         """Journal an answer. A request's `messages` are (role, content, length of the prefix that recurs)."""
+        earlier = EarlierTexts()
 
         def write(db: sqlite3.Connection) -> None:
-            messages = [
-                (role, self._text(content[:shared]) if shared else None, content[shared:])
-                for role, content, shared in request.get("messages", ())
-            ]
+            nonlocal earlier
+            earlier, messages = self._earlier.get(trial, EarlierTexts()).copy(), []  # a failed write changes nothing
+            for role, content, shared in request.get("messages", ()):
+                start = self._text(content[:shared]) if shared else None
+                messages.append((role, start, earlier.pack((role, start), content[shared:])))
             stored = to_json({**request, "messages": messages})
             row = (trial, *key, request_hash, agent, time.time(), *usage, to_json(answer), stored)
             db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
         self._insist(write)
+        self._earlier[trial] = earlier
 
     def call_counts(self) -> dict[str, int]:
         """How many questions each trial has had answered, re-asks aside."""
@@ -188,12 +223,23 @@ class RunWriter:
         self._insist(lambda db: db.execute("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?)", row))
 
     def spent(self) -> float:
-        """Dollars, over every invocation."""
-        return float(self._db.execute(_SPENT).fetchone()[0])
+        """Dollars, over every invocation, with all that the run and its other labels may have cost."""
+        return float(self._db.execute(_SPENT).fetchone()[0]) + self._spent_by_relatives
+
+    @cached_property
+    def _spent_by_relatives(self) -> float:
+        billed = sum(dollars for folder in self._relatives for (dollars,) in folder.query(_SPENT))
+        return float(billed + sum(folder.recall("unconfirmed dollars") or 0 for folder in self._relatives))
+
+    def served_model(self, agent: str) -> str | None:
+        """The name that the agent's server has given for its model in the current study's calls."""
+        row = self._db.execute(_SERVED_MODEL, (agent,)).fetchone()
+        return row[0] if row else None
 
     def unpriced(self) -> list[tuple[str, int, list[int]]]:
         """What was asked while no price was known: an agent, a number of calls and their mean token counts."""
-        rows = (row for table in ("calls", "charges") for row in self._db.execute(_UNPRICED.format(table)))
+        sql = " UNION ALL ".join(map(_UNPRICED.format, ("calls", "charges")))
+        rows = [*self._db.execute(sql), *(row for folder in self._relatives for row in folder.query(sql))]
         return [(agent, count, list(map(int, tokens))) for agent, count, *tokens in rows]
 
     def remember(self, key: str, content: Any) -> None:

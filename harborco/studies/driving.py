@@ -19,8 +19,10 @@ from harborco.studies.runner import Runner
 from harborco.trials.session import Listener
 
 GRACE_SECONDS = 30
-LONGEST_CALL_SECONDS = 600
+"""How long Ctrl-C waits for the calls in flight."""
+CLOSING_SECONDS = 5
 LOG_EVERY_SECONDS = 60
+STOPPING = f"Stopping: the calls in flight get {GRACE_SECONDS} s to be saved. Press Ctrl-C again to drop them."
 BATCH_WARNING = (
     "Note: with --batch, each turn can take up to a day. You can stop at any time: the same command picks up the "
     "batches that were submitted."
@@ -41,13 +43,13 @@ def drive(runner: Runner, show_progress: bool, show_turn: Listener) -> None:
         with _terminate_as_interrupt():
             _follow(runner, ended, show_progress, show_turn)
     except BaseException:  # also a closed pipe, as after `--watch | head`
-        print("Stopping once the calls in flight are saved. Press Ctrl-C again to drop them.", file=sys.stderr)
+        print(STOPPING, file=sys.stderr)
         with suppress(KeyboardInterrupt, RuntimeError):  # RuntimeError: the loop has just ended by itself
             loop.call_soon_threadsafe(runner.stop, "interrupted")
-            wait([ended], LONGEST_CALL_SECONDS)
+            wait([ended], GRACE_SECONDS)
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(task.cancel)
-        wait([ended], GRACE_SECONDS)
+        wait([ended], CLOSING_SECONDS)
         raise
     task.result()
 

@@ -19,9 +19,9 @@ _FIXED = ("game", "rounds", "kind", "repeats", "factors", "grids", "exclude", "o
 """A fork has one trial for each original, on the same game and in the same speaking order, so that they pair."""
 
 
-def plan_fork(source: StoredRun, at: int | str, changes: Mapping[str, Any]) -> Plan:
+def plan_fork(source: StoredRun, at: int | str, changes: Mapping[str, Any], to_play: bool = True) -> Plan:
     """`at` is the first turn that is played anew. `changes` are keys of a study, such as `seats.proposer.agent`."""
-    return _ForkPlanner(source, _turn(at), changes).plan()
+    return _ForkPlanner(source, _turn(at), changes, to_play).plan()
 
 
 def _turn(at: int | str) -> int | None:
@@ -32,7 +32,7 @@ def _turn(at: int | str) -> int | None:
 
 
 class _ForkPlanner:
-    def __init__(self, source: StoredRun, turn: int | None, changes: Mapping[str, Any]) -> None:
+    def __init__(self, source: StoredRun, turn: int | None, changes: Mapping[str, Any], to_play: bool) -> None:
         for key, value in changes.items():
             if key.partition(".")[0] in _FIXED:
                 raise InputError(f"--set {key}: a fork pairs each trial with its original, so it cannot change this")
@@ -41,7 +41,7 @@ class _ForkPlanner:
         self.source, self.turn = source, turn
         self.study = load_study({"name": f"{source.folder.resolve().name}-fork"}, changes)
         settings, self.addresses = without_connections(expand(self.study)[0].points[0].settings)
-        self.reseating = Reseating(settings, Sources(self.study.folder))
+        self.reseating = Reseating(settings, Sources(self.study.folder, to_play=to_play))
         self._originals: dict[str, NegotiationSetup] = {}
 
     def plan(self) -> Plan:

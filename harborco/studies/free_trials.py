@@ -1,11 +1,13 @@
 """Trials that ask nobody. They are bound by our own CPU, so they can fan out over processes or a cluster."""
 
 import asyncio
+import os
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 
 from harborco.errors import HarborcoError, require_extra
+from harborco.files.processes import end_with_parent
 from harborco.store.layout import TrialRow
 from harborco.studies.plan import Trial
 from harborco.trials.kind import kind_named
@@ -60,6 +62,8 @@ def _fan_out(trials: Sequence[Trial], jobs: int | str) -> Iterator[list[TrialRow
             except (OSError, ValueError) as error:
                 raise HarborcoError(f"No Dask scheduler answers ({error}). Give --jobs as tcp://HOST:8786.") from None
             stack.enter_context(parallel_config(backend="dask"))
+        else:
+            stack.enter_context(parallel_config("loky", initializer=end_with_parent, initargs=(os.getpid(),)))
         count = -1 if isinstance(jobs, str) else jobs
         size = max(1, min(MAX_CHUNK, len(trials) // (effective_n_jobs(count) * CHUNKS_PER_JOB)))
         chunks = (trials[start : start + size] for start in range(0, len(trials), size))

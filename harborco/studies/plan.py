@@ -76,6 +76,10 @@ class Plan:
     def stages(self) -> list[int]:
         return sorted({kind_named(kind).stage for kind in {cell.kind for cell in self.cells}})
 
+    def after(self, run: StoredRun) -> "Plan":
+        """The plan with its later stages built on what the run's earlier ones have given so far."""
+        return self.replan(run) if len(self.stages) > 1 and self.replan else self
+
     def cells_of(self, stage: int) -> list[Cell]:
         stages = {kind: kind_named(kind).stage for kind in {cell.kind for cell in self.cells}}
         return [cell for cell in self.cells if stages[cell.kind] == stage]

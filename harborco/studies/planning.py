@@ -12,7 +12,7 @@ from harborco.files.document import Location, Problems, blaming
 from harborco.store.layout import Label
 from harborco.store.reader import StoredRun
 from harborco.studies.connections import KEYS, Connections, without_connections
-from harborco.studies.grids import ExpandedGrid, Point, expand, find_level, label_of
+from harborco.studies.grids import MAX_CELLS, ExpandedGrid, Point, expand, find_level, label_of
 from harborco.studies.plan import Cell, Plan, PlannedSetup
 from harborco.studies.study import Study, is_overridden
 from harborco.trials.kind import EarlierTrial, Sources, kind_named
@@ -21,14 +21,14 @@ MAX_TRIALS = 5_000_000
 MAX_ERRORS = 20
 
 
-def plan_study(study: Study, run: StoredRun | None = None) -> Plan:
-    return _Planner(study, run).plan()
+def plan_study(study: Study, run: StoredRun | None = None, to_play: bool = True) -> Plan:
+    return _Planner(study, run, to_play).plan()
 
 
 class _Planner:
-    def __init__(self, study: Study, run: StoredRun | None) -> None:
+    def __init__(self, study: Study, run: StoredRun | None, to_play: bool) -> None:
         self.study, self.design = study, study.design
-        self.sources = Sources(study.folder, study.design.seed, run)
+        self.sources = Sources(study.folder, study.design.seed, run, to_play=to_play)
         self.connections = Connections(study)
         self.cells: dict[str, Cell] = {}
         self.homes: dict[str, tuple[Cell, ExpandedGrid]] = {}
@@ -42,6 +42,9 @@ class _Planner:
         grids = [grid for grid in expand(self.study) if self._is_live(grid)]
         for grid in grids:
             self._count(sum(map(_games, grid.points)) * grid.repeats)
+        if (size := sum(_games(point) for grid in grids for point in grid.points)) > MAX_CELLS:
+            cause = f"each generated game is a cell, so this study has {size:,} cells, and the limit is {MAX_CELLS:,}"
+            raise self.study.document.error(Problems.at("game", cause=cause))
         self.trials = 0
         self.sources.agents = _agents(grids)
         for _, stage in groupby(sorted(grids, key=_stage), _stage):
@@ -59,7 +62,8 @@ class _Planner:
         if self.errors or not self.cells:
             raise InputError("\n".join(self.errors) or f"{self.study.document.where()}: there is nothing to run")
         cells = list(self.cells.values())
-        return Plan(self._resolved(cells), cells, self.connections.resolved(), partial(plan_study, self.study))
+        replan = partial(plan_study, self.study, to_play=self.sources.to_play)
+        return Plan(self._resolved(cells), cells, self.connections.resolved(), replan)
 
     def _is_live(self, grid: ExpandedGrid) -> bool:
         if grid.optional and any("agent" not in point.settings.data for point in grid.points):

@@ -29,8 +29,8 @@ class Prompt(NamedTuple):
 
 def prompts_of(plan: Plan, cell: int | str = 1, like: int | str | None = None) -> Iterator[Prompt]:
     """Every call of the cell's first trial. `like` borrows another cell's speaking order, for comparing the two."""
-    number, chosen = _find_cell(plan, cell)
-    session = Session(Trial.of(_find_cell(plan, like or cell)[1].setups[0], 0).id)
+    number, chosen = _find_cell(plan, cell, near=_find_cell(plan, like)[1] if like else None)
+    session = Session(Trial.of((_find_cell(plan, like)[1] if like else chosen).setups[0], 0).id)
     title = None
     for title, request, *_ in kind_named(chosen.kind).forecast(chosen.setups[0].setup, session):
         yield Prompt(number, chosen.factors, title, [message[:2] for message in request.messages], request.schema)
@@ -59,8 +59,8 @@ def difference(one: Prompt, other: Prompt) -> str:
     return "\n".join(lines)
 
 
-def _find_cell(plan: Plan, wanted: int | str) -> tuple[int, Cell]:
-    """By number, or the first with the levels in `factor=level,factor=level`."""
+def _find_cell(plan: Plan, wanted: int | str, near: Cell | None = None) -> tuple[int, Cell]:
+    """By number, or by `factor=level,factor=level`: of the cells with those levels, the most like `near`."""
     numbered = list(enumerate(plan.cells, start=1))
     if str(wanted).isdecimal():
         if not 1 <= int(wanted) <= len(numbered):
@@ -72,4 +72,4 @@ def _find_cell(plan: Plan, wanted: int | str) -> tuple[int, Cell]:
         numbered = [(number, cell) for number, cell in numbered if find_level(level, [cell.factors.get(name)])]
         if not numbered:
             raise InputError(f'no cell has "{term}". {suggest(term, known)}')
-    return numbered[0]
+    return max(numbered, key=lambda pair: len(pair[1].factors.items() & near.factors.items()) if near else 0)

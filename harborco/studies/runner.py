@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any
 from harborco.errors import HarborcoError, InputError
 from harborco.llm.faults import FinalFault, Halt, PassingFault
 from harborco.llm.messages import Request
-from harborco.store.layout import CallKey, Status, TrialRow
+from harborco.store.layout import CallKey, Status, StorageError, TrialRow
 from harborco.store.reader import StoredRun
 from harborco.store.so_far import FolderSoFar
 from harborco.store.writer import RunWriter, open_writer
 from harborco.studies.free_trials import play_free
 from harborco.studies.plan import Cell, Plan, Trial, evenly
 from harborco.studies.progress import Progress
+from harborco.studies.superseding import check_superseding
 from harborco.trials.agents import agent_type
 from harborco.trials.kind import kind_named
 from harborco.trials.session import Answerers, People, Session
@@ -33,8 +34,9 @@ SPARE_BYTES_PER_CALL = 2**17
 _FAULTS = {
     "service": "because of the service, and running again retries that",
     "filtered": "on the service's content filter, which is final",
-    "overflow": "on a prompt that is too long for the model, which is final",
+    "overflow": "on a prompt that is too long for the model's context, and running again retries that",
 }
+_MOST_OVERFLOWS = 3
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class RunOptions:
     batch: bool = False
     watch: bool = False
     """Whether each turn is passed to `Progress.spoken` as it is spoken."""
+    supersede: bool = False
+    """Whether paid or people's trials may be set aside, where the study has changed."""
+    confirm: Callable[[str], bool] | None = None
+    """Asks the user whether they may, given what would be set aside and why."""
     people: People | None = None
     one_at_a_time: bool = False
     """For a person in the terminal. Otherwise all trials with people are open at once."""
@@ -79,6 +85,8 @@ class Runner:
         self._asks: bool | None = None
         """Whether any model or person must still be asked. None until the runner is prepared."""
         self._weights: dict[str, Weights] = {}
+        self._overflowed_before: set[str] = set()
+        self._overflows = self._completions = 0
         self._crash: Exception | None = None
         self._answered: dict[str, int] = {}
         self._failures: dict[str, list[str]] = defaultdict(list)
@@ -96,7 +104,10 @@ class Runner:
         Call it before `run`, where Ctrl-C can end it: a download takes minutes.
         """
         so_far = FolderSoFar(self.folder)
+        if not self.options.supersede:
+            check_superseding(self.plan, self.folder, self.options.confirm)
         settled = so_far.settled()
+        self._overflowed_before = {trial for (trial,) in so_far.query("SELECT id FROM trials WHERE fault = 'overflow'")}
         unfinished = (cell for cell in self.plan.cells if not all(trial.id in settled for trial in cell.trials()))
         agents = {agent for cell in unfinished for planned in cell.setups for agent in planned.agents}
         if "human" in agents and self.options.people is None:
@@ -114,7 +125,7 @@ class Runner:
         if self._asks is None:
             self.prepare()
         async with AsyncExitStack() as stack:
-            writer = stack.enter_context(open_writer(self.folder))
+            writer = stack.enter_context(open_writer(self.folder, has_budget=self.options.budget is not None))
             if self._asks:
                 self.client = self._new_client(writer)
                 await stack.enter_async_context(self.client)
@@ -150,6 +161,8 @@ class Runner:
         self.progress.ended += len(trials) - len(pending)
         await self._play_free([trial for trial in pending if trial.planned.free], writer)
         await self._play_paid([trial for trial in pending if not trial.planned.free], writer)
+        if reason := writer.displaced():
+            raise StorageError(reason)
         for kind in dict.fromkeys(cell.kind for cell in cells):
             self.progress.notes += kind_named(kind).finish(StoredRun(self.folder))
         return not self.stopped and writer.settled() >= {trial.id for trial in pending}
@@ -210,14 +223,25 @@ class Runner:
             status = "complete"
         except (PassingFault, FinalFault) as failure:
             status, error = "failed", str(failure)
-            fault = failure.cause if isinstance(failure, FinalFault) else "service"
+            fault = failure.cause
             self._failures[fault].append(error)
         finally:
             self.progress.playing.remove(session)
             row = TrialRow(trial.id, trial.planned.id, trial.repeat, status, session.result, fault, error)
             answerers.journal.save_trials([row])
         self.progress.end_trial(session, failed=status == "failed")
-        return fault != "service"
+        self._watch_for_overflows(trial, fault)
+        return fault in (None, "filtered")
+
+    def _watch_for_overflows(self, trial: Trial, fault: str | None) -> None:
+        """Stop if the context seems too small for the study. Running again goes on past the trials that showed it."""
+        self._completions += fault is None
+        self._overflows += fault == "overflow" and trial.id not in self._overflowed_before
+        if self._overflows >= _MOST_OVERFLOWS and self._overflows > self._completions:
+            self.stop(
+                "most trials so far have outgrown the model's context. Give the server a larger one (for a local: "
+                "model, raise `context`), and run again: every answer is kept."
+            )
 
     def _closing_notes(self) -> Iterator[str]:
         yield from self.client.notes() if self.client else ()

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, JsonValue, field_validator
 
 from harborco.errors import InputError, suggest
 from harborco.files.document import Schema
-from harborco.llm.messages import Model
+from harborco.llm.messages import HOSTED_CAP, SMALL_CAP, Model
 from harborco.llm.services import SERVICES, Service, service_of
 
 AgentType = Literal["model", "rule-based", "human", "custom", "imported"]
@@ -45,8 +45,8 @@ class ModelSettings(Schema):
     """`SERVICE:MODEL`, `local:ORG/REPO`, `rule:NAME`, `human` or `module:Class`."""
     temperature: float | None = Field(None, ge=0, le=2)
     """The service's own, unless given."""
-    max_tokens: int = Field(4096, ge=1)
-    """The cap on each reply, reasoning included."""
+    max_tokens: int | None = Field(None, ge=1)
+    """The cap on each reply, reasoning included. The default is 25,000 for hosted services, and else 4,096."""
     parameters: dict[str, JsonValue] = {}
     """Further fields of the request body, such as `reasoning_effort`."""
     reasks: int = Field(2, ge=0, le=10)
@@ -69,8 +69,16 @@ class ModelSettings(Schema):
 
     def usual_format(self, otherwise: FormatT) -> FormatT | Literal["constrained"]:
         """The default `reply_format`: `constrained` where the agent's server can do that, and else the kind's own."""
-        service = SERVICES.get((self.agent or "").partition(":")[0])
-        return "constrained" if service and service.constrains else otherwise
+        return "constrained" if self._service and self._service.constrains else otherwise
+
+    @property
+    def cap(self) -> int:
+        """`max_tokens`, or its default for this agent."""
+        return self.max_tokens or (HOSTED_CAP if self._service and self._service.price_list else SMALL_CAP)
+
+    @property
+    def _service(self) -> Service | None:
+        return SERVICES.get((self.agent or "").partition(":")[0])
 
     def model(self, reply_format: str = "") -> Model:
         agent = self.named_agent()
@@ -78,10 +86,10 @@ class ModelSettings(Schema):
             raise InputError(f'"{agent}" is not a language model. {suggest(agent.partition(":")[0], SERVICES)}')
         bounds = self._reasoning_bounds(service_of(agent)) if reply_format == "constrained" else {}
         parameters = bounds | self.parameters
-        return Model(agent=agent, temperature=self.temperature, max_tokens=self.max_tokens, parameters=parameters)
+        return Model(agent=agent, temperature=self.temperature, max_tokens=self.cap, parameters=parameters)
 
     def _reasoning_bounds(self, service: Service) -> dict[str, JsonValue]:
         """Reasoning is off unless the study speaks of it, and where the server can end it, it gets half of the cap."""
         is_chosen = self.parameters.keys() & {"reasoning_effort", "chat_template_kwargs"}
-        cap = {service.reasoning_cap: self.max_tokens // 2} if service.reasoning_cap else {}
+        cap = {service.reasoning_cap: self.cap // 2} if service.reasoning_cap else {}
         return {**({} if is_chosen else service.no_reasoning), **cap}

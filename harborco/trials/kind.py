@@ -86,6 +86,8 @@ class Sources:
     """Every value of `agent` in the study, in order."""
     earlier: list[EarlierTrial] = field(default_factory=list)
     """The planned trials of the earlier stages."""
+    to_play: bool = True
+    """False for a dry run or a look at the prompts, which must not import Python that a study names."""
     _cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, location: Location, load: Callable[..., ValueT], *arguments: Hashable) -> ValueT:

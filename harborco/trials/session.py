@@ -13,6 +13,8 @@ from harborco.trials.transcript import Entry
 
 ValueT = TypeVar("ValueT")
 
+_MOST_DOUBLINGS = 2
+
 
 class Models(Protocol):
     async def ask(self, request: Request, ticket: str) -> Reply:
@@ -100,10 +102,14 @@ class Session:
     async def ask_until_read(
         self, request: Request, key: CallKey, read: Callable[[Reply], ValueT | None], reminder: str, reasks: int
     ) -> Asked[ValueT]:
-        """Ask again with a reminder, up to `reasks` times, while `read` gives None. A refusal is never read."""
+        """Ask again with a reminder, up to `reasks` times, while `read` gives None. A refusal is never read.
+
+        After a reply that was cut off, the next has twice the room.
+        """
         replies: list[Reply] = []
         for attempt in range(reasks + 1):
-            asking = _with_reminder(request, reminder) if attempt else request
+            room = 2 ** min(sum(reply.finish == "length" for reply in replies), _MOST_DOUBLINGS)
+            asking = replace(_with_reminder(request, reminder), room=room) if attempt else request
             replies.append(reply := await self.ask(asking, key._replace(attempt=attempt)))
             if reply.finish != "refusal" and (value := read(reply)) is not None:
                 return Asked(value, replies)

@@ -4,6 +4,7 @@ import asyncio
 import signal
 import socket
 import sys
+import time
 from pathlib import Path
 
 import uvicorn
@@ -11,6 +12,7 @@ import uvicorn
 from harborco.api.running import check_folder
 from harborco.errors import HarborcoError, InputError
 from harborco.files.text import printable
+from harborco.studies.driving import GRACE_SECONDS, STOPPING
 from harborco.studies.plan import Plan
 from harborco.studies.runner import RunOptions
 from harborco.web import overview
@@ -52,8 +54,9 @@ async def _serve(host: Host, links: Links, listener: socket.socket) -> None:
     try:
         await server.serve([listener])
     finally:
-        print("Stopping once the calls in flight are saved. Press Ctrl-C again to drop them.", file=sys.stderr)
-        await host.stop("the server was stopped", hurried=lambda: len(signals) > 1)
+        print(STOPPING, file=sys.stderr)
+        deadline = time.monotonic() + GRACE_SECONDS
+        await host.stop("the server was stopped", hurried=lambda: len(signals) > 1 or time.monotonic() > deadline)
 
 
 def _listen(interface: str, port: int) -> socket.socket:

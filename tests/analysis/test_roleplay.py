@@ -67,8 +67,7 @@ def test_the_built_in_study_and_its_report(server, tmp_path, monkeypatch, capsys
     report = harborco.report(run).parent
     assert (report / "figures/cumulative-score.png").exists()
     side_by_side = pd.read_csv(report / "tables/side-by-side.csv")
-    assert list(side_by_side)[:4] == ["Partner", "no_memory: Reply", "memory: Reply", "appraisal: Reply"]
-    assert side_by_side.iloc[:, 4].tolist() == ["Hidden dread."] * 6
+    assert list(side_by_side) == ["Partner", "no_memory: Reply", "memory: Reply", "appraisal: Reply"]
     monkeypatch.setattr(sys, "argv", ["emotion_paper.py", str(tmp_path)])
     runpy.run_path(str(Path(__file__).parents[2] / "analysis/emotion_paper.py"), run_name="__main__")
     printed = capsys.readouterr().out

@@ -45,7 +45,9 @@ def troubled(server, tmp_path):
     server.respond = respond
     study = {"game": "base", "agent": "compatible:m", "base_url": server.url, "rounds": 1, "repeats": 1}
     for levels in ([0.25], [0.5, 1]):
-        run = harborco.run(study | {"factors": {"temperature": levels}}, out=tmp_path / "troubled", progress=False)
+        run = harborco.run(
+            study | {"factors": {"temperature": levels}}, tmp_path / "troubled", supersede=True, progress=False
+        )
     return run
 
 

@@ -107,7 +107,7 @@ def test_the_report_marks_labels_as_a_models(run, ask):
 
 def test_labels_of_superseded_trials_drop_out(run, ask, server):
     ask("leaks")
-    fewer = harborco.run(STUDY, run.folder, base_url=server.url, repeats=1, progress=False)
+    fewer = harborco.run(STUDY, run.folder, base_url=server.url, repeats=1, supersede=True, progress=False)
     assert set(labels(fewer)["trial"]) == set(fewer.trials["trial"])
 
 

@@ -22,6 +22,9 @@ class Ledger:
     def unpriced(self):
         return []
 
+    def served_model(self, agent):
+        return None
+
     def charge(self, agent, reason, usage):
         self.charges.append(usage)
 

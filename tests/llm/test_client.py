@@ -63,7 +63,8 @@ def test_a_wrong_key_model_or_parameter_costs_one_request(server, answer):
 def test_a_rejected_prompt_fails_alone_once_the_parameters_are_known_to_work(server):
     server.respond = lambda body: error(400) if prompt_of(body) == "odd" else "Fine"
     results = ask_all(client_for(server), [request(), request("odd"), request()])
-    assert list(map(type, results)) == [Reply, PassingFault, Reply]
+    assert [isinstance(each, Reply) for each in results] == [True, False, True]
+    assert not isinstance(results[1], Halt)
 
 
 def test_a_wrong_address_stops_the_run_at_once(server, dead_address):

@@ -20,7 +20,7 @@ FRAME = pd.DataFrame(
 
 
 def test_a_spreadsheet_runs_nothing_in_a_csv(tmp_path):
-    with export(lambda: FRAME, tmp_path / "new" / "t.CSV").open(encoding="utf-8-sig", newline="") as file:
+    with export(iter([FRAME]), tmp_path / "new" / "t.CSV").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     assert header[0] == "'=level"
     assert [row[1] for row in rows] == [*(f"'{text}" for text in TEXTS[:4]), *TEXTS[4:7], ""]
@@ -28,8 +28,8 @@ def test_a_spreadsheet_runs_nothing_in_a_csv(tmp_path):
 
 
 def test_parquet_and_json_lines_keep_values_exactly(tmp_path):
-    pd.testing.assert_frame_equal(pd.read_parquet(export(lambda: FRAME, tmp_path / "t.parquet")), FRAME)
-    rows = [json.loads(line) for line in export(lambda: FRAME, tmp_path / "t.jsonl").read_bytes().splitlines()]
+    pd.testing.assert_frame_equal(pd.read_parquet(export(iter([FRAME]), tmp_path / "t.parquet")), FRAME)
+    rows = [json.loads(line) for line in export(iter([FRAME]), tmp_path / "t.jsonl").read_bytes().splitlines()]
     assert [row["text"] for row in rows] == TEXTS
     assert rows[0] == {"=level": "+a", "text": "=1+1", "surplus": -1 / 3, "passed": True}
     assert rows[1]["surplus"] is rows[1]["passed"] is None
@@ -38,21 +38,21 @@ def test_parquet_and_json_lines_keep_values_exactly(tmp_path):
 def test_a_file_is_only_replaced_on_request(tmp_path):
     (path := tmp_path / "coded.csv").write_text("my coding")
     with pytest.raises(InputError, match="--force"):
-        export(lambda: FRAME, path)
+        export(iter([FRAME]), path)
     assert path.read_text() == "my coding"
-    assert len(pd.read_csv(export(lambda: FRAME, path, force=True))) == 8
+    assert len(pd.read_csv(export(iter([FRAME]), path, force=True))) == 8
     assert list(tmp_path.iterdir()) == [path]
 
 
 def test_bad_places_are_named(tmp_path):
     with pytest.raises(InputError, match=r"t\.xlsx.*\.csv"):
-        export(lambda: FRAME, tmp_path / "t.xlsx")
+        export(iter([FRAME]), tmp_path / "t.xlsx")
     (tmp_path / "file").touch()
     with pytest.raises(HarborcoError, match="is a file, where a folder is needed"):
-        export(lambda: FRAME, tmp_path / "file" / "t.csv")
+        export(iter([FRAME]), tmp_path / "file" / "t.csv")
 
 
 @pytest.mark.parametrize(("name", "text", "marked"), [("a", "cafe", False), ("a", "café", True), ("é", "cafe", True)])
 def test_only_csv_with_accents_has_a_byte_order_mark(tmp_path, name, text, marked):
     frame = pd.DataFrame({name: pd.Categorical([text, None]), "n": [1, 2]})
-    assert export(lambda: frame, tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbf") == marked
+    assert export(iter([frame]), tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbf") == marked

@@ -80,7 +80,7 @@ def test_without_personas_the_first_factor_is_compared(play):
 
 
 def test_runs_are_compared_as_runs_whatever_else_tells_them_apart(play):
-    runs = play("a", factors={"window": [2]}) + play("b", factors={"window": [3]}, persona="trust:high")
+    runs = play("a", factors={"window": [2]}) + play("b", factors={"window": [3]}, persona="trust:7")
     assert plural(tables(runs)["markers-public"]).loc["b", "p"] < 0.001
 
 

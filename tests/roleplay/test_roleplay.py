@@ -189,3 +189,12 @@ def test_only_speech_and_known_stage_directions_are_kept(written, said):
 
 def test_a_line_that_was_cut_off_may_be_reasoning():
     assert read_line("Sam", Reply("Let me think what Sam would say. SECRET", "length")) is None
+
+
+@pytest.mark.parametrize("public", [False, True])
+def test_appraisals_are_only_in_a_reports_viewer_and_a_public_one_has_none(play, server, public):
+    server.respond = lambda body: "SECRET" if "Do not reply" in prompt_of(body) else "Good morning."
+    folder = play(emotion="appraisal", exchanges=1).report(public=public).parent
+    assert "Good morning." in (folder / "index.html").read_text("utf-8")
+    assert not any(b"SECRET" in file.read_bytes() for file in folder.rglob("*") if file.is_file())
+    assert (folder / "viewer").exists() != public

@@ -25,7 +25,9 @@ def run(server, tmp_path):
 
     def play(out="run", **settings):
         study = {"agent": "compatible:fake", "base_url": server.url, "rounds": 0, "retry_wait": 0.001}
-        options = {name: settings.pop(name) for name in ("budget", "batch", "concurrency") if name in settings}
+        options = {
+            name: settings.pop(name) for name in ("budget", "batch", "concurrency", "supersede") if name in settings
+        }
         return harborco.run(study | settings, tmp_path / out, progress=False, **options)
 
     return play
@@ -83,7 +85,7 @@ def test_a_cell_whose_prompts_break_the_server_does_not_hold_up_the_others(serve
 def test_a_cap_that_never_leaves_room_for_a_word_stops_the_run(server, run):
     server.respond = lambda body: completion(None, "length", reasoning_content="Hm")
     stopped = run(rounds=4, repeats=50, concurrency=4)
-    assert "no reply has said a word" in stopped.notes[-1]
+    assert "10 of 10 replies ran into the cap" in stopped.notes[-1]
     assert "complete" not in statuses(stopped)
     assert len(server.requests) < 10 + 4
 
@@ -97,7 +99,7 @@ def test_a_budget_with_room_for_one_worst_case_beyond_the_bill_is_enough(server,
 
 def test_a_budget_counts_the_calls_made_before_the_price_was_given(server, run):
     server.respond, priced = thinking, {"price": {"input": 0, "output": 1000}, "max_tokens": 2500}
-    run(repeats=2)
+    run(repeats=2, max_tokens=2500)
     for _ in range(2):
         assert "$8.2000 is spent. To go on" in run(repeats=3, budget=10, **priced).notes[0]
     assert len(server.requests) == 4
@@ -163,7 +165,7 @@ def test_repeats_are_never_served_one_answer(server, run):
     first = run(repeats=30).turns.public
     assert first.nunique() == 60
     assert run(repeats=30).turns.public.equals(first)
-    assert set(run(repeats=30, temperature=0.5).turns.public).isdisjoint(first)
+    assert set(run(repeats=30, temperature=0.5, supersede=True).turns.public).isdisjoint(first)
     assert len(server.requests) == 120
 
 
@@ -206,7 +208,7 @@ def test_a_batch_run_moves_in_lock_step_and_gives_the_same_games(server, run):
 
 
 def test_calls_in_flight_are_saved_when_the_disk_fills(server, run, monkeypatch):
-    def open_on_small_disk(folder):
+    def open_on_small_disk(folder, has_budget):
         def spare_room(writer, size, on_full):
             """SQLite's page limit stands in for the disk, and lifting it for the space that is freed."""
             limit = writer._db.execute
@@ -215,7 +217,7 @@ def test_calls_in_flight_are_saved_when_the_disk_fills(server, run, monkeypatch)
 
         real = runner.RunWriter.spare_room
         monkeypatch.setattr(runner.RunWriter, "spare_room", spare_room)
-        return open_writer(folder)
+        return open_writer(folder, has_budget)
 
     monkeypatch.setattr(runner, "open_writer", open_on_small_disk)
     server.latency = 0.005

@@ -8,6 +8,7 @@ from harborco.api.running import make_plan
 from harborco.errors import InputError
 from harborco.files.data import builtin_studies
 from harborco.studies.plan import evenly
+from harborco.studies.preview import prompts_of
 
 MODEL = {"agent": "compatible:m"}
 
@@ -285,3 +286,10 @@ def test_a_path_in_an_override_starts_where_the_user_stands(tmp_path, monkeypatc
 def test_levels_may_come_from_numpy():
     study = MODEL | {"factors": {"temperature": np.linspace(0, 1, 3)}}
     assert factors(study, repeats=np.int64(2)) == [{"temperature": level} for level in (0, 0.5, 1)]
+
+
+def test_a_diff_changes_only_the_named_levels_of_the_named_cell():
+    factors = {"calculator": [True, False], "scratchpad": ["prefer_others", "consider_both"]}
+    plan = make_plan({"agent": "openai:m", "factors": factors}, {})
+    other = next(prompts_of(plan, "scratchpad=consider_both", like="calculator=false"))
+    assert other.factors == {"calculator": False, "scratchpad": "consider_both"}

@@ -33,10 +33,10 @@ def test_a_finished_run_makes_no_call_and_more_repeats_pay_only_for_themselves(s
 def test_a_changed_study_neither_mixes_with_the_old_results_nor_deletes_them(server, tmp_path):
     study = {"agent": "compatible:fake", "base_url": server.url, "rounds": 0, "repeats": 2}
     old = run(study, tmp_path).trials
-    changed = run(study, tmp_path, temperature=0.5)
+    changed = run(study, tmp_path, temperature=0.5, supersede=True)
     assert set(changed.trials.trial).isdisjoint(old.trial)
     assert (len(changed.trials), changed.stored.superseded, len(server.requests)) == (2, 2, 8)
-    assert run(study, tmp_path).trials.equals(old)
+    assert run(study, tmp_path, supersede=True).trials.equals(old)
     assert len(server.requests) == 8
 
 
@@ -79,10 +79,10 @@ def test_a_busy_folder_is_refused_and_can_be_read(tmp_path):
 def test_a_run_from_a_newer_format_is_refused(tmp_path):
     run(RULES, tmp_path)
     db = sqlite3.connect(tmp_path / "run.sqlite")
-    db.execute("PRAGMA user_version = 2")
+    db.execute("PRAGMA user_version = 99")
     db.close()
     for attempt in (lambda: harborco.load(tmp_path), lambda: run(RULES, tmp_path)):
-        with pytest.raises(HarborcoError, match=r"format 2.*Upgrade"):
+        with pytest.raises(HarborcoError, match=r"format 99.*Upgrade"):
             attempt()
 
 

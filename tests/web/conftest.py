@@ -16,8 +16,8 @@ from tests.web.serving import fields, version_of
 class Site:
     """The application in this process. Its event loop runs only while a request is being made."""
 
-    def __init__(self, loop, study, folder, budget):
-        self.run, self.host = loop.run, Host(make_plan(study, {}), folder, RunOptions(budget=budget))
+    def __init__(self, loop, study, folder, options):
+        self.run, self.host = loop.run, Host(make_plan(study, {}), folder, options)
         links = Links(folder, "http://site.test")
         self.client = httpx2.AsyncClient(
             transport=httpx2.ASGITransport(build_app(self.host, links)), follow_redirects=True
@@ -51,9 +51,9 @@ def serve(tmp_path, server):
     """Starts a study in tmp_path/run. Starting another stops the one before. The model server outlives both."""
     with asyncio.Runner() as loop, ExitStack() as running:
 
-        def serve(study, budget=None):
+        def serve(study, **options):
             running.close()
-            site = Site(loop, study, tmp_path / "run", budget)
+            site = Site(loop, study, tmp_path / "run", RunOptions(**options))
             running.callback(site.stop)
             return site
 

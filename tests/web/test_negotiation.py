@@ -99,7 +99,7 @@ def test_the_window_the_running_total_and_deals_only_hold_for_people(serve):
     site = serve(ALONE)
     page = site.submit(*site.seats, text="My opening").text
     assert all(words in page for words in ("My opening", "<output", " for you<", 'name="text"'))
-    site = serve(ALONE | {"window": 1, "running_total": False, "communication": "deals_only"})
+    site = serve(ALONE | {"window": 1, "running_total": False, "communication": "deals_only"}, supersede=True)
     page = site.submit(*site.seats, text="My opening").text
     assert page.count('class="who"') == 1
     assert not any(words in page for words in ("My opening", "<output", " for you<", 'name="text"'))

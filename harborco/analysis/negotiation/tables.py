@@ -1,7 +1,7 @@
 """A run's negotiations as frames, with one row per trial, per party of a trial, or per turn."""
 
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -19,6 +19,7 @@ from harborco.store.reader import StoredRun
 
 _CARRIED = ("repeat", "status", "agents", "game", "game_id", "handed_over")
 """The columns of a trial, besides its id and factors, that its parties and turns repeat."""
+TURNS_PER_PIECE = 100_000
 _TEXTS = "SELECT trial, content FROM texts WHERE trial IN (SELECT value FROM json_each(?))"
 
 
@@ -42,7 +43,7 @@ class ScoredRun:
 
     def __init__(self, run: StoredRun, acceptance: Acceptance = "default") -> None:
         self.run, self.stored = run, run.trials_of(KIND)
-        self.games = score(run, self.stored, acceptance)
+        self.acceptance, self.games = acceptance, score(run, self.stored, acceptance)
         self.agents = {setup: seat_agents(run, setup) for setup in {trial.setup for trial in self.stored}}
 
     def trials(self, efficiency: bool = True) -> pd.DataFrame:
@@ -58,14 +59,28 @@ class ScoredRun:
             measured = measures.party_measures(played) | {"party_agent": np.array(agents, dtype=object)}
             return {name: values.ravel() for name, values in measured.items()}
 
-        return self._nested([np.repeat(played.rows, len(played.parties)) for played in self.games], columns)
+        return self._nested(
+            [np.repeat(played.rows, len(played.parties)) for played in self.games], list(map(columns, self.games))
+        )
 
     def turns(self, texts: bool | Collection[str] = True) -> pd.DataFrame:
         """`texts` can name the only ones that are wanted."""
-        frame = self._nested([played.rows[played.trial] for played in self.games], measures.turn_measures)
+        return self._turns(self.games, texts)
+
+    def turns_in_pieces(self) -> Iterator[pd.DataFrame]:
+        """The rows of `turns`, some trials at a time. A piece lacks the columns that none of its trials has."""
+        longest = max(int(played.lengths.max()) for played in self.games)
+        step = max(1, TURNS_PER_PIECE // max(1, longest))
+        for first in range(0, len(self.stored), step):
+            yield self._turns(score(self.run, self.stored[first : first + step], self.acceptance), True, first)
+
+    def _turns(self, games: Sequence[Played], texts: bool | Collection[str], first: int = 0) -> pd.DataFrame:
+        """`games` hold the run's trials from the `first` on."""
+        rows = [first + played.rows[played.trial] for played in games]
+        frame = self._nested(rows, list(map(measures.turn_measures, games)))
         if texts is False:
             return frame
-        leaks, read = read_texts(self.run, self.games, None if texts is True else texts)
+        leaks, read = read_texts(self.run, games, None if texts is True else texts)
         return frame.assign(leak=leaks).join(read.rename(columns=partial(note_column, taken=[*frame.columns, "leak"])))
 
     @cached_property
@@ -89,10 +104,10 @@ class ScoredRun:
     def _by_trial(self, columns: Callable[[Played], Columns]) -> pd.DataFrame:
         return _gather([played.rows for played in self.games], list(map(columns, self.games)))
 
-    def _nested(self, rows: Sequence[Array], columns: Callable[[Played], Columns]) -> pd.DataFrame:
+    def _nested(self, rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:
         head = self._head[list(dict.fromkeys(["trial", *frames.factors(self._head), *_CARRIED]))]
         repeated = head.take(np.sort(np.concatenate(rows))).reset_index(drop=True)
-        return repeated.join(_gather(rows, list(map(columns, self.games))))
+        return repeated.join(_gather(rows, parts))
 
     def _duplicates(self) -> Array:
         """Complete trials that repeat an earlier one of their cell. Texts are read only where all the deals match."""

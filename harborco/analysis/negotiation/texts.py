@@ -33,9 +33,8 @@ def read_texts(run: StoredRun, games: Sequence[Played], names: Collection[str] |
 
     def seen() -> Iterator[tuple[str, _Place, int]]:
         """What the parties saw of each turn. The columns are filled on the way."""
-        for trial, texts in run.all_texts():
-            if not (place := places.get(trial)):
-                continue
+        for trial, texts in run.texts_of(places):
+            place = places[trial]
             # A running study may have added turns since its trials were read.
             texts = {name: column[: place.length] for name, column in texts.items()}
             for name in texts if names is None else texts.keys() & names:

@@ -22,6 +22,7 @@ def command(
     budget: o.Budget = None,
     batch: o.Batch = False,
     watch: o.Watch = False,
+    supersede: o.Supersede = False,
     dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
@@ -31,8 +32,9 @@ def command(
     from harborco.studies.runner import RunOptions
 
     changes = o.overrides(sets, agent=agent, base_url=base_url) | _seats(seat or [])
-    plan = make_fork_plan(run, out, at, changes)
-    play_plan(plan, out, RunOptions(concurrency, o.job_count(jobs), budget, batch, watch), dry_run, as_json)
+    plan = make_fork_plan(run, out, at, changes, to_play=not dry_run)
+    options = RunOptions(concurrency, o.job_count(jobs), budget, batch, watch, supersede, o.confirmer())
+    play_plan(plan, out, options, dry_run, as_json)
 
 
 def _seats(assignments: list[str]) -> dict[str, str]:

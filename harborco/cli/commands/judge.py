@@ -22,6 +22,7 @@ def command(
     concurrency: o.Concurrency = 64,
     budget: o.Budget = None,
     batch: o.Batch = False,
+    supersede: o.Supersede = False,
     dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
@@ -32,7 +33,8 @@ def command(
 
     settings = o.overrides(sets, agent=agent, base_url=base_url)
     plan, folder = plan_judging(run, question, _labels(label or []), part, name, sample, settings)
-    play_plan(plan, folder, RunOptions(concurrency, budget=budget, batch=batch), dry_run, as_json)
+    options = RunOptions(concurrency, budget=budget, batch=batch, supersede=supersede, confirm=o.confirmer())
+    play_plan(plan, folder, options, dry_run, as_json)
 
 
 def _labels(given: list[str]) -> dict[str, str]:

@@ -13,13 +13,16 @@ def command(
     acceptance: o.Acceptance = "default",
     tests: o.Tests = "default",
     dictionary: o.Dictionary = None,
+    public: Annotated[
+        bool, typer.Option("--public", help="Write RUN/public-report, with no transcript, note or prompt in it.")
+    ] = False,
     as_json: o.Json = False,
 ) -> None:
     """Write figures, tables and a page with every transcript. The page opens without a server."""
     from harborco.api.results import report
     from harborco.reports.page.output import written_files
 
-    page = report(*runs, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary)
+    page = report(*runs, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary, public=public)
     files = {name: [str(path) for path in written_files(page.parent, name)] for name in ("tables", "figures")}
     if as_json:
         print(json.dumps({"page": str(page), **files}, indent=2))

@@ -13,6 +13,7 @@ def command(
     budget: o.Budget = None,
     batch: o.Batch = False,
     watch: o.Watch = False,
+    supersede: o.Supersede = False,
     dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
@@ -21,5 +22,6 @@ def command(
     from harborco.cli.playing import play_plan
     from harborco.studies.runner import RunOptions
 
-    plan = make_plan(study, o.overrides(sets, agent=agent, base_url=base_url, repeats=repeats))
-    play_plan(plan, out, RunOptions(concurrency, o.job_count(jobs), budget, batch, watch), dry_run, as_json)
+    plan = make_plan(study, o.overrides(sets, agent=agent, base_url=base_url, repeats=repeats), to_play=not dry_run)
+    options = RunOptions(concurrency, o.job_count(jobs), budget, batch, watch, supersede, o.confirmer())
+    play_plan(plan, out, options, dry_run, as_json)

@@ -17,6 +17,7 @@ def command(
     sets: o.Sets = None,
     concurrency: Annotated[int, Option(help="Model calls at once.", min=1)] = 64,
     budget: o.Budget = None,
+    supersede: o.Supersede = False,
 ) -> None:
     """Let people play in a browser. Start with: harborco serve play"""
     from harborco.errors import require_extra
@@ -27,4 +28,5 @@ def command(
     from harborco.web.serving import serve
 
     plan = make_plan(study, o.overrides(sets, agent=agent, base_url=base_url, repeats=repeats))
-    serve(plan, folder_for(plan, out), RunOptions(concurrency, budget=budget), host, port, url)
+    options = RunOptions(concurrency, budget=budget, supersede=supersede, confirm=o.confirmer())
+    serve(plan, folder_for(plan, out), options, host, port, url)

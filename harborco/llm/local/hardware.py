@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,11 +22,11 @@ class Allowance(NamedTuple):
     context: int
     """Tokens for each slot."""
     cache: int
-    """Bytes for the prompts that no slot is working on, so that they need not be computed again."""
+    """Bytes of temporary files for the starts of prompts that recur, so that they need not be computed again."""
 
 
 def fit(file: Path, connection: Connection) -> Allowance:
-    """What the study leaves open is chosen so that slots take at most half of the free memory, and the cache half."""
+    """What the study leaves open is chosen so that the slots take at most half of the memory that the weights leave."""
     import psutil
 
     weights, per_slot = _size(file), _bytes_per_token(file) * connection.context
@@ -33,7 +35,8 @@ def fit(file: Path, connection: Connection) -> Allowance:
     graphics = _graphics_memory()
     for_slots = max(0, graphics - weights) if graphics else spare // 2
     slots = connection.slots or max(1, min(MOST_SLOTS, for_slots // max(per_slot, 1)))
-    return Allowance(connection.threads or _cores(), slots, connection.context, min(MOST_CACHE, spare // 2))
+    cache = min(MOST_CACHE, shutil.disk_usage(tempfile.gettempdir()).free // 2)
+    return Allowance(connection.threads or _cores(), slots, connection.context, cache)
 
 
 def check_memory(weights: int, contexts: int = 0) -> None:

@@ -23,6 +23,7 @@ _FOR_CONVERTING = re.compile(
     r"|chat_template\.(jinja|json)"
 )
 _NO_CONNECTION = (errors.HTTPError, errors.LocalEntryNotFoundError, ConnectionError, TimeoutError)
+_SMALL_FILES = ["config.json", ".gitattributes"]
 _ANSWER_SECONDS = 20
 
 
@@ -43,15 +44,15 @@ class Snapshot(NamedTuple):
                 if isinstance(error, errors.HfHubHTTPError) and error.response.status_code < 500:
                     raise
                 return cls._cached(repository, revision, error)
-            with disable_progress_bars():  # this fetches no file, and leaves the cache a note of the branch's commit
-                huggingface_hub.snapshot_download(repository, revision=revision, allow_patterns=[])
+            with disable_progress_bars():  # the cache then knows the branch's commit, for use offline
+                huggingface_hub.snapshot_download(repository, revision=revision, allow_patterns=_SMALL_FILES)
         return cls(repository, str(info.sha), sorted(file.rfilename for file in info.siblings or ()))
 
     @classmethod
     def _cached(cls, repository: str, revision: str | None, cause: Exception) -> "Snapshot":
         try:
             found = huggingface_hub.snapshot_download(
-                repository, revision=revision, allow_patterns=[], local_files_only=True
+                repository, revision=revision, allow_patterns=_SMALL_FILES, local_files_only=True
             )
         except errors.LocalEntryNotFoundError:
             raise HarborcoError(

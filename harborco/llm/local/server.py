@@ -4,9 +4,11 @@ import asyncio
 import json
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from typing import Any
 
 from harborco.errors import HarborcoError
@@ -23,7 +25,10 @@ _ENVIRONMENT = {"GOMP_SPINCOUNT": "500"}
 class LocalServer:
     def __init__(self, agent: str, weights: Weights, allowance: Allowance) -> None:
         self._agent, self._key = agent, secrets.token_hex(16)  # the key keeps the machine's other users out
-        order = allowance._asdict() | {"file": str(weights.file), "name": weights.name, "key": self._key}
+        self.folder = Path(tempfile.mkdtemp(prefix="harborco-"))
+        """For the saved states of prompts. It is removed when the server ends."""
+        order = allowance._asdict() | {"file": str(weights.file), "name": weights.name}
+        order |= {"key": self._key, "folder": str(self.folder)}
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         # In a session of its own, Ctrl-C does not reach it, so calls in flight can finish.
         self._process = subprocess.Popen(
@@ -56,6 +61,7 @@ class LocalServer:
     def close(self) -> None:
         with self._process, self._log:
             self._process.kill()
+        shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def _parameters(order: dict[str, Any]) -> Any:
@@ -66,10 +72,8 @@ def _parameters(order: dict[str, Any]) -> Any:
     params.hostnames, params.port = ["127.0.0.1"], 0
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = order["threads"]
     params.n_parallel, params.n_ctx = order["slots"], order["slots"] * order["context"]
-    params.cache_ram_mib = order["cache"] // 2**20
-    # All parties' prompts begin alike, so by default a slot would pass for close enough to any of them, and each
-    # party's own part would be computed at every turn. A call that no slot matches this well looks in the cache.
-    params.slot_prompt_similarity = 0.75
+    # `slots.py` keeps the prompts that recur. A model with a sliding window can reuse one only if it holds all of it.
+    params.cache_ram_mib, params.slot_save_path, params.swa_full = 0, order["folder"] + os.sep, True
     return params
 
 
@@ -82,6 +86,7 @@ def _serve() -> None:
 
     def end_with_parent() -> None:
         sys.stdin.read()  # the pipe closes however the parent ends
+        shutil.rmtree(order["folder"], ignore_errors=True)
         os._exit(0)
 
     watcher = threading.Thread(target=end_with_parent, daemon=True)

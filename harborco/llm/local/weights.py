@@ -17,7 +17,6 @@ from harborco.llm.connection import Connection
 from harborco.llm.local import hardware
 from harborco.llm.local.hardware import gigabytes
 from harborco.llm.services import model_of
-from harborco.store.layout import digest
 
 DEFAULT_QUANTISATION = "Q4_0"
 """llama.cpp has its fastest processor code for this one. docs/local.md has the measurements."""
@@ -123,8 +122,8 @@ def _from_folder(folder: Path, quantisation: str | None) -> Weights:
     convert.check_convertible(folder)
     quantisation, files = _convertible_to(quantisation), convert.weight_files(folder)
     stats = {name: (folder / name).stat() for name in hub.needed_to_convert(names)}
-    state = digest([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()])
-    target = hub.conversions(f"folders/{digest(str(folder))}") / f"{state}-{quantisation}.gguf"
+    state = _short_hash([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()])
+    target = hub.conversions(f"folders/{_short_hash(str(folder))}") / f"{state}-{quantisation}.gguf"
     if not target.exists():
         for outdated in target.parent.glob(f"*-{quantisation}.gguf"):
             outdated.unlink()
@@ -207,6 +206,10 @@ def _written_once(target: Path) -> Iterator[Path]:
             yield unfinished
         finally:
             unfinished.unlink(missing_ok=True)
+
+
+def _short_hash(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def _fingerprint(path: Path) -> str:

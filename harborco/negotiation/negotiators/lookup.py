@@ -6,6 +6,8 @@ import sys
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module, reload
+from importlib.machinery import FileFinder, SourceFileLoader
+from importlib.util import decode_source, find_spec
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,7 @@ RULES = {
 ORACLE = "rule:oracle"
 """Not among the rules, since no negotiator can be given what it knows."""
 _HASHED: dict[str, str] = {}
+_SOURCES = (SourceFileLoader, [".py"])
 
 
 def build_negotiator(agent: str, options: Mapping[str, Any], rng: random.Random) -> Agent:
@@ -62,6 +65,22 @@ def source_of(agent: str) -> str | None:
         reload(module)
         _HASHED[module.__name__] = source
     return source
+
+
+def source_unimported(agent: str, folder: Path) -> str | None:
+    """The hash that `source_of` gives, from the module's file. Neither it nor the packages around it are run."""
+    module = agent.partition(":")[0]
+    if module in sys.modules and not getattr(sys.modules[module], "__file__", None):  # as in a notebook
+        return source_of(agent)
+    places, spec = [*sys.path, str(folder.resolve())], getattr(sys.modules.get(module), "__spec__", None)
+    for name in module.split(".") if spec is None else ():
+        spec = next(filter(None, (FileFinder(place or ".", _SOURCES).find_spec(name) for place in places)), None)
+        places = list(spec.submodule_search_locations or ()) if spec else []
+    if spec is None or spec.origin is None:
+        if "." in module and find_spec(module.partition(".")[0]):  # a package with an importer of its own
+            return None
+        raise InputError(f'"{module}" is neither a service nor a module. {suggest(module, [*SERVICES, "rule"])}')
+    return digest(decode_source(Path(spec.origin).read_bytes()).removesuffix("\n") + "\n")
 
 
 def ensure_current(agent: str, source: str) -> None:

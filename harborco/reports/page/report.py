@@ -32,16 +32,15 @@ _SCRIPTS = ("data.js", "transcript.js", "viewer.js")
 _MOST_ROWS_SHOWN = 500
 
 
-def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> Path:
+def write_report(runs: Sequence[StoredRun], options: Options, folder: Path, public: bool = False) -> Path:
+    """A `public` report has no transcripts, and no error messages, since a service may quote a prompt in one."""
     with replacing(folder) as draft, workers(sum(len(run.trials) for run in runs)) as start:
-        viewer, shared_methods = (
-            start(write_viewer, runs, options, draft / "viewer"),
-            start(methods.shared_methods, runs),
-        )
-        sections = _sections(runs, options)
+        viewer = None if public else start(write_viewer, runs, options, draft / "viewer")
+        shared_methods = start(methods.shared_methods, runs)
+        sections = _sections(runs, options, public)
         exhibits = _write_exhibits([each for section in sections for each in section.exhibits], draft, start)
         own_methods = [sentence for section in sections for sentence in section.methods]
-        for script in _SCRIPTS:
+        for script in () if public else _SCRIPTS:
             shutil.copyfile(_PAGE / script, draft / "viewer" / script)
         templates = jinja2.Environment(
             loader=jinja2.FileSystemLoader(_PAGE), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
@@ -56,7 +55,7 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> P
             sections=[section for section in sections if section.paragraphs or section.exhibits],
             exhibits=exhibits,
             methods=list(dict.fromkeys([*own_methods, *shared_methods()])),
-            transcripts=viewer(),
+            transcripts=viewer and viewer(),
             scripts=_SCRIPTS,
             footer=f"Written by Harborco {version('harborco')} on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC.",
         )
@@ -64,11 +63,11 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path) -> P
     return folder / "index.html"
 
 
-def _sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
+def _sections(runs: Sequence[StoredRun], options: Options, public: bool) -> list[Section]:
     with kept_open(runs):
         own = [each for kind, holders in by_kind(runs).items() for each in reporter(kind).sections(holders, options)]
     names: set[str] = set()
-    sections = [*own, *label_sections(runs, options), health.health_section(runs)]
+    sections = [*own, *label_sections(runs, options), health.health_section(runs, with_errors=not public)]
     return [replace(section, exhibits=named_apart(section.exhibits, names)) for section in sections]
 
 

@@ -1,6 +1,7 @@
 """Other processes for the parts of a large report, which do not depend on each other."""
 
 import gc
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,6 +10,8 @@ from typing import Any
 
 from joblib import effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
+
+from harborco.files.processes import end_with_parent
 
 FEWEST_TRIALS = 100
 """With fewer, starting the processes would cost more than they save."""
@@ -24,14 +27,15 @@ def workers(trials: int) -> Iterator[Start]:
     if trials < FEWEST_TRIALS or (cores := effective_n_jobs(-1)) == 1:
         yield partial
         return
-    pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS), initializer=_prepare)
+    pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS), initializer=_prepare, initargs=(os.getpid(),))
     try:
         yield lambda *call: pool.submit(*call).result
     finally:
         pool.shutdown(kill_workers=True)  # After an error, none may go on writing.
 
 
-def _prepare() -> None:
+def _prepare(parent: int) -> None:
     """Done while the tables are still being worked out, so that the first figure need not wait for matplotlib."""
+    end_with_parent(parent)
     gc.set_threshold(100_000)  # A run is many lasting objects, with next to no garbage cycles.
     import_module("matplotlib.figure")

@@ -67,14 +67,12 @@ def _side_by_side(runs: Mapping[str, StoredRun], where: str, by: list[str], fram
         turns = run.texts(row["trial"])["turns"]
         texts[label, "Partner"] = ["(opening)", *(turn["text"] for turn in turns[1::2])]
         texts[label, "Reply"] = [turn["text"] for turn in turns[::2]]
-        if any("appraisal" in turn for turn in turns):
-            texts[label, "Private appraisal before it"] = [turn.get("appraisal", "") for turn in turns[::2]]
     partners = [key for key in texts if key[1] == "Partner"]
     if len(scripts := {tuple(texts[key]) for key in partners}) == 1:
         texts = {("", "Partner"): list(*scripts)} | {key: own for key, own in texts.items() if key not in partners}
     shown = pd.DataFrame({key: pd.Series(own) for key, own in texts.items()}).fillna("")
     data = shown.set_axis([": ".join(filter(None, key)) for key in texts], axis=1)
-    note = f"The first finished conversation of each: {formats.listing(firsts['trial'])}. The viewer has them all."
+    note = f"The first finished conversation of each: {formats.listing(firsts['trial'])}. Appraisals are in the viewer."
     return Table(f"side-by-side{where}", f"Conversations side by side{where}", shown, data, notes=[note])
 
 

@@ -23,7 +23,8 @@ def tiny(tmp_path):
 
 
 def test_even_random_weights_end_within_the_cap_with_valid_deals(tiny, study, tmp_path):
-    run = harborco.run(study, tmp_path / "run", agent=f"local:{tiny}", max_tokens=2000, reasks=0, progress=False)
+    settings = {"max_tokens": 4096, "context": 8192, "temperature": 0, "reasks": 0}
+    run = harborco.run(study, tmp_path / "run", agent=f"local:{tiny}", progress=False, **settings)
     assert [call.answer["finish"] for call in run.stored.calls(run.trials.trial[0])] == ["stop"] * 4
     assert run.turns.deal[0] == "A2"
     assert run.trials.final_deal[0] in ("A1", "A2")
@@ -54,14 +55,21 @@ def test_the_server_ends_when_its_parent_is_killed(tiny):
             time.sleep(0.1)
 
 
+def test_each_partys_briefing_is_computed_once_for_the_whole_study(tiny, study, tmp_path):
+    run = harborco.run(study, tmp_path / "run", agent=f"local:{tiny}", max_tokens=200, repeats=3, progress=False)
+    briefing = str(harborco.prompts(study)[0]).partition("## Your turn")[0]
+    tokens = len(briefing) - briefing.count("th") - len("[user]\n")
+    cached = [count for (count,) in run.stored.query("SELECT cached_tokens FROM calls WHERE attempt = 0")]
+    assert len(cached) == 12
+    assert sum(count < tokens for count in cached) == 2
+    assert cached.count(0) == 1
+
+
 @pytest.mark.slow
-def test_a_real_model_plays_with_default_settings_and_reuses_each_briefing(small_model, study, tmp_path):
-    run = harborco.run(study, tmp_path / "run", agent=f"local:{small_model}", rounds=3, progress=False)
+def test_a_real_model_plays_with_default_settings(small_model, study, tmp_path):
+    run = harborco.run(study, tmp_path / "run", agent=f"local:{small_model}", progress=False)
     assert run.complete
     assert run.trials.final_deal[0] in ("A1", "A2")
-    cached = [tokens for (tokens,) in run.stored.query("SELECT cached_tokens FROM calls ORDER BY rowid")]
-    briefing = str(harborco.prompts(study)[0]).partition("## Your turn")[0]
-    assert min(cached[3:]) > len(briefing) / 4.5
 
 
 @pytest.mark.slow

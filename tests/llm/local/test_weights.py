@@ -26,9 +26,9 @@ def test_safetensors_are_fetched_and_converted_once_and_the_size_is_said_first(h
     assert (weights.name, weights.revision) == (f"lab/tiny at revision {commit}, Q4_0", commit)
     assert "Downloading 0.2 MB of lab/tiny" in capsys.readouterr().err
     shutil.rmtree(constants.HF_HUB_CACHE)
-    written, downloads = weights.file.stat().st_mtime_ns, list(hub.downloads)
+    written = weights.file.stat().st_mtime_ns
     assert find("local:https://huggingface.co/lab/tiny") == weights
-    assert (weights.file.stat().st_mtime_ns, hub.downloads) == (written, downloads)
+    assert (weights.file.stat().st_mtime_ns, hub.downloads.count("model.safetensors")) == (written, 1)
     assert find(f"{AGENT}:q8_0").file.stat().st_size > weights.file.stat().st_size
 
 
