@@ -16,29 +16,26 @@ class ReplyCaps:
 
     def __init__(self, is_hosted: bool, most_cut_off: float) -> None:
         self._is_hosted, self._most_cut_off = is_hosted, most_cut_off
-        self.ceiling: int | None = None
+        self._ceiling: int | None = None
         """The highest cap that the model is thought to take, once it has refused one."""
         self._replies: Counter[int] = Counter()
         self._cut_off: Counter[int] = Counter()
 
-    def applied(self, request: Request) -> Request:
-        """The request with the cap that is to be sent."""
-        cap = request.model.max_tokens * request.room
-        if self.ceiling:
-            cap = max(self._least(request), min(cap, self.ceiling))
-        if cap == request.model.max_tokens:
-            return request
-        return replace(request, model=request.model.model_copy(update={"max_tokens": cap}))
+    def first(self, request: Request) -> int:
+        """The cap to try first."""
+        wanted = request.model.max_tokens * request.room
+        return max(self._least(request), min(wanted, self._ceiling or wanted))
 
-    def lower(self, request: Request, sent: int, trouble: Trouble) -> bool:
-        """Whether this failure may be cured by a lower cap, which the next attempt then has."""
+    def after(self, trouble: Trouble, request: Request, sent: int) -> int | None:
+        """A lower cap to try, if that may cure this failure."""
         least = self._least(request)
         if trouble.cause not in (Cause.CAP_TOO_HIGH, Cause.OVERFLOW) or sent <= least:
-            return False
-        numbers = re.findall(r"\d{4,7}", str(trouble).replace(",", "")) if trouble.cause is Cause.CAP_TOO_HIGH else []
-        limit = max((int(number) for number in numbers if least <= int(number) < sent), default=max(least, sent // 2))
-        self.ceiling = min(limit, self.ceiling or limit)
-        return True
+            return None
+        if trouble.cause is Cause.OVERFLOW:  # that depends on the prompt, so it says nothing about other calls
+            return max(least, sent // 2)
+        named = map(int, re.findall(r"\d{4,7}", str(trouble).replace(",", "")))
+        self._ceiling = max((number for number in named if least <= number < sent), default=max(least, sent // 2))
+        return self._ceiling
 
     def too_many_cut_off(self, request: Request, reply: Reply) -> str | None:
         """Count a reply, and give the reason to stop if there is one. A re-ask counts only if it is cut off too."""
@@ -58,3 +55,9 @@ class ReplyCaps:
     def _least(self, request: Request) -> int:
         is_default = self._is_hosted and request.model.max_tokens == HOSTED_CAP
         return SMALL_CAP if is_default else request.model.max_tokens
+
+
+def with_cap(request: Request, cap: int) -> Request:
+    if cap == request.model.max_tokens:
+        return request
+    return replace(request, model=request.model.model_copy(update={"max_tokens": cap}))

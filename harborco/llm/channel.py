@@ -1,65 +1,29 @@
-"""All calls to one model: the first one alone, and each one tried until it is answered or known to fail."""
+"""All calls to one model: the first one alone, and each one within the limits, the budget and its cap."""
 
 from __future__ import annotations
 
 import asyncio
-import random
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from harborco.llm import prices
 from harborco.llm.batches import Batches
-from harborco.llm.brake import Brake
-from harborco.llm.budget import Budget, Ledger
-from harborco.llm.caps import ReplyCaps
+from harborco.llm.caps import ReplyCaps, with_cap
 from harborco.llm.connection import Connection
 from harborco.llm.diagnosis import Cause, Response, Trouble, diagnose, plain
-from harborco.llm.faults import FinalFault, PassingFault
 from harborco.llm.gate import Gate
 from harborco.llm.messages import Reply, Request, Usage
 from harborco.llm.ollama import TruncationGuard
-from harborco.llm.outage import Outage
+from harborco.llm.retries import Retries
 from harborco.llm.services import SERVICES, model_of, service_of
+from harborco.llm.shared import Shared
 from harborco.llm.wire import Dialect, billed, read_reply, read_usage
 
 if TYPE_CHECKING:
     from harborco.llm.transport import Server
-
-ValueT = TypeVar("ValueT")
-
-_LONGEST_BACKOFF = 30
-_EMPTY_RETRIES = 3
-"""Fewer than for other faults, since each is paid for."""
-_REFUSAL_RETRIES = 2
-_MOST_BLIND_REFUSALS = 3
-"""So many calls may be refused without a reason before any is answered. After that, no prompt is the likely cause."""
-
-
-@dataclass
-class Tally:
-    """Of this invocation."""
-
-    calls: int = 0
-    retries: int = 0
-    outages: dict[str, str] = field(default_factory=dict)
-    """The latest error of each model that answers nobody at present."""
-    cut_off: Counter[tuple[str, str, int]] = field(default_factory=Counter)
-    """By agent, the cap's name and the cap."""
-    notes: dict[str, None] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Shared:
-    """What the channels of one client have in common."""
-
-    ledger: Ledger
-    brake: Brake
-    budget: Budget
-    tally: Tally
 
 
 class Channel:
@@ -74,16 +38,10 @@ class Channel:
         self._batch = batch
         self._batches = Batches(agent, servers[0], shared.ledger, shared.brake, connection.retry_wait, batch)
         self._first_call = asyncio.Lock()
-        self._answered: dict[str, bool] = {}
-        """For each combination of parameters that has been tried: whether it was ever answered."""
-        self._replies = 0
-        self._outage = Outage(lambda probes: self._backoff(min(probes, connection.retries)))
+        self._retries = Retries(agent, connection, servers, shared, self._gate, self._dialect, batch)
         self._caps = ReplyCaps(self._service.price_list is not None, connection.most_cut_off)
         self._served: str | None = None
         """The name that the server gives for the model."""
-        self._refusals: dict[str, int] = {}
-        """For each message that a call was refused with: how many replies had come when it was first seen."""
-        self._blind_refusals = 0
 
     async def close(self) -> None:
         await self._batches.close()
@@ -96,18 +54,18 @@ class Channel:
         direct = partial(self._with_cap, partial(self._ask_directly, rank), request)
         await self._shared.budget.give_way()
         is_batched = self._batch or self._batches.knows(ticket)
-        if variant not in self._answered and not (is_batched and self._batches.any_submitted):
+        if not self._retries.has_tried(variant) and not (is_batched and self._batches.any_submitted):
             await self._shared.brake.wait(self._first_call.acquire())
             try:
-                if variant not in self._answered:
+                if not self._retries.has_tried(variant):
                     self._check_temperature(model.temperature)
-                    return await self._persist(direct, variant)
+                    return await self._retries.persist(direct, variant)
             finally:
                 self._first_call.release()
         if is_batched:
             batched = partial(self._with_cap, partial(self._ask_in_batch, ticket, rank), request)
-            return await self._persist(batched, variant)
-        return await self._persist(direct, variant)
+            return await self._retries.persist(batched, variant)
+        return await self._retries.persist(direct, variant)
 
     async def moderate(self, text: str, rank: int) -> dict[str, Any]:
         async def attempt() -> dict[str, Any]:
@@ -123,113 +81,7 @@ class Channel:
                     return dict(verdict)
             raise diagnose(response)
 
-        return await self._persist(attempt, "moderation")
-
-    async def _persist(self, attempt: Callable[[], Awaitable[ValueT]], variant: str) -> ValueT:
-        failures: Counter[Cause] = Counter()
-        while True:
-            self._shared.brake.check()
-            replies = self._replies
-            try:
-                answer = await attempt()
-            except Trouble as trouble:
-                if trouble.cause is Cause.CROWDED:  # the gate is narrower now, so this cannot go on for long
-                    continue
-                failures[trouble.cause] += 1
-                self._react(trouble, failures, variant)
-                self._watch_for_outage(trouble)
-                wait = self._backoff(failures.total())
-                if trouble.cause is Cause.BUSY:
-                    self._gate.slow_down(trouble.wait)
-                wait = max(wait, trouble.wait or 0)
-                # These can come from one cell's prompts, whose trials must fail and make way for the others.
-                may_be_the_prompt = trouble.cause is Cause.EMPTY or trouble.status in (200, 400, 500)
-            else:
-                self._answered[variant] = True
-                self._replies += 1
-                self._shared.tally.calls += 1
-                self._shared.tally.outages.pop(self._agent, None)
-                self._outage.answered()
-                self._gate.speed_up()
-                return answer
-            await self._shared.brake.wait(asyncio.sleep(wait))
-            if self._outage.is_on and not may_be_the_prompt:
-                await self._shared.brake.wait(self._outage.wait_for_turn())
-            self._shared.tally.retries += 1
-            if self._replies > replies:  # the service is serving others, so a 429 only means "wait your turn"
-                failures[Cause.BUSY] = min(failures[Cause.BUSY], 3, self._connection.retries // 2)
-
-    def _watch_for_outage(self, trouble: Trouble) -> None:
-        if not self._batch:  # its calls fail together, and must be retried together
-            self._outage.failed()
-        if self._outage.is_on:
-            self._shared.tally.outages[self._agent] = str(trouble)
-        if (seconds := self._outage.seconds) > self._connection.outage_wait:
-            raise self._shared.brake.pull(
-                f"{self._agent} has answered no call for {seconds:,.0f} s. The last error: {trouble}\n"
-                "To sit out longer outages, raise outage_wait in the study."
-            ) from None
-
-    def _backoff(self, failures: int) -> float:
-        longest = min(self._connection.retry_wait * 2.0 ** min(failures - 1, 30), _LONGEST_BACKOFF)
-        return longest * random.uniform(0.75, 1)
-
-    def _react(self, trouble: Trouble, failures: Counter[Cause], variant: str) -> None:
-        """Raise the fault that this trouble amounts to, or return if the call should be tried again."""
-        message, halt = f"{self._agent}: {trouble}", self._shared.brake.pull
-        exhausted = failures.total() > self._connection.retries
-        match trouble.cause:
-            case Cause.FILTERED:
-                raise FinalFault(message) from None
-            case Cause.OVERFLOW:
-                raise PassingFault(message, "overflow") from None
-            case Cause.REFUSED:
-                return self._react_to_refusal(message, exhausted or failures[Cause.REFUSED] > _REFUSAL_RETRIES)
-            case Cause.OTHER_CAP | Cause.NO_SYSTEM_ROLE if failures[trouble.cause] == 1:
-                return self._adapt(trouble.cause)
-            case Cause.DENIED | Cause.CLOSED:
-                raise halt(message + self._advice(trouble)) from None
-            case Cause.REJECTED | Cause.CAP_TOO_HIGH | Cause.OTHER_CAP | Cause.NO_SYSTEM_ROLE:
-                if self._answered.get(variant):  # so this prompt is at fault, and the other trials can go on
-                    raise PassingFault(message) from None
-                raise halt(f"{message}\nNo parameter is dropped for you. Change the setting in the study.") from None
-            case Cause.UNREACHABLE:
-                self._halt_if_never_reached(message, exhausted or failures.total() > len(self._servers) + 1)
-        if exhausted or failures[Cause.EMPTY] > _EMPTY_RETRIES:
-            self._answered.setdefault(variant, False)
-            raise PassingFault(f"{message} (tried {failures.total()} times)") from None
-        return None
-
-    def _advice(self, trouble: Trouble) -> str:
-        if trouble.cause is Cause.DENIED:
-            return "\n" + " ".join(dict.fromkeys(server.route.advice for server in self._servers))
-        return "\nCheck the model's name and the address." if trouble.status in (404, 405) else ""
-
-    def _halt_if_never_reached(self, message: str, tried_enough: bool) -> None:
-        halt = self._shared.brake.pull
-        if self._service is SERVICES["local"]:
-            raise halt(f"{self._agent}: llama.cpp has ended, perhaps for lack of memory.") from None
-        if tried_enough and not self._replies:
-            raise halt(f"{message}\nCheck the address, and that the server is running.") from None
-
-    def _react_to_refusal(self, message: str, exhausted: bool) -> None:
-        """Each service has its own code for a filter. What gives one away is that other calls are spared."""
-        if self._replies > self._refusals.setdefault(message, self._replies) and exhausted:
-            raise FinalFault(message) from None
-        if not self._replies:
-            self._blind_refusals += 1
-            if self._blind_refusals >= _MOST_BLIND_REFUSALS:
-                raise self._shared.brake.pull(f"{message}\nEvery call so far was refused. Check the study.") from None
-        if exhausted or not self._replies:
-            raise PassingFault(message) from None
-
-    def _adapt(self, cause: Cause) -> None:
-        if cause is Cause.OTHER_CAP:
-            self._dialect.cap = "max_completion_tokens"
-            self._note("rejects max_tokens, so the cap was sent as max_completion_tokens.")
-        else:
-            self._dialect.system_role = False
-            self._note("takes no system message, so that text was put at the start of the user's message.")
+        return await self._retries.persist(attempt, "moderation")
 
     def _check_temperature(self, temperature: float | None) -> None:
         if temperature is not None and temperature > (most := self._service.max_temperature):
@@ -239,19 +91,20 @@ class Channel:
             self._note(self._service.temperature_caveat)
 
     def _note(self, note: str) -> None:
-        self._shared.tally.notes[f"{self._agent}: {note}"] = None
+        self._shared.tally.note(self._agent, note)
 
     async def _with_cap(self, send: Callable[[Request], Awaitable[Reply]], request: Request) -> Reply:
         """One attempt, made again at once for as long as the server asks for a lower cap and that may be given."""
+        cap = self._caps.first(request)
         while True:
-            capped = self._caps.applied(request)
             try:
-                reply = await send(capped)
+                reply = await send(with_cap(request, cap))
                 break
             except Trouble as trouble:
-                if not self._caps.lower(request, capped.model.max_tokens, trouble):
+                if (lower := self._caps.after(trouble, request, cap)) is None:
                     raise
-        if (cap := capped.model.max_tokens) < request.model.max_tokens:
+                cap = lower
+        if cap < request.model.max_tokens:
             self._note(f"refused a cap of {request.model.max_tokens:,} tokens, so {cap:,} was sent.")
         if reply.finish == "length":
             self._shared.tally.cut_off[self._agent, self._dialect.cap, cap] += 1
@@ -359,7 +212,7 @@ class Channel:
         finally:
             server.in_flight -= 1
             server.failures = 0 if works else server.failures + 1
-            server.rests_until = 0 if works else time.monotonic() + 4 * self._backoff(server.failures)
+            server.rests_until = 0 if works else time.monotonic() + 4 * self._retries.backoff(server.failures)
         if self._service.tells_limits:
             self._gate.heed(response.headers)
         return response

@@ -14,7 +14,7 @@ from harborco.llm import prices
 from harborco.llm.batches import records_of
 from harborco.llm.brake import Brake
 from harborco.llm.budget import Budget, Ledger
-from harborco.llm.channel import Channel, Shared, Tally
+from harborco.llm.channel import Channel
 from harborco.llm.connection import Connection
 from harborco.llm.local import hardware
 from harborco.llm.local.server import LocalServer
@@ -22,6 +22,7 @@ from harborco.llm.local.weights import Weights, check_name, find_weights, rememb
 from harborco.llm.messages import Reply, Request, Usage
 from harborco.llm.routes import routes_of
 from harborco.llm.services import SERVICES, service_of
+from harborco.llm.shared import Shared, Tally
 
 ValueT = TypeVar("ValueT")
 

@@ -76,7 +76,7 @@ _FILTERED = _any_of(
     "content_filter", "content_policy", "invalid_prompt", "content exists risk", "flagged_input", "was flagged",
     "[a-z]_policy", "policy_violation", "prohibited_content", "data_inspection_failed",
 )  # fmt: skip
-_CAP_TOO_HIGH = _any_of(r"max_(completion_|new_)?tokens\b.{0,60}(too large|valid range|less than|at most|\d > \d)")
+_CAP_TOO_HIGH = _any_of(r"max\w{0,12}tokens\b.{0,60}(too large|range|less than|at most|maximum|<=|\d > \d)")
 _BAD_GENERATION = _any_of("tool_use_failed", "json_validate_failed", "output_parse_failed")
 _NAMES_A_PARAMETER = _any_of(
     r"param(eter)?\b(?!': None)", "argument", "field", "propert", "schema", "format", "temperature", "token",

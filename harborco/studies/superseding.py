@@ -11,6 +11,7 @@ from harborco.store.reader import StoredRun
 from harborco.store.so_far import FolderSoFar
 from harborco.studies.grids import label_of
 from harborco.studies.plan import Cell, Plan, PlannedSetup
+from harborco.trials.kind import Setup
 
 _ASKED = "SELECT trial, setup, cell FROM plan WHERE trial IN (SELECT trial FROM calls)"
 _MOST_COMPARED = 20
@@ -60,7 +61,7 @@ class _Comparison:
             return [f"seed: {old_seed} is now {seed}"]
         if not (successors := self._successors(kind, factors)):
             return [f"it no longer has all the trials of {f'the cell ({label_of(factors)})' if factors else 'before'}"]
-        old = type(successors[0].setup).model_validate(self.run.setup(setup)).model_dump(mode="json")
+        old = _with_defaults(self.run.setup(setup), like=successors[0].setup)
         nearest = min((list(_differences(old, each.setup.model_dump(mode="json"))) for each in successors), key=len)
         return list(_in_words(nearest, seats=len(old.get("seats", ()))))
 
@@ -72,6 +73,12 @@ class _Comparison:
 
         cells = sorted((cell for cell in self.plan.cells if cell.kind == kind), key=likeness, reverse=True)
         return [each for cell in cells for each in cell.setups if each.id not in self.old_setups][:_MOST_COMPARED]
+
+
+def _with_defaults(stored: dict[str, Any], like: Setup) -> dict[str, Any]:
+    """A stored setup lacks the fields that are at their default, and those that are no part of its id."""
+    outside_id = {name: getattr(like, name) for name, field in type(like).model_fields.items() if field.exclude}
+    return type(like).model_validate(outside_id | stored).model_dump(mode="json")
 
 
 def _differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any, Any]]:

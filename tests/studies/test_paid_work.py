@@ -13,8 +13,15 @@ import psutil
 import pytest
 
 import harborco
+from harborco.api.running import make_plan
+from harborco.store.layout import CallKey
+from harborco.store.writer import open_writer
 from harborco.studies import driving
+from harborco.studies.superseding import superseding
 from tests.fake_server import Raw, completion, default_reply, error, prompt_of
+from tests.stored.test_ids import DESIGNS
+
+STUDIES = {name: design | {"agent": "openai:m"} for name, design in DESIGNS.items() if name != "vignettes"}
 
 
 @pytest.fixture
@@ -115,6 +122,26 @@ def test_a_refusal_that_spares_other_prompts_is_a_filter(play, server, code):
     assert run.trials.status.tolist() == ["failed"] * 3 + ["complete"] * 3
     assert "filtered" in run.trials.fault.tolist()
     assert "Change the setting" not in " ".join(run.notes)
+
+
+def test_a_refusal_of_every_call_from_some_point_on_fails_no_trial_for_good(play, server):
+    server.latency = 0.02
+    server.respond = lambda body: error(400, "Account on hold.") if len(server.requests) > 12 else default_reply(body)
+    assert "filtered" not in play(repeats=20, rounds=1).trials.fault.tolist()
+    server.respond, server.latency = default_reply, 0
+    assert play(repeats=20, rounds=1).complete
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_kind_of_study_can_say_what_changed(name, tmp_path):
+    with open_writer(tmp_path) as writer:
+        writer.save_study((plan := make_plan(STUDIES[name], {})).study)
+        plan.save(writer)
+        writer.save_call(next(plan.cells[-1].trials()).id, CallKey(0, "move"), "hash", "openai:m", {}, {})
+    assert superseding(plan, tmp_path) is None
+    assert 'openai:m" is now "openai:other' in superseding(
+        make_plan(STUDIES[name], {"agent": "openai:other"}), tmp_path
+    )
 
 
 def test_a_gateway_shows_its_providers_reason(play, server):

@@ -60,15 +60,20 @@ def split_visible(visible: Visible, finished: bool) -> Parts:
     if candidates := list(_candidates(text)):
         start, end, parts.answer, parts.is_closed = candidates[-1]
         parts.before, parts.after = text[:start], text[end:]
-        after, heading, _ = split_at_heading(parts.after)
-        goes_on = has_prose(after) or heading == "scratchpad"
-        parts.may_be_draft = has_prose(parts.before) and goes_on
+        follows_prose = has_prose(parts.before)
+        parts.may_be_draft = follows_prose and _goes_on(parts.after)
         parts.is_ambiguous |= len({each.text.strip() for each in candidates}) > 1
-        parts.is_ambiguous |= not finished and (has_prose(parts.before) or "<answer>" in parts.after)
+        parts.is_ambiguous |= not finished and (follows_prose or "<answer>" in parts.after)
         add_note(parts.notes, "scratchpad", parts.before.partition("<scratchpad>")[2])
     parts.is_ambiguous |= not (finished or (candidates and (parts.is_closed or parts.after)))
     add_note(parts.notes, *split_at_heading(parts.after if candidates else text)[1:])
     return parts
+
+
+def _goes_on(after: str) -> bool:
+    """Whether deliberation may go on after an answer. A plan is expected there."""
+    unmarked, heading, _ = split_at_heading(after)
+    return heading == "scratchpad" or has_prose(unmarked)
 
 
 def add_note(notes: dict[str, str], name: str, text: str) -> None:
@@ -113,13 +118,12 @@ def _outside_private_blocks(text: str, parts: Parts) -> list[str]:
 
 def _candidates(text: str) -> Iterator[_Candidate]:
     """Each ANSWER that has any text, unless its tag is only being talked about."""
-    start = -len("<answer>")
-    for number, piece in enumerate(text.split("<answer>")):
+    before, *pieces = text.split("<answer>")
+    start = len(before)
+    for piece in pieces:
         inside, closer, _ = piece.partition("</answer>")
-        is_mention = _NAMES_THE_TAG.match(piece) or (
-            not closer and _MID_SENTENCE.search(text[max(0, start - 4) : start])
-        )
-        if number and not is_mention and strip_tags(public := _public_start(inside)):
+        is_mid_sentence = not closer and _MID_SENTENCE.search(text[max(0, start - 4) : start])
+        if not (is_mid_sentence or _NAMES_THE_TAG.match(piece)) and strip_tags(public := _public_start(inside)):
             rest = _past_leading_blocks(inside)[len(public) :]
             # A plan's tag on the answer's only line leaves no room for anything unmarked between the two.
             is_closed = bool(closer) or (rest.startswith("</plan>") and "\n" not in public.lstrip())
