@@ -99,4 +99,4 @@ def _in_words(differences: list[tuple[tuple[str, ...], Any, Any]], seats: int) -
         change = f"{was} is now {now}" if max(len(was), len(now)) <= _LONGEST_VALUE else "this has changed"
         places[f"{name}: {change}"].append(seat)
     for change, changed in places.items():
-        yield change if changed == [""] or len(changed) == seats else f"{change} (for {', '.join(changed)})"
+        yield change if not any(changed) or len(changed) == seats else f"{change} (for {', '.join(changed)})"

@@ -126,14 +126,14 @@ class ScoredRun:
 
 
 def _gather(rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:
-    """The columns of all games as one frame, in the order of the run's trials."""
+    """The columns of all games as one frame, in the order of the run's trials. It empties `parts`, to save memory."""
     order = np.argsort(np.concatenate(rows), kind="stable")
     columns: dict[str, Any] = {}
     for name in dict.fromkeys(name for part in parts for name in part):
         pieces = [
-            part[name] if name in part else np.full(len(own), np.nan) for own, part in zip(rows, parts, strict=True)
+            part.pop(name) if name in part else np.full(len(own), np.nan) for own, part in zip(rows, parts, strict=True)
         ]
         values = np.concatenate(pieces)[order]
         dtype: Any = "boolean" if name.removeprefix("original_") in YES_OR_NO else "Int64" if name in WHOLE else None
         columns[name] = pd.array(values, dtype=dtype or "str") if dtype or values.dtype == object else values
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)
