@@ -9,7 +9,7 @@ demo: .venv/.base  ## Negotiations with no key, and their report
 	$(BIN)/harborco report runs/out/quickstart
 
 demo-model: .venv/.local  ## A short negotiation among copies of a real 3B model, on this machine, and its report
-	$(BIN)/harborco run runs/demo-model.yaml --watch
+	$(BIN)/harborco run docs/demo-model.yaml --watch
 	$(BIN)/harborco report runs/out/demo-model
 
 test: .venv/.test  ## The quick tests
