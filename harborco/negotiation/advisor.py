@@ -1,24 +1,31 @@
 """The Bayesian negotiator's inference, as private notes for a model.
 
 The notes state facts and estimates. They recommend nothing, so that they can be crossed with any other condition.
+They spell out one deal only, and end the prompt with it: from a list of deals, a small model seldom picks the best.
 """
 
-from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from harborco.games.agenda import Deal
 from harborco.games.scoring import show_score
 from harborco.games.voting import meets_threshold
-from harborco.negotiation.negotiators.bayesian import GREED, Bayesian
+from harborco.negotiation.negotiators.bayesian import Bayesian
 from harborco.negotiation.negotiators.outlook import Outlook
-from harborco.negotiation.negotiators.priors import Floats
 from harborco.negotiation.view import View
 
-ON_THE_TABLE, PROMISING, OBJECTORS = 6, 3, 3
-"""The most that are listed of each."""
+RECENT_PROPOSALS = 6
+MOST_OBJECTORS = 2
 LIKELY = 0.3
 """The chance of rejecting from which a party is named."""
+
+
+class _Assessment(NamedTuple):
+    chance: float
+    """Of passing."""
+    own_score: str
+    objectors: str
 
 
 def advise(view: View) -> str:
@@ -26,41 +33,50 @@ def advise(view: View) -> str:
     if view.opening is not None:
         return ""
     outlook = Outlook(view, Bayesian.assumptions)
-    latest = dict.fromkeys(turn.deal for turn in reversed(view.turns) if turn.deal is not None)
-    lists = {
-        "The latest deals on the table, newest first:": list(latest)[:ON_THE_TABLE],
-        "Deals that rank highest on their chance of passing and your score:": outlook.best(GREED, PROMISING),
-    }
-    parts = ["\n".join([title, *_describe(deals, outlook)]) for title, deals in lists.items() if deals]
-    caveat = "Your scores below are exact. The chances are estimated from the public proposals alone, and can be wrong."
-    return "\n\n".join([caveat, *parts])
+    [likeliest] = outlook.best(greed=0)
+    best, codes = _assess(likeliest, outlook), view.game.agenda.format(likeliest)
+    paragraphs = [
+        "The chances below are estimated from the public proposals, and can be wrong. Your scores are exact.",
+        _recent_proposals(outlook, likeliest),
+        f"Of all the deals that you accept, the one most likely to pass is {codes}. Its chance of passing is "
+        f"{_percent(best.chance)}, and {best.own_score}.{best.objectors} "
+        f"No deal that you accept has a better chance than {codes}.",
+    ]
+    return "\n\n".join(filter(None, paragraphs))
 
 
-def _describe(deals: Sequence[Deal], outlook: Outlook) -> Iterator[str]:
-    acceptance, passing, _ = outlook.prospects(np.array(deals))
-    for deal, accepts, passes in zip(deals, acceptance.T, passing, strict=True):
-        yield (
-            f"- {outlook.view.game.agenda.format(deal)}: {_own_score(deal, outlook)}. "
-            f"Chance of passing: {_percent(passes)}. {_objectors(1 - accepts, outlook)}"
-        )
+def _recent_proposals(outlook: Outlook, likeliest: Deal) -> str:
+    """The best placed of the other deals on the table, named by who proposed it."""
+    view = outlook.view
+    proposals = [(turn.speaker, turn.deal) for turn in view.turns if turn.deal is not None][-RECENT_PROPOSALS:]
+    others = [(speaker, _assess(deal, outlook)) for speaker, deal in reversed(proposals) if deal != likeliest]
+    if not others:
+        return ""
+    speaker, rival = max(others, key=lambda pair: pair[1].chance)
+    who = "you" if speaker == view.party else view.game.parties[speaker].name
+    return (
+        f"Apart from the deal below, the recent proposal with the best chance of passing came from {who}. That chance "
+        f"is {_percent(rival.chance)}, and {rival.own_score}.{rival.objectors}"
+    )
+
+
+def _assess(deal: Deal, outlook: Outlook) -> _Assessment:
+    acceptance, passing, _ = outlook.prospects(np.array([deal]))
+    rejection, parties, others = 1 - acceptance[:, 0], outlook.view.game.parties, outlook.beliefs.others
+    rows = [row for row in np.argsort(-rejection, kind="stable")[:MOST_OBJECTORS] if rejection[row] >= LIKELY]
+    named = "; ".join(parties[others[row]].name for row in rows)
+    return _Assessment(passing[0], _own_score(deal, outlook), f" Most likely to reject it: {named}." if named else "")
 
 
 def _own_score(deal: Deal, outlook: Outlook) -> str:
     table = outlook.table
     score, surplus = show_score(table.scores(deal)[0]), table.surplus(deal)[0]
     if meets_threshold(surplus):
-        return f"you score {score}, which meets your threshold"
+        return f"your score for it is {score}, which meets your threshold"
     rescued = " unless you gain the bonus" if meets_threshold(surplus + table.bonus) else ""
-    return f"you score {score}, which is below your threshold{rescued}"
-
-
-def _objectors(rejection: Floats, outlook: Outlook) -> str:
-    parties, others = outlook.view.game.parties, outlook.beliefs.others
-    rows = [row for row in np.argsort(-rejection, kind="stable")[:OBJECTORS] if rejection[row] >= LIKELY]
-    named = "; ".join(f"{parties[others[row]].name} ({_percent(rejection[row])})" for row in rows)
-    return f"Most likely to reject it: {named}." if named else "No other party is likely to reject it."
+    return f"your score for it is {score}, which is below your threshold{rescued}"
 
 
 def _percent(chance: float) -> str:
     """In steps of 5, since the estimates are no finer, and never certain."""
-    return {0: "under 5%", 100: "over 95%"}.get(rounded := 5 * round(20 * chance), f"{rounded}%")
+    return {0: "under 5%", 100: "over 95%"}.get(rounded := 5 * round(20 * chance), f"about {rounded}%")

@@ -71,11 +71,12 @@ class Prompter:
             return self._variables | self.seat.persona.draw(random.Random(0)).variables()
         if slot in (*COMMON, *CONFIDENTIAL):
             return self._variables
-        return self._situation(view, "Advice") if slot in SITUATION else self._moment(view)
+        return self._situation(view, "Advice") if slot in (*SITUATION, "advice") else self._moment(view)
 
     def _request(self, view: View, system: str, advice: str, task: str, schema: dict[str, Any] | None) -> Request:
-        situation = self._fill(SITUATION, self._situation(view, advice))
-        user = Message("user", "\n\n".join(filter(None, (self.briefing, situation, task))), len(self.briefing))
+        variables = self._situation(view, advice)
+        parts = (self.briefing, self._fill(SITUATION, variables), task, self._fill(["advice"], variables))
+        user = Message("user", "\n\n".join(filter(None, parts)), len(self.briefing))
         return Request(self.model, (Message("system", system, len(system)), user) if system else (user,), schema)
 
     def _schema(self, view: View) -> dict[str, Any] | None:

@@ -12,9 +12,9 @@ from harborco.personas import design
 # The slots, in the order in which they appear. The briefing never changes during a trial, so services can cache it.
 COMMON = ("story", "parties", "issues", "rules", "relationship")
 CONFIDENTIAL = ("brief", "scores", "payoff", "incentive")
-SITUATION = ("history", "plan", "feelings", "advice")
+SITUATION = ("history", "plan", "feelings")
 INSTRUCTIONS = ("turn", "scratchpad", "calculator", "guidelines", "answer", "planning")
-SLOTS = ("persona", *COMMON, *CONFIDENTIAL, *SITUATION, *INSTRUCTIONS, "appraisal", "reminder")
+SLOTS = ("persona", *COMMON, *CONFIDENTIAL, *SITUATION, *INSTRUCTIONS, "advice", "appraisal", "reminder")
 
 
 @cache

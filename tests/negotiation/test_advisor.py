@@ -1,7 +1,11 @@
 import re
 
+import numpy as np
+
 import harborco
 from harborco.negotiation.advisor import advise
+from harborco.negotiation.negotiators.bayesian import Bayesian
+from harborco.negotiation.negotiators.outlook import Outlook
 from tests.fake_server import prompt_of
 from tests.negotiation.tables import proposal, view_after
 
@@ -13,26 +17,27 @@ SAID = [
     ("cities", "A3,B3,C1,D4,E1"),
     ("tourism", "A2,B3,C3,D3,E3"),
 ]
-HEADING = "Private notes from your analyst"
+HEADING = "Private notes from your analyst, for this turn"
 
 
-def line_of(deal, advice):
-    return next(line for line in advice.splitlines() if line.startswith(f"- {deal}"))
-
-
-def test_own_scores_are_exact_and_objectors_are_named():
-    advice = advise(view_after(BASE, SAID))
-    assert "you score 100, which meets your threshold" in line_of("A1,B1,C4,D1,E5", advice)
-    assert "you score 0, which is below your threshold. Chance of passing: under 5%" in line_of("A3,B3,C1,D4", advice)
-    assert "you score 48, which is below your threshold unless you gain the bonus" in line_of("A2,B3,C3,D3", advice)
-    assert BASE.parties["environment"].name in line_of("A1,B1,C4,D1,E5", advice)
-
-
-def test_the_first_promising_deal_is_the_bayesian_negotiators():
+def test_it_spells_out_one_deal_which_is_the_likeliest_to_pass_and_is_scored_exactly():
     view = view_after(BASE, SAID)
-    promising = re.findall(r"^- (\S+):", advise(view).split("\n\n")[-1], re.MULTILINE)
-    assert len(set(promising)) == 3
-    assert promising[0] == BASE.agenda.format(proposal("bayesian", view))
+    advice = advise(view)
+    [codes] = set(re.findall(r"A\d,B\d,C\d,D\d,E\d", advice))
+    deal = BASE.agenda.parse(codes)
+    assert f"your score for it is {BASE.table.scores(deal)[0]:g}, which" in advice.split("\n\n")[-1]
+    rivals = [deal, proposal("bayesian", view), *(BASE.agenda.parse(said) for _, said in SAID)]
+    assert Outlook(view, Bayesian.assumptions).prospects(np.array(rivals)).passing.argmax() == 0
+
+
+def test_the_best_placed_recent_proposal_is_named_by_its_speaker_with_its_objectors():
+    rival = advise(view_after(BASE, SAID[:1])).split("\n\n")[1]
+    assert "came from you" in rival
+    assert "your score for it is 100, which meets your threshold" in rival
+    assert "Most likely to reject it: " in rival
+    rival = advise(view_after(BASE, SAID[-1:])).split("\n\n")[1]
+    assert "came from Department of Tourism" in rival
+    assert "your score for it is 48, which is below your threshold unless you gain the bonus" in rival
 
 
 def test_it_urges_nothing():
@@ -56,13 +61,13 @@ def test_only_the_advised_seat_sees_its_notes_and_they_are_stored(server, tmp_pa
 def test_the_advisor_remembers_turns_beyond_the_window(server, tmp_path):
     study = {"agent": "compatible:fake", "base_url": server.url, "advisor": True, "window": 0, "rounds": 1}
     turns = harborco.run(study, tmp_path, progress=False).turns
-    assert turns.deal.iloc[-2] in turns.advice.iloc[-1]
+    assert "the recent proposal with the best chance" in turns.advice.iloc[-1]
 
 
 def test_the_advisor_adds_one_module_and_changes_no_other():
     study = {"agent": "compatible:fake", "communication": "none"}
     [plain], [advised] = (harborco.prompts(study, advisor=advisor) for advisor in (False, True))
-    added = f"## {HEADING}\n\n[the analyst's notes]\n\n"
+    added = f"\n\n## {HEADING}\n\n[the analyst's notes]"
     assert added in str(advised)
     assert str(advised).replace(added, "") == str(plain)
 
