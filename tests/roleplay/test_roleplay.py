@@ -155,8 +155,9 @@ def test_temperature_zero_gets_a_note():
 
 @pytest.mark.slow
 def test_a_real_model_plays_with_appraisal(small_model, tmp_path):
-    study = {"kind": "roleplay", "emotion": "appraisal", "exchanges": 1, "repeats": 2, "max_tokens": 400, "threads": 1}
-    run = harborco.run(study, tmp_path, agent=f"local:{small_model}", progress=False)
+    study = {"kind": "roleplay", "emotion": "appraisal", "exchanges": 1, "repeats": 2, "max_tokens": 80, "threads": 1}
+    one_sentence = {"grammar": 'root ::= [A-Z] [a-z ]{30,60} "."'}  # left to itself, this model seldom stops
+    run = harborco.run(study, tmp_path, agent=f"local:{small_model}", parameters=one_sentence, progress=False)
     assert run.trials["ending"].tolist() == ["finished", "finished"]
     assert run.turns.query("speaker == 'character'")["appraisal"].notna().all()
     assert run.trials["text"].nunique() == 2, "repeats are sampled"

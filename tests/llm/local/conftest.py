@@ -34,4 +34,6 @@ def study(tmp_path):
         "max_tokens": 600,
         "context": 4096,
         "retries": 0,
+        "reasks": 0,
+        "temperature": 0,
     }

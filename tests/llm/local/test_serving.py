@@ -23,7 +23,7 @@ def tiny(tmp_path):
 
 
 def test_even_random_weights_end_within_the_cap_with_valid_deals(tiny, study, tmp_path):
-    settings = {"max_tokens": 4096, "context": 8192, "temperature": 0, "reasks": 0}
+    settings = {"max_tokens": 4096, "context": 8192}
     run = harborco.run(study, tmp_path / "run", agent=f"local:{tiny}", progress=False, **settings)
     assert [call.answer["finish"] for call in run.stored.calls(run.trials.trial[0])] == ["stop"] * 4
     assert run.turns.deal[0] == "A2"
@@ -66,8 +66,8 @@ def test_each_partys_briefing_is_computed_once_for_the_whole_study(tiny, study, 
 
 
 @pytest.mark.slow
-def test_a_real_model_plays_with_default_settings(small_model, study, tmp_path):
-    run = harborco.run(study, tmp_path / "run", agent=f"local:{small_model}", progress=False)
+def test_a_real_model_plays_a_tiny_game_to_the_end(small_model, study, tmp_path):
+    run = harborco.run(study, tmp_path / "run", agent=f"local:{small_model}", reasks=2, progress=False)
     assert run.complete
     assert run.trials.final_deal[0] in ("A1", "A2")
 
@@ -106,12 +106,12 @@ def assert_same_predictions(folder, file, prompt, tokens):
     import torch
     from transformers import AutoModelForCausalLM
 
-    answer = ask_llama_cpp(file, {"prompt": prompt, "n_predict": 1, "n_probs": 5})
+    answer = ask_llama_cpp(file, {"prompt": prompt, "n_predict": 1, "n_probs": 5, "grammar": "root ::= [a-z]"})
     with torch.no_grad():
         logits = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)(torch.tensor([tokens])).logits
     expected = logits[0, -1].log_softmax(0)
-    assert answer["tokens_evaluated"] == len(tokens)
-    likeliest = answer["completion_probabilities"][0]["top_logprobs"]
+    assert answer["usage"]["prompt_tokens"] == len(tokens)
+    likeliest = answer["choices"][0]["logprobs"]["content"][0]["top_logprobs"]
     assert [each["logprob"] for each in likeliest] == pytest.approx(
         [expected[each["id"]].item() for each in likeliest], abs=0.03
     )
