@@ -19,7 +19,7 @@ from harborco.llm.local.hardware import gigabytes
 from harborco.llm.services import model_of
 
 DEFAULT_QUANTISATION = "Q4_0"
-"""llama.cpp has its fastest processor code for this one. docs/local.md has the measurements."""
+"""llama.cpp has its fastest processor code for this one."""
 
 _NAME = re.compile(r"(?P<place>.+?)(?::(?P<quantisation>[\w.-]+))?", re.DOTALL)
 _REPOSITORY = re.compile(r"(?:(?:https://)?(?:huggingface|hf)\.co/)?(?P<id>\w[\w.-]*/[\w.-]+)/?(?:@(?P<revision>\S+))?")
