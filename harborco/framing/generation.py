@@ -16,7 +16,7 @@ from harborco.framing.vignette_file import factor_name, write_vignettes
 from harborco.llm.messages import Model
 from harborco.store.layout import SETTLED, Label
 from harborco.store.reader import StoredRun
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import models_called_by
 from harborco.trials.kind import Case, ExpectedCall, Kind, Sources
 from harborco.trials.session import Session
 
@@ -41,7 +41,7 @@ class Generation(Kind[VignetteSettings, BatchSetup]):
         given |= settings.circumstances
         if (size := math.prod(map(len, given.values()))) > MAX_CELLS:
             raise InputError(f"these levels give {size:,} cells, and the limit is {MAX_CELLS:,}")
-        models = [agent for agent in sources.agents if agent_type(agent) == "model"]
+        models = models_called_by(sources.agents)
         writer = settings.writer.agent or next(iter(models), TEMPLATES)
         for levels in itertools.product(*given.values()):
             cell = dict(zip(given, levels, strict=True))

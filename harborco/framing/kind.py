@@ -20,7 +20,7 @@ from harborco.framing.vignette_file import read_vignettes
 from harborco.llm.messages import Message, Model, Reply, Request
 from harborco.llm.schemas import lengths_within, one_of, strict_object, text
 from harborco.store.layout import CallKey, Label
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
 from harborco.trials.replies import json_object, read_choice, split_reply, strip_tags
 from harborco.trials.session import Session
@@ -52,7 +52,7 @@ class Framing(Kind[FramingSettings, DecisionSetup]):
 
     def cases(self, settings: FramingSettings, sources: Sources) -> Iterator[Case[DecisionSetup]]:
         agent = settings.named_agent()
-        if agent_type(agent) == "model":
+        if describe_agent(agent).reads_prompts:
             reply_format = settings.reply_format or settings.usual_format("tags")
             constrained = reply_format == "constrained"
             model, wording = settings.model(reply_format), _wording(settings, constrained)

@@ -8,7 +8,7 @@ from harborco.negotiation.seating import draw_system_prompt, prompter_for
 from harborco.negotiation.setup import NegotiationSetup
 from harborco.negotiation.table import Table
 from harborco.negotiation.view import Move
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 from harborco.trials.kind import ExpectedCall
 from harborco.trials.session import Session
 
@@ -47,7 +47,7 @@ def _model_turns(setup: NegotiationSetup, table: Table) -> Iterator[str]:
     """Plays placeholders to the end, and pauses whenever a model is to speak."""
     for speaker in table.order[len(table.turns) :]:
         seat, notes = setup.seats[speaker], {}
-        if agent_type(seat.agent) == "model":
+        if describe_agent(seat.agent).reads_prompts:
             yield speaker
             notes = {"plan": _PLAN} | ({"appraisal": _APPRAISAL} if "appraisal" in seat.wording else {})
         table.add(speaker, Move(_SPEECH, setup.game.opening, notes))

@@ -13,7 +13,7 @@ from harborco.negotiation.settings import Settings
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.table import Table, negotiate
 from harborco.negotiation.verdicts import describe_deal
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Case, ExpectedCall, Kind, Sources
 from harborco.trials.session import Session
 from harborco.trials.transcript import Entry
@@ -54,9 +54,9 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
         everyone = [seat for setup in setups for seat in setup.speaking.values()]
         if any(seat.agent == ORACLE for seat in everyone):
             yield CAVEAT
-        if any(seat.advisor and agent_type(seat.agent) in ("human", "custom") for seat in everyone):
+        if any(seat.advisor and describe_agent(seat.agent).label in ("human", "custom") for seat in everyone):
             yield "Only language models get an advisor. It has no effect on a person's seat, or on your own class."
-        seats = [seat for seat in everyone if agent_type(seat.agent) == "rule-based"]
+        seats = [seat for seat in everyone if describe_agent(seat.agent).label == "rule-based"]
         ignored = [
             name
             for name, field in Seat.model_fields.items()

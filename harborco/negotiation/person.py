@@ -3,15 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
-from weakref import WeakValueDictionary
 
-from harborco.negotiation.setup import Seat
 from harborco.negotiation.view import Agent, Move, View
 from harborco.store.layout import CallKey
 from harborco.trials.session import Session
-
-SEATED: "WeakValueDictionary[tuple[Session, str], Person]" = WeakValueDictionary()
-"""The people of the trials in progress, by session and party, so that they can follow the talks between turns."""
 
 
 @dataclass(eq=False)
@@ -20,13 +15,8 @@ class Person:
 
     session: Session
     party: str
-    seat: Seat
-    look: Callable[[], View]
     substitute: Callable[[str], Agent]
     stand_in: Agent | None = field(default=None, init=False)
-
-    def __post_init__(self) -> None:
-        SEATED[self.session, self.party] = self
 
     async def move(self, view: View) -> Move:
         if self.stand_in is None:

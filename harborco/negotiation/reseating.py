@@ -10,7 +10,7 @@ from harborco.negotiation.resolving import set_up
 from harborco.negotiation.settings import Behaviour, SeatSettings, Settings, seat_names
 from harborco.negotiation.setup import Fork, NegotiationSetup, Seat
 from harborco.negotiation.wording import SLOTS, choose_wording
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Sources
 
 
@@ -67,19 +67,21 @@ class Reseating:
 
 def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:
     agent = changes.get("agent") or seat.agent
-    if who := {"imported": f"{agent} is a transcript", "human": "its agent is a person"}.get(agent_type(agent)):
+    described = describe_agent(agent)
+    if described.asks_person or not described.can_play:
+        who = "its agent is a person" if described.asks_person else f"{agent} is a transcript"
         raise InputError(
             f'"{party}" has a turn left to play, and {who}, which a fork cannot ask. '
             f"Add --seat {party}=AGENT, or --agent AGENT for every seat that is still to speak."
         )
-    if agent_type(agent) == "custom" and "agent" not in changes and agent.partition(":")[0] not in sys.modules:
+    if described.runs_users_code and "agent" not in changes and agent.partition(":")[0] not in sys.modules:
         raise InputError(
             f'"{party}" has a turn left to play, and was played by the Python class {agent}. Code that only a run '
             f"folder names is never imported. If you trust it, add --seat {party}={agent}."
         )
     before = seat.model_dump(include=set(Behaviour.model_fields))
     after = merge(before if agent == seat.agent else seat.handed_to(agent), changes) | {"agent": agent}
-    if agent_type(agent) != "model" and agent_type(seat.agent) in ("model", "imported"):
+    if not described.reads_prompts and describe_agent(seat.agent).label in ("model", "imported"):
         # What was said to a model means nothing to its successor.
         after = {"window": seat.window} | changes
     return SeatSettings(**merge({"prompts": _own_wording(seat, before, after)}, after))
@@ -98,7 +100,7 @@ def _own_wording(seat: Seat, before: dict[str, Any], after: dict[str, Any]) -> d
 
 def _with_persona(seat: Seat, original: Seat, changes: dict[str, Any]) -> Seat:
     """A persona is kept as it was resolved, since the inventory that it came from may be gone."""
-    if "persona" in changes or original.persona is None or agent_type(seat.agent) != "model":
+    if "persona" in changes or original.persona is None or not describe_agent(seat.agent).reads_prompts:
         return seat
     settings = SeatSettings(prompts=changes.get("prompts", {}))
     said = (

@@ -16,7 +16,7 @@ from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.wording import choose_wording
 from harborco.personas.design import PersonaDesign, design_persona
 from harborco.personas.inventory import load_inventory
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Case, Sources
 
 
@@ -52,7 +52,7 @@ class _SeatResolver:
     def seat(self) -> Seat:
         with self._blaming("agent"):
             agent = self.settings.named_agent()
-        role = agent_type(agent)
+        role = describe_agent(agent).label
         given: dict[str, Any] = {name: getattr(self.settings, name) for name in Behaviour.model_fields}
         given |= {"window": self._window(role), "persona": self._persona()} | self.settings.agent_defaults()
         with self._blaming("incentive"):

@@ -12,12 +12,12 @@ from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.table import Table
 from harborco.negotiation.view import Agent
 from harborco.negotiation.wording import choose_wording
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 from harborco.trials.session import Session
 
 
 def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, table: Table, session: Session) -> Agent:
-    match agent_type(seat.agent):
+    match describe_agent(seat.agent).label:
         case "model":
             prompter = prompter_for(party, seat, setup)
             advisor = (lambda: advise(table.view_for(party, whole_history=True))) if seat.advisor else None
@@ -28,7 +28,8 @@ def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, table: Table, se
             def substitute(agent: str) -> Agent:
                 return seat_agent(party, _taken_over(seat, agent), setup, table, session)
 
-            return Person(session, party, seat, look=partial(table.view_for, party), substitute=substitute)
+            session.views[party] = partial(table.view_for, party)
+            return Person(session, party, substitute)
         case _ if seat.agent == ORACLE:
             if party not in setup.oracle_deals:
                 setup.oracle_deals[party] = best_passing_deal(setup.game, party)

@@ -8,7 +8,7 @@ from harborco.negotiation.record import load_turns
 from harborco.negotiation.settings import DEFAULT_WINDOW
 from harborco.negotiation.setup import Fork, NegotiationSetup, Seat
 from harborco.negotiation.view import Agent, Move, PublicTurn, Turn, View
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 
 
 async def negotiate(table: "Table", agents: Mapping[str, Agent], on_turn: Callable[[], None] = lambda: None) -> None:
@@ -34,7 +34,7 @@ def speaking_order(game: Game, rounds: int, rng: random.Random) -> list[str]:
 def window_of(seat: Seat) -> int | None:
     """How many turns a seat is shown. None is all of them."""
     if seat.window is None:
-        return DEFAULT_WINDOW if agent_type(seat.agent) in ("model", "human") else None
+        return DEFAULT_WINDOW if describe_agent(seat.agent).label in ("model", "human") else None
     return None if seat.window == "all" else seat.window
 
 

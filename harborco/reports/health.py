@@ -11,7 +11,7 @@ from harborco.reports.formats import count, dollars, heading, listing, number
 from harborco.reports.kinds import by_kind
 from harborco.reports.parts import Section, Table
 from harborco.store.reader import Spend, StoredRun, run_names
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 
 _CAUSES = {
     "service": "the service kept failing (running again retries them)",
@@ -51,7 +51,7 @@ def _warnings(run: StoredRun) -> list[str]:
 
 def spend_of(runs: Sequence[StoredRun]) -> list[Spend]:
     """People's answers and imported replies are in the journal too, but were not paid for here."""
-    return [spend for run in runs for spend in run.spend() if agent_type(spend.agent) == "model"]
+    return [spend for run in runs for spend in run.spend() if describe_agent(spend.agent).models]
 
 
 def spend_sentence(spends: Sequence[Spend]) -> list[str]:

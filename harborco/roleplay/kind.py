@@ -11,7 +11,7 @@ from harborco.files.document import Problems
 from harborco.roleplay.conversation import Character, ModelPartner, Script, Turn, converse, person
 from harborco.roleplay.scenario import load_scenario
 from harborco.roleplay.settings import CharacterSettings
-from harborco.trials.agents import AgentName, ModelSettings, agent_type
+from harborco.trials.agents import AgentName, ModelSettings, describe_agent
 from harborco.trials.kind import Case, ExpectedCall, Kind, Setup, Sources
 from harborco.trials.session import Session
 
@@ -28,7 +28,7 @@ class PartnerSettings(ModelSettings):
         settings = given if isinstance(given, dict) else {"agent": given}
         if (name := str(settings.get("agent")).strip().lower()) in ("script", "human"):
             return settings | {"agent": name}
-        if agent_type(name) != "model" or not name.partition(":")[2]:
+        if not describe_agent(name).reads_prompts or not name.partition(":")[2]:
             raise InputError("name its agent: script, human or SERVICE:MODEL")
         return settings
 

@@ -11,7 +11,7 @@ from harborco.llm.connection import Connection, OwnConnection
 from harborco.llm.local.weights import path_in
 from harborco.llm.services import service_of
 from harborco.studies.study import Study
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import models_called_by
 
 KEYS = tuple(Connection.model_fields)
 _Given = tuple[str | None, Document, Connection]
@@ -48,7 +48,7 @@ class Connections:
         """The models, of any cell, that each shared address is given for."""
 
     def add(self, agents: Collection[str], given: list[tuple[str | None, Document]]) -> None:
-        models = [agent for agent in agents if agent_type(agent) == "model"]
+        models = models_called_by(agents)
         # Checked even if no model needs them, since the study is saved with the run and an address may hold a secret.
         parsed = [(owner, document, document.parse(Connection)) for owner, document in given]
         self._cells.append((models, parsed))

@@ -9,7 +9,7 @@ from harborco.llm.connection import Connection
 from harborco.store.layout import Label, digest
 from harborco.store.reader import StoredRun
 from harborco.store.writer import PlanRow, RunWriter
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 from harborco.trials.kind import ExpectedCall, Setup, kind_named
 from harborco.trials.session import Session
 
@@ -31,7 +31,7 @@ class PlannedSetup:
     @cached_property
     def free(self) -> bool:
         """Whether its trials ask no model or person, and so cost nothing to repeat."""
-        return not any(agent_type(agent) in ("model", "human") for agent in self.agents)
+        return all(describe_agent(agent).is_free for agent in self.agents)
 
 
 class Trial(NamedTuple):

@@ -21,7 +21,7 @@ from harborco.studies.free_trials import play_free
 from harborco.studies.plan import Cell, Plan, Trial, evenly
 from harborco.studies.progress import Progress
 from harborco.studies.superseding import check_superseding
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 from harborco.trials.kind import kind_named
 from harborco.trials.session import Answerers, People, Session
 
@@ -110,9 +110,9 @@ class Runner:
         self._overflowed_before = {trial for (trial,) in so_far.query("SELECT id FROM trials WHERE fault = 'overflow'")}
         unfinished = (cell for cell in self.plan.cells if not all(trial.id in settled for trial in cell.trials()))
         agents = {agent for cell in unfinished for planned in cell.setups for agent in planned.agents}
-        if "human" in agents and self.options.people is None:
+        if any(describe_agent(agent).asks_person for agent in agents) and self.options.people is None:
             raise HarborcoError("This study has seats for people. Start it with `harborco serve`.")
-        self._asks = any(agent_type(agent) in ("model", "human") for agent in agents)
+        self._asks = not all(describe_agent(agent).is_free for agent in agents)
         if self._asks:
             from harborco.llm.client import prepare_models
 

@@ -1,5 +1,8 @@
-"""What an agent's name says about it, for every kind of study."""
+"""What an agent is and what it uses, and the settings of an agent that may be a model, for every kind of study."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, JsonValue, field_validator
@@ -9,17 +12,52 @@ from harborco.files.document import Schema
 from harborco.llm.messages import HOSTED_CAP, SMALL_CAP, Model
 from harborco.llm.services import SERVICES, Service, service_of
 
-AgentType = Literal["model", "rule-based", "human", "custom", "imported"]
+AgentLabel = Literal["model", "rule-based", "human", "custom", "imported"]
 FormatT = TypeVar("FormatT", bound=str)
 
 
-def agent_type(agent: str) -> AgentType:
-    """`custom` is a user's own class, named as `module:Class`."""
-    prefix = agent.partition(":")[0]
-    if prefix in SERVICES:
-        return "model"
-    named: dict[str, AgentType] = {"rule": "rule-based", "human": "human", "imported": "imported"}
-    return named.get(prefix, "custom")
+@dataclass(frozen=True)
+class AgentDescription:
+    """What an agent uses. Planning, costs and reports ask this, so that only `describe_agent` reads an agent's name."""
+
+    label: AgentLabel
+    """The word that marks its results in frames and reports."""
+    models: tuple[str, ...] = ()
+    """The language models that it calls."""
+    reads_prompts: bool = False
+    """Whether it is given the study's prompts, so that wording and personas can affect it."""
+    asks_person: bool = False
+    runs_users_code: bool = False
+    writes_text: bool = True
+    """Whether its turns have words of its own, and not only deals or choices."""
+    can_play: bool = True
+    """False for the speaker of an imported log, who cannot be asked for another turn."""
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it asks no model or person, so that its trials cost nothing to play again."""
+        return not (self.models or self.asks_person)
+
+
+@cache
+def describe_agent(name: str) -> AgentDescription:
+    """A name whose prefix is not one of ours is a user's own class, written as `module:Class`."""
+    match name.partition(":")[0]:
+        case service if service in SERVICES:
+            return AgentDescription("model", models=(name,), reads_prompts=True)
+        case "human":
+            return AgentDescription("human", asks_person=True)
+        case "rule":
+            return AgentDescription("rule-based", writes_text=False)
+        case "imported":
+            return AgentDescription("imported", can_play=False)
+        case _:
+            return AgentDescription("custom", runs_users_code=True)
+
+
+def models_called_by(agents: Iterable[str]) -> list[str]:
+    """Return the language models that these agents call, in order and without repeats."""
+    return list(dict.fromkeys(model for agent in agents for model in describe_agent(agent).models))
 
 
 def _check_name(agent: str) -> str:
@@ -82,7 +120,7 @@ class ModelSettings(Schema):
 
     def model(self, reply_format: str = "") -> Model:
         agent = self.named_agent()
-        if agent_type(agent) != "model":
+        if not describe_agent(agent).reads_prompts:
             raise InputError(f'"{agent}" is not a language model. {suggest(agent.partition(":")[0], SERVICES)}')
         bounds = self._reasoning_bounds(service_of(agent)) if reply_format == "constrained" else {}
         parameters = bounds | self.parameters

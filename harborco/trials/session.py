@@ -73,6 +73,8 @@ class Session:
         """For a chained kind: what the setup's earlier repeats did."""
         self.calls = 0
         """How many questions models have answered, re-asks aside."""
+        self.views: dict[str, Callable[[], Any]] = {}
+        """For each seat that a person holds, a function that returns what they may see between their turns."""
         self._answerers, self._listener = answerers, listener
 
     def announce(self, describe: Callable[[], Entry]) -> None:

@@ -9,7 +9,7 @@ from harborco.games.space import DealSpace
 from harborco.negotiation.briefing import briefing_variables
 from harborco.negotiation.record import load_turns
 from harborco.negotiation.view import PublicTurn
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 from harborco.web.host import Place, Table
 from harborco.web.negotiation import shown_deal, shown_turns
 from harborco.web.pages import Page
@@ -41,7 +41,7 @@ def page(place: Place) -> Page:
             {
                 "name": each.name + " (you)" * (key == party),
                 "veto": key in game.public.vetoes,
-                "player": _PLAYERS.get(agent_type(agents[key]), "a program"),
+                "player": _PLAYERS.get(describe_agent(agents[key]).label, "a program"),
                 "accepts": bool(verdict and verdict.accepts[row]),
             }
             for row, (key, each) in enumerate(game.parties.items())

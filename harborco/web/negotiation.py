@@ -10,7 +10,6 @@ from harborco.files.templates import render
 from harborco.games.agenda import Deal
 from harborco.games.game import Party, PublicGame
 from harborco.negotiation.briefing import briefing_variables
-from harborco.negotiation.person import SEATED, Person
 from harborco.negotiation.setup import Seat
 from harborco.negotiation.table import Table as Talks
 from harborco.negotiation.view import PublicTurn, View
@@ -25,17 +24,19 @@ def order_at(table: Table) -> Sequence[str]:
     return Talks.draw(table.setup, Session(table.trial.id).random("order")).order
 
 
-def _person(place: Place) -> Person | None:
-    return SEATED.get((place.table.session, place.seat)) if place.table.session else None
+def _view(place: Place) -> View | None:
+    """Return what this seat may see now, or None unless its talks are being played."""
+    look = place.table.session.views.get(place.seat) if place.table.session else None
+    return look() if look else None
 
 
 def progress(place: Place) -> int | None:
     """The number of turns so far."""
-    return person.look().turn if (person := _person(place)) else None
+    return view.turn if (view := _view(place)) else None
 
 
 def page(place: Place) -> Page:
-    table, person = place.table, _person(place)
+    table, view = place.table, _view(place)
     game, own, seat = table.setup.game.public, table.setup.game.parties[place.seat], table.setup.seats[place.seat]
     variables = _briefing(game, own, seat) | {
         "game": game,
@@ -47,8 +48,8 @@ def page(place: Place) -> Page:
         "asking": place.asking,
         "view": None,
     }
-    if person:
-        view, order = person.look(), order_at(table)
+    if view:
+        order = order_at(table)
         turns = remembered(seat.emotion, view.turns)
         own_turns = [turn for turn in range(view.turn, len(order)) if order[turn] == place.seat]
         variables |= {

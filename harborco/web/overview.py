@@ -11,7 +11,7 @@ from harborco.analysis.labels import cell_label
 from harborco.errors import InputError
 from harborco.negotiation.negotiators.lookup import RULES, check_negotiator
 from harborco.roleplay.ratings.kind import Terms
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent, models_called_by
 from harborco.web import negotiation, roleplay
 from harborco.web.host import Host, Place, Refusal, Table
 from harborco.web.links import Links
@@ -132,7 +132,7 @@ def name_of(place: Place) -> str:
 
 def _label(agent: str) -> str:
     kinds = {"rule-based": "rule-based, no words", "model": "language model", "custom": "your own class"}
-    return f"{agent} ({kinds[agent_type(agent)]})"
+    return f"{agent} ({kinds[describe_agent(agent).label]})"
 
 
 @cache
@@ -140,7 +140,7 @@ def _substitutes(place: Place) -> list[str]:
     """The rules, and this table's models: their keys are checked, and they stay in the study as long as it does."""
     if not place.table.is_negotiation:
         return []
-    models = sorted(agent for agent in place.table.trial.planned.agents if agent_type(agent) == "model")
+    models = sorted(models_called_by(place.table.trial.planned.agents))
     return [*models, *_fitting_rules(place.table.setup.seats[place.seat].options)]
 
 

@@ -10,7 +10,7 @@ from harborco.analysis import frames
 from harborco.framing.story import Story
 from harborco.framing.vignette_file import factor_name
 from harborco.store.reader import StoredRun
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 
 KIND = "framing"
 _OF_DECIDERS = ("agent", "capability")
@@ -26,7 +26,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
     names = ["agent", "vignette", "source", "matrix", "label", "position", "choice"]
     facts = pd.DataFrame({name: [trial.record.get(name) for trial in stored] for name in names}, dtype="str")
     choice, complete = facts.pop("choice"), head["status"] == "complete"
-    types = {agent: agent_type(agent) for agent in facts["agent"].dropna().unique()}
+    types = {agent: describe_agent(agent).label for agent in facts["agent"].dropna().unique()}
     return head.assign(
         **{name: facts[name] for name in facts.columns if name not in head},
         payoffs=facts["matrix"],

@@ -15,7 +15,7 @@ from harborco.analysis.markers import Lexicon, count_markers
 from harborco.analysis.negotiation.overlap import repeated_trials
 from harborco.analysis.personas import NO_PERSONA, condition_factors, low_and_high, persona_label
 from harborco.store.reader import StoredRun
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 
 TEXTS = {"public": ("public",), "private": ("scratchpad", "plan")}
 _ROUNDING = 1e-20
@@ -70,7 +70,7 @@ def trial_markers(runs: Sequence[StoredRun], lexicon: Lexicon | None = None) -> 
 
 
 def _writes(seat: Mapping[str, Any]) -> bool:
-    return agent_type(seat["agent"]) != "rule-based"
+    return describe_agent(seat["agent"]).writes_text
 
 
 def _table_label(seats: Mapping[str, Any]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from harborco.store.reader import StoredRun
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 
 ORACLE = "rule:oracle"
 UPPER_BOUND = "upper bound"
@@ -17,7 +17,7 @@ def seat_agents(run: StoredRun, setup: str) -> dict[str, str]:
 def agent_types(agents: Iterable[str]) -> str:
     """Such as `model`, or `model + rule-based`. The oracle knows every party's scores, so it is an upper bound."""
     names = set(agents)
-    types = " + ".join(sorted({agent_type(agent) for agent in names}))
+    types = " + ".join(sorted({describe_agent(agent).label for agent in names}))
     return f"{types} ({UPPER_BOUND})" if ORACLE in names else types
 
 

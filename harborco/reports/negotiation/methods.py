@@ -18,7 +18,7 @@ from harborco.personas.inventory import describe
 from harborco.reports.formats import count, listing
 from harborco.reports.negotiation.comparisons import Comparisons
 from harborco.reports.negotiation.results import TESTED, Results
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 
 MOST_LISTED = 8
 _TESTS = {
@@ -110,7 +110,7 @@ def _design(results: Results) -> Iterator[str]:
 
 def _agents(seats: list[dict[str, Any]]) -> Iterator[str]:
     def of_type(*types: str) -> list[dict[str, Any]]:
-        return [seat for seat in seats if agent_type(seat["agent"]) in types]
+        return [seat for seat in seats if describe_agent(seat["agent"]).label in types]
 
     if rules := sorted({seat["agent"] for seat in of_type("rule-based")}):
         yield f"Rule-based programs, not language models, played as {_some(rules)}."

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from harborco.reports.formats import count, listing
 from harborco.store.layout import to_json
 from harborco.store.reader import CallGroup, StoredRun
-from harborco.trials.agents import agent_type
+from harborco.trials.agents import describe_agent
 
 _CAPS = ("max_tokens", "max_completion_tokens")
 
@@ -24,9 +24,9 @@ def _agent(agent: str, groups: list[CallGroup]) -> str:
     """Such as `The model openai:M (served as M-1) answered 52 calls on 2027-01-02, with temperature 0.`"""
     calls = sum(group.calls for group in groups)
     days = _span(datetime.fromtimestamp(t, UTC).date().isoformat() for g in groups for t in (g.first, g.last))
-    if agent == "human":
+    if describe_agent(agent).asks_person:
         return f"People gave {count(calls, 'answer')} {days}."
-    if agent_type(agent) == "imported":
+    if not describe_agent(agent).can_play:
         return f"The imported logs hold {count(calls, 'reply', 'replies')} of {agent.partition(':')[2]}."
     served = sorted({group.model for group in groups if group.model} - {agent.partition(":")[2]})
     name = f"{agent} (served as {listing(served)})" if served else agent
