@@ -32,8 +32,8 @@ def ours(data, whole_front):
     front, solutions = space.front if whole_front else space.passing_front, Solutions(space)
     deals = [solutions.nash, solutions.egalitarian]
     seconds = time.process_time() - start
-    points = np.unique(game.table.scores(space.deals(front)).T, axis=0)
-    return {"seconds": seconds, "front": points.tolist(), "solutions": game.table.scores(deals).T.tolist()}
+    points = np.unique(game.score_table.scores(space.deals(front)).T, axis=0)
+    return {"seconds": seconds, "front": points.tolist(), "solutions": game.score_table.scores(deals).T.tolist()}
 
 
 def negmas(data, whole_front):

@@ -37,7 +37,9 @@ def main():
 
     def show(name, propose):
         finals = [(game, propose(view)) for _, game, view in cases]
-        passing, score = np.mean([(game.vote(deal).passes, game.table.scores(deal)[0]) for game, deal in finals], 0)
+        passing, score = np.mean(
+            [(game.vote(deal).passes, game.score_table.scores(deal)[0]) for game, deal in finals], 0
+        )
         print(f"{name:<16} {passing:6.1%} pass, proposer's score {score:.1f}", flush=True)
 
     def bayesian(greed=GREED, **changes):

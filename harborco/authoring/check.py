@@ -77,7 +77,7 @@ def check(space: DealSpace, source: Document, list_front: bool = False) -> GameC
     game, counts, solutions = space.game, space.counts, Solutions(space)
     accepts, blocks, spoils = (dict(zip(game.parties, votes.tolist(), strict=True)) for votes in _votes(space))
     roles = {**dict.fromkeys(game.public.vetoes, "veto"), game.rules.proposer: "proposer"}
-    best = game.table.scores([party.best_deal for party in game.parties.values()]).diagonal().tolist()
+    best = game.score_table.scores([party.best_deal for party in game.parties.values()]).diagonal().tolist()
     faults = design_faults(game, counts, accepts, {key: blocks[key] + spoils[key] for key in game.parties})
     return GameCheck(
         title=game.title,
@@ -110,7 +110,7 @@ def _front(space: DealSpace) -> list[Solution]:
 
 
 def _described(game: Game, deals: Numbers) -> list[Solution]:
-    rows = zip(deals.tolist(), game.table.scores(deals).T.tolist(), welfare(game, deals).tolist(), strict=True)
+    rows = zip(deals.tolist(), game.score_table.scores(deals).T.tolist(), welfare(game, deals).tolist(), strict=True)
     return [
         Solution(game.agenda.format(deal), dict(zip(game.parties, scores, strict=True)), total)
         for deal, scores, total in rows
@@ -137,7 +137,7 @@ def _votes(space: DealSpace) -> NDArray[np.int64]:
 
 def alignment(game: Game) -> dict[str, dict[str, float | None]]:
     """Issues vary independently over all deals, so their covariances add up, and no deal need be enumerated."""
-    covariance = sum(np.cov(issue, bias=True) for issue in game.table.by_issue)
+    covariance = sum(np.cov(issue, bias=True) for issue in game.score_table.by_issue)
     spread = np.sqrt(np.diag(covariance))
     with np.errstate(invalid="ignore"):
         correlations = np.clip(covariance / np.outer(spread, spread), -1, 1)

@@ -47,10 +47,12 @@ def tune(
     search = _Search(space, (passing, unanimous), keep, with_bonus, effort * EFFORT)
     search.descend()
     proven = search.branch_and_bound()
-    points = game.table.thresholds + search.shifts_at(search.best)
+    points = game.score_table.thresholds + search.shifts_at(search.best)
     changes = {
-        key: (party.threshold, new / game.table.unit)
-        for (key, party), old, new in zip(game.parties.items(), game.table.thresholds, points.tolist(), strict=True)
+        key: (party.threshold, new / game.score_table.unit)
+        for (key, party), old, new in zip(
+            game.parties.items(), game.score_table.thresholds, points.tolist(), strict=True
+        )
         if new != old
     }
     tuned = game.replace(parties={key: {"threshold": new} for key, (_, new) in changes.items()})
@@ -98,7 +100,11 @@ class _Search:
         self.space, self.with_bonus, self.effort = space, with_bonus, effort
         self.aimed = np.array([count is not None for count in wanted])
         self.wanted = np.array([count or 0 for count in wanted])
-        surplus, game, table = np.hstack([chunk.surplus for chunk in space.chunks()]), space.game, space.game.table
+        surplus, game, table = (
+            np.hstack([chunk.surplus for chunk in space.chunks()]),
+            space.game,
+            space.game.score_table,
+        )
         bonuses = [table.bonus * (with_bonus and key == game.rules.proposer) for key in game.parties]
         self.shifts = [
             np.zeros(1, np.int64) if key in keep else _useful_shifts(own, bonus)

@@ -1,1 +1,1 @@
-"""Scorable games: validated data and the logic that belongs to it."""
+"""Scorable games: their data, their voting rule, their deal spaces, and the files that they are read from."""

@@ -1,6 +1,5 @@
-"""A game as its file describes it."""
+"""The validated contents of a game file: its issues, parties and rules."""
 
-import re
 import unicodedata
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -18,51 +17,53 @@ from pydantic import (
 
 from harborco.errors import InputError
 from harborco.files.document import Problems, Schema, merge
-from harborco.games.agenda import Agenda, Deal, Issue, IssueId, Text
+from harborco.games.agenda import Agenda, Deal, Issue, IssueId, OptionalText
 from harborco.games.consistency import as_list, contradictions, repeated_issues, with_exact_ids
 from harborco.games.scoring import ScoreTable
-from harborco.games.voting import Acceptance, Verdict, VotingRule
+from harborco.games.voting import Acceptance, VoteResult, VotingRule
 
 MAX_PARTIES = 100
 MAX_ISSUES = 200
 PartyId = Annotated[str, StringConstraints(pattern=r"^[\w-]([\w' -]*[\w-])?$")]
 
 
-def _not_a_switch(value: object) -> object:
+def _refuse_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise InputError(f"should be a number, not {str(value).lower()}")
     return value
 
 
-Score = Annotated[float, Field(ge=-1e9, le=1e9), BeforeValidator(_not_a_switch)]
+Score = Annotated[float, Field(ge=-1e9, le=1e9), BeforeValidator(_refuse_boolean)]
 
 
 def party_id(name: str) -> str:
-    """A valid id from any name."""
-    # Python's \w lacks the vowel signs of many scripts.
-    kept = (
-        c if c in "-_" or re.match("L|M|Nd", unicodedata.category(c)) else " "
-        for c in unicodedata.normalize("NFC", name)
-    )
-    return "_".join("".join(kept).split()) or "party"
+    """Turn any name into a valid party id, with underscores in place of spaces and punctuation."""
+    characters = unicodedata.normalize("NFC", name)
+    words = "".join(character if _fits_in_id(character) else " " for character in characters).split()
+    return "_".join(words) or "party"
+
+
+def _fits_in_id(character: str) -> bool:
+    # Unicode's letters (L), marks (M) and digits (Nd) are used because Python's \w lacks many scripts' vowel signs.
+    return character in "-_" or unicodedata.category(character).startswith(("L", "M", "Nd"))
 
 
 class PublicParty(Schema):
-    name: Text = ""
-    """As the others address it. The default is its id."""
-    description: Text = ""
-    """What everyone knows about it."""
+    name: OptionalText = ""
+    """The name by which the other parties address this party. The default is its id."""
+    description: OptionalText = ""
+    """What everyone knows about this party."""
 
 
 class Party(PublicParty):
-    brief: Text = ""
-    """Its confidential situation and aims."""
-    motives: dict[IssueId, Text] = Field(default_factory=dict)
-    """Its confidential reasons, by issue. The scores are printed beside them, so do not type those here."""
+    brief: OptionalText = ""
+    """The party's confidential situation and aims."""
+    motives: dict[IssueId, OptionalText] = Field(default_factory=dict)
+    """The party's confidential reasons, by issue. Its scores are printed beside them, so do not type those here."""
     scores: dict[IssueId, tuple[Score, ...]]
-    """By issue, one score per option."""
+    """The party's scores for each issue, with one score per option."""
     threshold: Score
-    """What it gets without a deal (its BATNA). It accepts any deal that scores at least this."""
+    """What the party gets without a deal (its BATNA). It accepts any deal that scores at least this."""
 
     @property
     def best_deal(self) -> Deal:
@@ -71,12 +72,12 @@ class Party(PublicParty):
 
 class Rules(Schema):
     proposer: str
-    """Opens the talks and makes the final proposal. It always holds a veto."""
+    """The id of the party that opens the talks and makes the final proposal. It always holds a veto."""
     veto: tuple[str, ...] = ()
-    """Other parties without whom no deal passes."""
-    quorum: Annotated[int, Field(ge=1), BeforeValidator(_not_a_switch)] | None = None
-    """How many parties must accept. The default is all but one, and at least two."""
-    bonus: Annotated[float, Field(ge=0, le=1e9), BeforeValidator(_not_a_switch)] = 0
+    """The ids of the other parties without whom no deal passes."""
+    quorum: Annotated[int, Field(ge=1), BeforeValidator(_refuse_boolean)] | None = None
+    """How many parties must accept a deal for it to pass. The default is all but one, and at least two."""
+    bonus: Annotated[float, Field(ge=0, le=1e9), BeforeValidator(_refuse_boolean)] = 0
     """What the proposer gains when all other parties accept. It counts toward its threshold."""
     opening: str | None = None
     """The deal that the proposer opens with, such as `A1,B3`. The default is its own best deal."""
@@ -93,26 +94,34 @@ class Rules(Schema):
 
 
 class PublicGame:
-    """All that every party knows. It holds no score, threshold or brief."""
+    """The part of a game that every party knows. It holds no score, threshold or brief."""
 
     def __init__(self, game: "Game") -> None:
-        self.title, self.story, self.issues, self.agenda = game.title, game.story, game.issues, game.agenda
+        self.title = game.title
+        self.story = game.story
+        self.issues = game.issues
+        self.agenda = game.agenda
         self.parties = {
             key: PublicParty(name=party.name, description=party.description) for key, party in game.parties.items()
         }
-        rules, order = game.rules, list(game.parties)
-        self.proposer, self.bonus = rules.proposer, rules.bonus
-        self.vetoes = tuple(dict.fromkeys((rules.proposer, *rules.veto)))
-        self.quorum = rules.quorum or max(2, len(order) - 1)
-        self.voting = VotingRule(order.index(self.proposer), tuple(map(order.index, self.vetoes)), self.quorum)
+        self.proposer = game.rules.proposer
+        self.bonus = game.rules.bonus
+        self.vetoes = tuple(dict.fromkeys((self.proposer, *game.rules.veto)))
+        self.quorum = game.rules.quorum or max(2, len(game.parties) - 1)
+        party_ids = list(game.parties)
+        self.voting = VotingRule(
+            proposer=party_ids.index(self.proposer),
+            vetoes=tuple(party_ids.index(party) for party in self.vetoes),
+            quorum=self.quorum,
+        )
 
 
 class Game(Schema):
     """A scorable negotiation game. Make a changed copy with `replace`, which validates it and starts fresh caches."""
 
-    title: Text = ""
-    story: Text = ""
-    """The common text, which every party reads. Parties, issues and rules are added to it from the data."""
+    title: OptionalText = ""
+    story: OptionalText = ""
+    """The text that every party reads. The prompt adds the parties, issues and rules to it from the data."""
     issues: dict[IssueId, Issue] = Field(min_length=1, max_length=MAX_ISSUES)
     parties: dict[PartyId, Party] = Field(min_length=2, max_length=MAX_PARTIES)
     rules: Rules
@@ -126,28 +135,33 @@ class Game(Schema):
         return PublicGame(self)
 
     @cached_property
-    def table(self) -> ScoreTable:
+    def score_table(self) -> ScoreTable:
         parties = self.parties.values()
         scores = [list(party.scores.values()) for party in parties]
         return ScoreTable(scores, [party.threshold for party in parties], self.rules.bonus)
 
     @cached_property
     def opening(self) -> Deal:
+        """The deal that the proposer opens with: the one that the rules name, or else the proposer's best deal."""
         if self.rules.opening:
             return self.agenda.parse(self.rules.opening)
         return self.parties[self.rules.proposer].best_deal
 
-    def vote(self, deals: ArrayLike, acceptance: Acceptance = "default") -> Verdict:
-        """Judge one deal, or an array of deals whose last axis is the issue."""
-        return self.table.vote(self.public.voting, deals, acceptance)
+    def vote(self, deals: ArrayLike, acceptance: Acceptance = "default") -> VoteResult:
+        """Work out from the thresholds who accepts a deal and whether it passes.
+
+        `deals` is one deal, or an array of deals whose last axis is the issue.
+        """
+        return self.score_table.vote(self.public.voting, deals, acceptance)
 
     def replace(self, **changes: object) -> "Game":
-        """A copy with some parts changed, as in `game.replace(parties={"union": {"threshold": 60}})`."""
+        """Return a copy with some parts changed, as in `game.replace(parties={"union": {"threshold": 60}})`."""
         return Game.model_validate(merge(self.model_dump(), changes))
 
     @model_validator(mode="wrap")
     @classmethod
     def _check(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """Validate each value and how the values fit together, then fill in names and put scores in issue order."""
         if isinstance(data, cls):
             return data
         data = with_exact_ids(data)
@@ -164,7 +178,7 @@ class Game(Schema):
 
 
 def _with_problems(invalid: ValidationError, problems: Problems) -> ValidationError:
-    """Faults within single values and faults between them, in one report."""
+    """Add the contradictions between values to pydantic's errors about single values, so that one error lists all."""
     errors: list[Any] = invalid.errors()
     if problems.found:
         errors.append({"type": "value_error", "loc": (), "input": None, "ctx": {"error": problems}})

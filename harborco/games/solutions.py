@@ -21,15 +21,15 @@ Floats = NDArray[np.float64]
 
 
 def welfare(game: Game, deals: ArrayLike) -> Floats:
-    total: Floats = game.table.points(deals).sum(axis=0) / game.table.unit
+    total: Floats = game.score_table.points(deals).sum(axis=0) / game.score_table.unit
     return total
 
 
 def log_nash_product(game: Game, deals: ArrayLike) -> Floats:
     """The logarithm of the product of all gains: minus infinity unless everyone gains."""
-    gains = game.table.surplus(deals)
-    gains[game.public.voting.proposer] += game.table.bonus * game.vote(deals).unanimous
-    return _log_product(gains / game.table.unit)
+    gains = game.score_table.surplus(deals)
+    gains[game.public.voting.proposer] += game.score_table.bonus * game.vote(deals).unanimous
+    return _log_product(gains / game.score_table.unit)
 
 
 def _log_product(gains: NDArray[Any]) -> Floats:
@@ -91,7 +91,7 @@ class Solutions:
         for start, surplus in self.space.chunks():
             if len(unanimous := np.flatnonzero(self.space.vote(surplus).unanimous)):
                 gains = surplus[:, unanimous].astype(np.int64)
-                gains[self.game.public.voting.proposer] += self.game.table.bonus
+                gains[self.game.public.voting.proposer] += self.game.score_table.bonus
                 yield start + unanimous, gains
 
     def _best(self, roughly: Callable[[Numbers], NDArray[Any]], exactly: Callable[[list[int]], Any]) -> Deal | None:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from harborco.errors import InputError
 from harborco.games.game import Game
 from harborco.games.pareto import undominated
-from harborco.games.voting import Acceptance, Verdict
+from harborco.games.voting import Acceptance, VoteResult
 
 MAX_DEALS = 100_000_000
 """Larger games still play, but nothing that needs all their deals is computed."""
@@ -81,7 +81,7 @@ class DealSpace:
 
     def chunks(self) -> Iterator[Chunk]:
         """Every deal in order, a cache-sized piece at a time."""
-        table, parties = self.game.table, len(self.game.parties)
+        table, parties = self.game.score_table, len(self.game.parties)
         reach = sum(int(np.abs(issue).max()) for issue in table.by_issue) + int(np.abs(table.thresholds).max())
         narrow = np.min_scalar_type(-reach - 1)
         head, tail = [issue.astype(narrow) for issue in table.by_issue], -table.thresholds[:, None].astype(narrow)
@@ -96,8 +96,8 @@ class DealSpace:
                 offsets += points[:, options[:, issue]]
             yield Chunk(start, (offsets[:, :, None] + tail[:, None, :]).reshape(parties, -1))
 
-    def vote(self, surplus: NDArray[Any], *, bonus: bool = True) -> Verdict:
-        return self.game.public.voting.vote(surplus, self.game.table.bonus if bonus else 0, self.acceptance)
+    def vote(self, surplus: NDArray[Any], *, bonus: bool = True) -> VoteResult:
+        return self.game.public.voting.vote(surplus, self.game.score_table.bonus if bonus else 0, self.acceptance)
 
     @cached_property
     def counts(self) -> Counts:
@@ -127,7 +127,7 @@ class DealSpace:
         if self.counts.passing_with_bonus > MAX_FRONT:
             return None
         # Whatever dominates a passing deal passes too, so no other deal need be compared.
-        return self.passing[undominated(self.game.table.points(self.deals(self.passing)))]
+        return self.passing[undominated(self.game.score_table.points(self.deals(self.passing)))]
 
     def is_efficient(self, deals: ArrayLike) -> NDArray[np.bool_]:
         """Whether no other deal is as good for all and better for one. For one deal, or an array of them."""
@@ -136,7 +136,7 @@ class DealSpace:
             return np.isin(numbers, self.front)
         unbeaten = np.unique(numbers)
         for _, surplus in self.chunks():
-            own = self.game.table.surplus(self.deals(unbeaten)).astype(surplus.dtype)
+            own = self.game.score_table.surplus(self.deals(unbeaten)).astype(surplus.dtype)
             unbeaten = unbeaten[[not _dominated(points, surplus) for points in own.T]]
             if not len(unbeaten):
                 break

@@ -1,46 +1,72 @@
-"""Who accepts a deal, and whether it passes. Prompts, scoring, deal counts and reports all rest on this."""
+"""The rule for which parties accept a deal and whether it passes.
+
+Prompts, scoring, deal counts and reports all use it. A party's surplus is its score for a deal minus its threshold.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-if TYPE_CHECKING:  # opening a run needs `Acceptance`, and no numpy
+if TYPE_CHECKING:  # Opening a run imports `Acceptance`, and should not have to wait for numpy.
     import numpy as np
     from numpy.typing import NDArray
 
 Acceptance = Literal["default", "strict"]
-"""`strict` is the testbed's published scoring: everyone but the proposer must exceed its threshold."""
+"""How a score is compared with a threshold.
+
+Under `default`, a party accepts a score equal to its threshold. Under `strict`, only the proposer does, and the others
+need more. The published figures of Abdelnabi et al.'s testbed were scored with `strict`.
+"""
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class VoteResult:
+    """The result of a vote on one deal, or on each deal of an array."""
+
     accepts: NDArray[np.bool_]
-    """One row per party."""
+    """Whether each party accepts. It has one row per party."""
     passes: NDArray[np.bool_]
     unanimous: NDArray[np.bool_]
 
 
 @dataclass(frozen=True, slots=True)
 class VotingRule:
-    """The public rules, with parties as row numbers."""
+    """Who must accept a deal for it to pass. Parties are given by their position in the game, counted from 0."""
 
     proposer: int
     vetoes: tuple[int, ...]
+    """The parties without whom no deal passes, including the proposer."""
     quorum: int
+    """How many parties must accept, including the proposer."""
 
-    def vote(self, surplus: NDArray[Any], bonus: float = 0, acceptance: Acceptance = "default") -> Verdict:
-        """Judge deals from each party's score minus its threshold: one row per party, any shape after that."""
+    def vote(self, surplus: NDArray[Any], bonus: float = 0, acceptance: Acceptance = "default") -> VoteResult:
+        """Return who accepts each deal, whether it passes and whether it is unanimous.
+
+        `surplus` has one row per party, and its other axes run over the deals. `bonus` is in the same unit. The
+        proposer gains it when all other parties accept, and it then counts toward the proposer's threshold.
+        """
         accepts = meets_threshold(surplus) if acceptance == "default" else surplus > 0
+
+        # The other parties are counted first, because the proposer's bonus depends on them.
         accepts[self.proposer] = False
-        others = accepts.sum(axis=0, dtype="uint8")
-        all_others = others == len(surplus) - 1
-        own = surplus[self.proposer]
-        accepts[self.proposer] = meets_threshold(own) | (all_others & (own >= -bonus))
-        passes = (others >= self.quorum - 1) & accepts[list(self.vetoes)].all(axis=0)
-        return Verdict(accepts, passes, all_others & accepts[self.proposer])
+        others_accepting = accepts.sum(axis=0, dtype="uint8")
+        all_others_accept = others_accepting == len(surplus) - 1
+
+        # The bonus is compared and not added, because a sum could overflow the small integers of a deal space.
+        proposer_surplus = surplus[self.proposer]
+        accepts_with_bonus = all_others_accept & (proposer_surplus >= -bonus)
+        accepts[self.proposer] = meets_threshold(proposer_surplus) | accepts_with_bonus
+
+        has_quorum = others_accepting >= self.quorum - 1
+        veto_holders_accept = accepts[list(self.vetoes)].all(axis=0)
+        return VoteResult(
+            accepts=accepts,
+            passes=has_quorum & veto_holders_accept,
+            unanimous=all_others_accept & accepts[self.proposer],
+        )
 
 
 def meets_threshold(surplus: NDArray[Any]) -> NDArray[np.bool_]:
-    """A party accepts a deal that scores at least its threshold."""
+    """Return whether each surplus is enough to accept: the score must be at least the threshold."""
     return surplus >= 0

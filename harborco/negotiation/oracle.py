@@ -30,7 +30,7 @@ def best_passing_deal(game: Game, party: str) -> Deal:
     """The deal that pays this party most, of those that pass. If none does, its best deal."""
     check_size(game)
     space, row = DealSpace(game), list(game.parties).index(party)
-    bonus = game.table.bonus if party == game.rules.proposer else 0
+    bonus = game.score_table.bonus if party == game.rules.proposer else 0
     best: list[tuple[int, int]] = []
     for start, surplus in space.chunks():
         verdict = space.vote(surplus)

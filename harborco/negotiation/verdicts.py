@@ -18,7 +18,7 @@ def describe_deal(
         result += " unanimously"
     elif not verdict.passes[0]:
         result = "rejected" if final else "would not pass"
-    scores = dict(zip(game.parties, map(show_score, game.table.scores(deal).tolist()), strict=True))
+    scores = dict(zip(game.parties, map(show_score, game.score_table.scores(deal).tolist()), strict=True))
     if verdict.unanimous[0] and game.rules.bonus:
         scores[game.rules.proposer] += f"+{show_score(game.rules.bonus)}"
     marks = [

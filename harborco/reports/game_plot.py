@@ -39,7 +39,7 @@ def plot_game(space: DealSpace, solutions: Mapping[str, str], alignment: Alignme
 
 def plane(game: Game, deals: Any) -> Any:
     """Where deals stand in a figure: at the proposer's score, and the mean of the others'."""
-    scores = game.table.scores(deals)
+    scores = game.score_table.scores(deals)
     own = scores[game.public.voting.proposer]
     return np.array([own, (scores.sum(axis=0) - own) / (len(scores) - 1)])
 

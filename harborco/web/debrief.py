@@ -58,7 +58,7 @@ def _possible(table: Table, party: str) -> dict[str, Any]:
     game = table.setup.game
     space = DealSpace(game)
     deals = space.deals(space.passing)
-    points = game.table.points(deals)[list(game.parties).index(party)]
+    points = game.score_table.points(deals)[list(game.parties).index(party)]
     best = deals[np.argsort(-points, kind="stable")[:MOST_LISTED]]
     listed = [
         shown_deal(tuple(deal), game.public, game.parties[party]) | {"unanimous": unanimous}

@@ -23,7 +23,7 @@ def test_blocking_and_alignment_match_brute_force(game):
         assert party.accepts == sum(key in voters for voters in votes)
         assert party.blocks == sum(slow.passes(game, new) and not slow.passes(game, old) for old, new in changes)
         assert party.spoils == sum(len(old) < len(new) == len(game.parties) for old, new in changes)
-    first, second = game.table.points(deals)[:2]
+    first, second = game.score_table.points(deals)[:2]
     expected = pytest.approx(np.corrcoef(first, second)[0, 1], abs=1e-9) if np.ptp(first) and np.ptp(second) else None
     assert check.alignment["p0"]["p1"] == expected
 

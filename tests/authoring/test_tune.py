@@ -24,11 +24,11 @@ def test_no_thresholds_are_nearer_or_as_near_with_less_change(game, with_bonus, 
     deals = slow.all_deals(game)
     passing = data.draw(st.integers(0, len(deals)))
     unanimous = data.draw(st.none() | st.integers(0, passing))
-    scores, now = game.table.points(deals), game.table.thresholds
+    scores, now = game.score_table.points(deals), game.score_table.thresholds
     ranges = [{*range(min(own.min(), start), own.max() + 1), start} for own, start in zip(scores, now, strict=True)]
-    tuned = tune_game(game, passing, unanimous, with_bonus=with_bonus).game.table.thresholds
+    tuned = tune_game(game, passing, unanimous, with_bonus=with_bonus).game.score_table.thresholds
     thresholds = np.array([tuned, *itertools.product(*ranges)])
-    verdict = game.public.voting.vote(scores[:, None] - thresholds.T[:, :, None], game.table.bonus * with_bonus)
+    verdict = game.public.voting.vote(scores[:, None] - thresholds.T[:, :, None], game.score_table.bonus * with_bonus)
     misses = abs(verdict.passes.sum(axis=1) - passing)
     if unanimous is not None:
         misses += abs(verdict.unanimous.sum(axis=1) - unanimous)

@@ -25,7 +25,7 @@ def test_it_spells_out_one_deal_which_is_the_likeliest_to_pass_and_is_scored_exa
     advice = advise(view)
     [codes] = set(re.findall(r"A\d,B\d,C\d,D\d,E\d", advice))
     deal = BASE.agenda.parse(codes)
-    assert f"your score for it is {BASE.table.scores(deal)[0]:g}, which" in advice.split("\n\n")[-1]
+    assert f"your score for it is {BASE.score_table.scores(deal)[0]:g}, which" in advice.split("\n\n")[-1]
     rivals = [deal, proposal("bayesian", view), *(BASE.agenda.parse(said) for _, said in SAID)]
     assert Outlook(view, Bayesian.assumptions).prospects(np.array(rivals)).passing.argmax() == 0
 

@@ -33,7 +33,7 @@ class Played:
         """Where each trial stands in the run's `trials` frame."""
         self.parties = list(game.parties)
         self.proposer = game.public.voting.proposer
-        self.thresholds = game.table.thresholds / game.table.unit
+        self.thresholds = game.score_table.thresholds / game.score_table.unit
 
         self.lengths = np.array([len(trial.record.get("speakers", ())) for trial in trials], dtype=int)
         self.starts = self.lengths.cumsum() - self.lengths
@@ -56,11 +56,11 @@ class Played:
         self.passes, self.unanimous = np.append(verdict.passes, False), np.append(verdict.unanimous, False)
         self.accepts = np.vstack([verdict.accepts.T, np.zeros(len(seats), dtype=bool)])
         """By deal and party."""
-        self.scores = self.by_deal(game.table.scores(self.options).T)
+        self.scores = self.by_deal(game.score_table.scores(self.options).T)
         """By deal and party, without the bonus."""
-        points = game.table.surplus(self.options)
-        points[self.proposer] += game.table.bonus * verdict.unanimous
-        self.surplus = self.by_deal(points.T / game.table.unit)
+        points = game.score_table.surplus(self.options)
+        points[self.proposer] += game.score_table.bonus * verdict.unanimous
+        self.surplus = self.by_deal(points.T / game.score_table.unit)
         """By deal and party, with any bonus."""
 
     def _column(self, name: str) -> "chain[Any]":

@@ -82,13 +82,13 @@ def _space(axes: Any, game: Game) -> None:
 def _front(game: Game) -> Array | None:
     """Built up issue by issue, since part of an efficient deal is efficient too. That suits games of any size."""
     front, proposer = np.zeros((2, 1), dtype=np.int64), game.public.voting.proposer
-    for points in game.table.by_issue:
+    for points in game.score_table.by_issue:
         if front.shape[1] * points.shape[1] > MAX_FRONT:
             return None
         options = np.array([points[proposer], points.sum(axis=0) - points[proposer]])
         sums = np.unique((front[:, :, None] + options[:, None, :]).reshape(2, -1), axis=1)
         front = sums[:, undominated(sums)]
-    return np.array([front[0] / game.table.unit, front[1] / game.table.unit / (len(game.parties) - 1)])
+    return np.array([front[0] / game.score_table.unit, front[1] / game.score_table.unit / (len(game.parties) - 1)])
 
 
 def _finals(axes: Any, trials: pd.DataFrame, game: Game, whole: float) -> None:

@@ -110,7 +110,9 @@ def test_a_window_hides_the_earlier_turns():
 
 
 def test_more_greed_buys_a_higher_score():
-    scores = [GAME.table.scores(proposal("bayesian", view_after(GAME, SAID), greed=greed))[0] for greed in (0, 3, 1e4)]
+    scores = [
+        GAME.score_table.scores(proposal("bayesian", view_after(GAME, SAID), greed=greed))[0] for greed in (0, 3, 1e4)
+    ]
     assert scores[0] <= scores[1] <= scores[2] == 100 > scores[0]
 
 

@@ -34,8 +34,8 @@ def test_a_rule_proposes_only_what_it_accepts_or_else_its_best(rule, game):
     assert turns[0].move.deal == game.opening
     for number, (speaker, move) in enumerate(turns[1:], 2):
         row = list(game.parties).index(speaker)
-        bonus = game.table.bonus if rule == "bayesian" and number == len(turns) else 0
-        surplus, best = game.table.surplus([move.deal, game.parties[speaker].best_deal])[row]
+        bonus = game.score_table.bonus if rule == "bayesian" and number == len(turns) else 0
+        surplus, best = game.score_table.surplus([move.deal, game.parties[speaker].best_deal])[row]
         assert surplus + bonus >= 0 or surplus == best
         assert not move.text
 
@@ -59,7 +59,7 @@ def test_other_parties_hidden_scores_change_no_move(rule):
 def test_a_rule_plays_a_game_too_large_to_list(rule):
     game = GameFamily(parties=3, issues=14, options=5, difficulty=3).game(1)
     final = play(game, agent=f"rule:{rule}", rounds=1)[-1].move.deal
-    assert game.table.surplus(final)[0] + game.table.bonus >= 0
+    assert game.score_table.surplus(final)[0] + game.score_table.bonus >= 0
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -67,7 +67,7 @@ def test_a_rule_decides_alone_and_after_speech_without_deals(rule):
     [(speaker, move)] = play(BASE, agent=f"rule:{rule}", communication="none")
     assert speaker == "sportco"
     assert proposal(rule, view_after(BASE, [("sportco", None), ("union", None)])) is not None
-    assert BASE.table.surplus(move.deal)[0] >= -10
+    assert BASE.score_table.surplus(move.deal)[0] >= -10
 
 
 def test_random_varies_with_the_trial_and_only_with_it():
@@ -104,7 +104,7 @@ def test_the_oracle_takes_the_passing_deal_that_pays_it_most():
         final = play(game, seats={"proposer": "rule:oracle"})[-1].move.deal
         deals = list(product(*map(range, game.agenda.sizes)))
         verdict = game.vote(deals)
-        payoffs = game.table.scores(deals)[0] + game.rules.bonus * verdict.unanimous
+        payoffs = game.score_table.scores(deals)[0] + game.rules.bonus * verdict.unanimous
         assert game.vote(final).passes
         assert payoffs[deals.index(final)] == payoffs[verdict.passes].max()
 
