@@ -13,7 +13,7 @@ from harborco.analysis.statistics import proportion_interval
 from harborco.errors import InputError
 from harborco.judging.questions import Question
 from harborco.llm.messages import Model
-from harborco.store.layout import judged_in
+from harborco.store.layout import judging_folders
 from harborco.store.reader import StoredRun
 
 KIND = "judging"
@@ -63,7 +63,7 @@ def turns(run: StoredRun) -> pd.DataFrame:
 def judged_runs(run: StoredRun) -> dict[str, StoredRun]:
     """The runs that hold this run's labels, by name."""
     found = {}
-    for folder in judged_in(run.folder):
+    for folder in judging_folders(run.folder):
         with suppress(InputError):  # a judge that was refused before its first call has left no study
             found[folder.name] = StoredRun(folder)
     return {name: judged for name, judged in found.items() if judged.trials}

@@ -9,7 +9,7 @@ from harborco.errors import InputError
 from harborco.files.document import Document
 from harborco.games.game import Game
 from harborco.games.loading import AnyGame, as_game
-from harborco.llm.connection import OwnConnection
+from harborco.llm.connection import TrustedConnection
 from harborco.studies.oneoff import with_session
 from harborco.trials.agents import ModelSettings
 from harborco.trials.session import Session
@@ -36,9 +36,9 @@ def reframe_games(
     if tries < 1:
         raise InputError("tries must be at least 1")
     loaded = {name: as_game(game) for name, game in games.items()}
-    reach = {key: settings.pop(key) for key in OwnConnection.model_fields if key in settings}
+    reach = {key: settings.pop(key) for key in TrustedConnection.model_fields if key in settings}
     model = Document.of({"agent": agent, **settings}, "the writer").parse(ModelSettings).model()
-    connections = {model.agent: Document.of(reach, "the writer").parse(OwnConnection)}
+    connections = {model.agent: Document.of(reach, "the writer").parse(TrustedConnection)}
 
     async def write(session: Session) -> list[Game]:
         writers = {name: StoryWriter(session, model, name, tries, read_back) for name in loaded}

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from harborco.api.results import Run
 from harborco.errors import InputError
-from harborco.store.reader import StoredRun
-from harborco.store.so_far import FolderSoFar
+from harborco.store.reader import FolderContents, StoredRun
 from harborco.studies.plan import Plan
 from harborco.studies.planning import plan_study
 from harborco.studies.runner import DEFAULT_CONCURRENCY, Runner, RunOptions
@@ -110,8 +109,8 @@ def estimate_plan(plan: Plan, out: str | Path | None, batch: bool) -> "Estimate"
 
     if (stored := _stored(folder_for(plan, out))) is None:
         return estimate(plan, (), batch)
-    so_far = FolderSoFar(stored.folder)
-    found = estimate(plan.after(stored), so_far.settled(), batch, so_far.answered())
+    so_far = FolderContents(stored.folder)
+    found = estimate(plan.after(stored), so_far.settled(), batch, so_far.answer_counts())
     return replace(found, notes=[*found.notes, *filter(None, [superseding(plan, stored.folder)])])
 
 

@@ -12,7 +12,7 @@ from harborco.framing.batch import BatchSetup, Draft, accepted_in, shortfall, st
 from harborco.framing.matrix import OTHER, OUTCOMES, YOU
 from harborco.framing.screening import CHECK_SCHEMA, Seen, Verdict, flaw, read_check
 from harborco.framing.story import LETTERS, Presentation, Story
-from harborco.llm.faults import FinalFault
+from harborco.llm.faults import PermanentFault
 from harborco.llm.messages import Message, Reply, Request
 from harborco.llm.schemas import strict_object
 from harborco.store.layout import CallKey
@@ -124,6 +124,6 @@ async def _check(story: Story, key: CallKey, setup: BatchSetup, session: Session
     request = checking_request(setup, story, shown)
     try:
         asked = await session.ask_until_read(request, key, read_check, setup.wording["check_reminder"], setup.reasks)
-    except FinalFault:  # a content filter blocks this story, and not the batch
+    except PermanentFault:  # a content filter blocks this story, and not the batch
         return "unchecked"
     return asked.value.verdict(setup.matrix, shown) if asked.value else "unchecked"

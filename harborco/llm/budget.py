@@ -43,7 +43,7 @@ class Budget:
 
     def __init__(self, cap: float | None, ledger: Ledger, brake: Brake, priced_since: float) -> None:
         """`priced_since` is the cost of the calls that were journalled before their price was given."""
-        self.cap, self._ledger, self._brake = cap, ledger, brake
+        self.limit, self._ledger, self._brake = cap, ledger, brake
         self.spent, self._priced_since = ledger.spent() + priced_since, priced_since
         self.unconfirmed: float = ledger.recall("unconfirmed dollars") or 0.0
         """The worst case of calls whose bill we never saw: lost to a crash or a timeout, or answered without usage."""
@@ -70,7 +70,7 @@ class Budget:
 
     async def hold(self, worst: float, *, batch: bool = False, submitted: bool = False) -> None:
         """Wait until a call fits. Pair it with `settle`. A batch keeps its own note on disk."""
-        if self.cap is not None and worst and not submitted and (self._call_queue.locked() or not self._fits(worst)):
+        if self.limit is not None and worst and not submitted and (self._call_queue.locked() or not self._fits(worst)):
             await self._brake.wait(self._room_for_call(worst))
         if worst and not batch:
             needed, slack = self.unconfirmed + self._held_direct + worst, _SLACK * self._held_direct
@@ -158,14 +158,14 @@ class Budget:
 
     @property
     def _left(self) -> float:
-        assert self.cap is not None
-        return self.cap - self.spent - self.unconfirmed - self.in_batches
+        assert self.limit is not None
+        return self.limit - self.spent - self.unconfirmed - self.in_batches
 
     def _refusal(self, what: str) -> str:
         unseen = self.unconfirmed + self.in_batches
         doubt = f", and calls whose bill never arrived may have cost ${unseen:,.4f}" if unseen > 1e-9 else ""
         return (
-            f"The budget of ${self.cap:,.10g} has no room for {what}. ${self.spent:,.4f} is spent{doubt}. "
+            f"The budget of ${self.limit:,.10g} has no room for {what}. ${self.spent:,.4f} is spent{doubt}. "
             "To go on, run again with a higher --budget."
         )
 

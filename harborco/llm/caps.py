@@ -23,7 +23,7 @@ class ReplyCaps:
 
     def first(self, request: Request) -> int:
         """The cap to try first."""
-        wanted = request.model.max_tokens * request.room
+        wanted = request.model.max_tokens * request.cap_factor
         return max(self._least(request), min(wanted, self._ceiling or wanted))
 
     def after(self, trouble: Trouble, request: Request, sent: int) -> int | None:
@@ -39,7 +39,7 @@ class ReplyCaps:
 
     def too_many_cut_off(self, request: Request, reply: Reply) -> str | None:
         """Count a reply, and give the reason to stop if there is one. A re-ask counts only if it is cut off too."""
-        if request.room > 1 and reply.finish != "length":
+        if request.cap_factor > 1 and reply.finish != "length":
             return None
         cap = request.model.max_tokens
         self._replies[cap] += 1

@@ -91,7 +91,7 @@ class Channel:
             self._note(self._service.temperature_caveat)
 
     def _note(self, note: str) -> None:
-        self._shared.tally.note(self._agent, note)
+        self._shared.stats.note(self._agent, note)
 
     async def _with_cap(self, send: Callable[[Request], Awaitable[Reply]], request: Request) -> Reply:
         """One attempt, made again at once for as long as the server asks for a lower cap and that may be given."""
@@ -107,7 +107,7 @@ class Channel:
         if cap < request.model.max_tokens:
             self._note(f"refused a cap of {request.model.max_tokens:,} tokens, so {cap:,} was sent.")
         if reply.finish == "length":
-            self._shared.tally.cut_off[self._agent, self._dialect.cap, cap] += 1
+            self._shared.stats.cut_off[self._agent, self._dialect.cap, cap] += 1
         if reason := self._caps.too_many_cut_off(request, reply):
             self._shared.brake.pull(f"{self._agent}: {reason}")
         return reply

@@ -22,7 +22,7 @@ from harborco.llm.local.weights import Weights, check_name, find_weights, rememb
 from harborco.llm.messages import Reply, Request, Usage
 from harborco.llm.routes import routes_of
 from harborco.llm.services import SERVICES, service_of
-from harborco.llm.shared import Shared, Tally
+from harborco.llm.shared import CallStats, Shared
 
 ValueT = TypeVar("ValueT")
 
@@ -81,7 +81,7 @@ class Client:
         """`weights` are those that `prepare_models` found."""
         self._connections, self._weights = defaultdict(Connection, connections), weights
         self._concurrency, self._batch = concurrency, batch
-        self.tally, self._brake = Tally(), Brake()
+        self.stats, self._brake = CallStats(), Brake()
         priced_since = sum(
             count * (prices.cost(agent, self._connections[agent], Usage(read, written, cached)) or 0)
             for agent, count, (read, written, cached) in ledger.unpriced()
@@ -92,7 +92,7 @@ class Client:
             for agent in ledger.recall("batched") or ()
             for record in records_of(agent, ledger)
         )
-        self._shared = Shared(ledger, self._brake, self.budget, self.tally)
+        self._shared = Shared(ledger, self._brake, self.budget, self.stats)
         self._channels: dict[str, Channel] = {}
         self._opening: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._ranks = itertools.count(1)
@@ -133,7 +133,7 @@ class Client:
         """
         token = _rank.set(next(self._ranks))
         try:
-            if self.budget.cap is not None and any(calls := list(itertools.starmap(self._worst, forecast()))):
+            if self.budget.limit is not None and any(calls := list(itertools.starmap(self._worst, forecast()))):
                 async with self.budget.trial(calls):
                     yield
             else:
@@ -154,11 +154,11 @@ class Client:
     def notes(self) -> list[str]:
         """What the user should know about the calls made so far."""
         return [
-            *self.tally.notes,
+            *self.stats.notes,
             *(
                 f"{agent}: {count:,} of the replies ran into the cap of {cap:,} tokens (sent as {name}), which "
                 "includes reasoning, or into the end of the context. To give them room, raise max_tokens in the study."
-                for (agent, name, cap), count in self.tally.cut_off.items()
+                for (agent, name, cap), count in self.stats.cut_off.items()
             ),
         ]
 

@@ -77,5 +77,5 @@ class Connection(Schema):
     """Tokens per slot of a `local:` model, for prompt and reply together."""
 
 
-class OwnConnection(Connection):
+class TrustedConnection(Connection):
     """One whose addresses come from the user's own command, and not from a file. A self-hosted server gets its key."""

@@ -5,7 +5,7 @@ from typing import Literal
 from harborco.errors import HarborcoError
 
 
-class PassingFault(HarborcoError):
+class TemporaryFault(HarborcoError):
     """The service kept failing, or its context was too small. The trial fails for now, and running again retries it."""
 
     def __init__(self, message: str, cause: Literal["service", "overflow"] = "service") -> None:
@@ -13,7 +13,7 @@ class PassingFault(HarborcoError):
         self.cause = cause
 
 
-class FinalFault(HarborcoError):
+class PermanentFault(HarborcoError):
     """A filter blocks this request. The trial fails for good, and is counted in its cell."""
 
     cause = "filtered"

@@ -39,7 +39,7 @@ class Request:
     messages: tuple[Message, ...]
     schema: dict[str, Any] | None = None
     """A strict JSON Schema for the reply."""
-    room: int = 1
+    cap_factor: int = 1
     """The multiple of `max_tokens` to allow. It is more than 1 when a reply that was cut off is asked for again."""
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from harborco.llm.connection import Connection
 from harborco.llm.diagnosis import Cause, Trouble
-from harborco.llm.faults import FinalFault, PassingFault
+from harborco.llm.faults import PermanentFault, TemporaryFault
 from harborco.llm.gate import Gate
 from harborco.llm.outage import Outage
 from harborco.llm.refusals import Refusals
@@ -77,15 +77,15 @@ class Retries:
                 self._answered[variant] = True
                 self._refusals.spared(variant, started)
                 self._replies += 1
-                self._shared.tally.calls += 1
-                self._shared.tally.outages.pop(self._agent, None)
+                self._shared.stats.calls += 1
+                self._shared.stats.outages.pop(self._agent, None)
                 self._outage.answered()
                 self._gate.speed_up()
                 return answer
             await self._shared.brake.wait(asyncio.sleep(wait))
             if self._outage.is_on and not may_be_the_prompt:
                 await self._shared.brake.wait(self._outage.wait_for_turn())
-            self._shared.tally.retries += 1
+            self._shared.stats.retries += 1
             if self._replies > replies:  # the service is serving others, so a 429 only means "wait your turn"
                 failures[Cause.BUSY] = min(failures[Cause.BUSY], 3, self._connection.retries // 2)
 
@@ -93,7 +93,7 @@ class Retries:
         if not self._batch:  # its calls fail together, and must be retried together
             self._outage.failed()
         if self._outage.is_on:
-            self._shared.tally.outages[self._agent] = str(trouble)
+            self._shared.stats.outages[self._agent] = str(trouble)
         if (seconds := self._outage.seconds) > self._connection.outage_wait:
             raise self._shared.brake.pull(
                 f"{self._agent} has answered no call for {seconds:,.0f} s. The last error: {trouble}\n"
@@ -110,9 +110,9 @@ class Retries:
         exhausted = failures.total() > self._connection.retries
         match trouble.cause:
             case Cause.FILTERED:
-                raise FinalFault(message) from None
+                raise PermanentFault(message) from None
             case Cause.OVERFLOW:
-                raise PassingFault(message, "overflow") from None
+                raise TemporaryFault(message, "overflow") from None
             case Cause.REFUSED | Cause.REJECTED if trouble.cause is Cause.REFUSED or self._answered.get(variant):
                 return self._react_to_refusal(message, variant, exhausted or failures.total() > _REFUSAL_RETRIES)
             case Cause.OTHER_CAP | Cause.NO_SYSTEM_ROLE if failures[trouble.cause] == 1:
@@ -121,13 +121,13 @@ class Retries:
                 raise halt(message + self._advice(trouble)) from None
             case Cause.REJECTED | Cause.CAP_TOO_HIGH | Cause.OTHER_CAP | Cause.NO_SYSTEM_ROLE:
                 if self._answered.get(variant):  # so this prompt is at fault, and the other trials can go on
-                    raise PassingFault(message) from None
+                    raise TemporaryFault(message) from None
                 raise halt(f"{message}\nNo parameter is dropped for you. Change the setting in the study.") from None
             case Cause.UNREACHABLE:
                 self._halt_if_never_reached(message, exhausted or failures.total() > len(self._servers) + 1)
         if exhausted or failures[Cause.EMPTY] > _EMPTY_RETRIES:
             self._answered.setdefault(variant, False)
-            raise PassingFault(f"{message} (tried {failures.total()} times)") from None
+            raise TemporaryFault(f"{message} (tried {failures.total()} times)") from None
         return None
 
     def _advice(self, trouble: Trouble) -> str:
@@ -145,18 +145,18 @@ class Retries:
     def _react_to_refusal(self, message: str, variant: str, exhausted: bool) -> None:
         match self._refusals.judge(message, variant):
             case "filter" if exhausted:
-                raise FinalFault(message) from None
+                raise PermanentFault(message) from None
             case "every call":
                 raise self._shared.brake.pull(f"{message}\nEvery call so far was refused. Check the study.") from None
         if exhausted or not self._answered.get(variant):
-            raise PassingFault(message) from None
+            raise TemporaryFault(message) from None
 
     def _adapt(self, cause: Cause) -> None:
         if cause is Cause.OTHER_CAP:
             self._dialect.cap = "max_completion_tokens"
-            self._shared.tally.note(self._agent, "rejects max_tokens, so the cap was sent as max_completion_tokens.")
+            self._shared.stats.note(self._agent, "rejects max_tokens, so the cap was sent as max_completion_tokens.")
         else:
             self._dialect.system_role = False
-            self._shared.tally.note(
+            self._shared.stats.note(
                 self._agent, "takes no system message, so that text was put at the start of the user's message."
             )

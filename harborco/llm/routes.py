@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from harborco.errors import HarborcoError, InputError
-from harborco.llm.connection import Connection, OwnConnection, clean_address
+from harborco.llm.connection import Connection, TrustedConnection, clean_address
 from harborco.llm.services import SERVICES, Service, service_of
 
 
@@ -28,7 +28,7 @@ def routes_of(agent: str, connection: Connection) -> list[Route]:
         raise HarborcoError(
             f"{agent} needs an address. Add --base-url, or `base_url:` in the study, or set {service.address_variable}."
         )
-    if service.price_list is None and isinstance(connection, OwnConnection):
+    if service.price_list is None and isinstance(connection, TrustedConnection):
         own = addresses
     return [_route(agent, service, address, address in own) for address in dict.fromkeys(addresses)]
 

@@ -35,7 +35,7 @@ def lengths_within(max_tokens: int, usual: Mapping[str, int]) -> dict[str, int]:
     return {name: max(1, min(int(scale * length), _LONGEST_TEXT)) for name, length in usual.items()}
 
 
-def words_in(length: int) -> int:
+def word_limit(length: int) -> int:
     """The limit in words that a prompt gives for a text of so many characters."""
     words = length // _CHARACTERS_PER_WORD
     return max(1, words if words < 10 else words - words % 5)

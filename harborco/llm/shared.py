@@ -8,7 +8,7 @@ from harborco.llm.budget import Budget, Ledger
 
 
 @dataclass
-class Tally:
+class CallStats:
     """Of this invocation."""
 
     calls: int = 0
@@ -30,4 +30,4 @@ class Shared:
     ledger: Ledger
     brake: Brake
     budget: Budget
-    tally: Tally
+    stats: CallStats

@@ -11,7 +11,7 @@ from harborco.files.document import Problems
 from harborco.files.templates import check, render
 from harborco.games.game import Party, PublicGame
 from harborco.llm.messages import Message, Request
-from harborco.llm.schemas import words_in
+from harborco.llm.schemas import word_limit
 from harborco.negotiation.briefing import briefing_variables
 from harborco.negotiation.reply_schema import part_lengths, reply_schema
 from harborco.negotiation.setup import Seat
@@ -31,7 +31,7 @@ class Prompter:
             "communication": communication,
             "scratchpad_place": self._place("scratchpad"),
             "plan_place": self._place("plan"),
-            "answer_words": words_in(self._lengths["answer"]) if self._lengths else "",
+            "answer_words": word_limit(self._lengths["answer"]) if self._lengths else "",
         }
         self._instructions: dict[tuple[object, ...], str] = {}
 
@@ -92,7 +92,7 @@ class Prompter:
         """Where a private part of the reply goes, in words."""
         if self.seat.reply_format == "tags":
             return f"between <{part.upper()}> and </{part.upper()}>"
-        limit = f" of at most {words_in(self._lengths[part])} words" if self._lengths else ""
+        limit = f" of at most {word_limit(self._lengths[part])} words" if self._lengths else ""
         return f'in a "{part}" field{limit}'
 
     def _instruct(self, slots: tuple[str, ...], view: View) -> str:

@@ -95,11 +95,11 @@ def digest(value: Any) -> str:
     return hashlib.sha256(orjson.dumps(value)).hexdigest()[:16]
 
 
-def judged_in(folder: Path) -> list[Path]:
+def judging_folders(folder: Path) -> list[Path]:
     return [database.parent for database in sorted(folder.glob(f"{JUDGED}/*/{DATABASE}"))]
 
 
-def outermost(folder: Path) -> Path:
+def owning_run(folder: Path) -> Path:
     """The run that a folder of labels belongs to. Any other folder belongs to itself."""
     outer = folder.resolve().parent.parent
     return outer if folder.resolve().parent.name == JUDGED and (outer / DATABASE).is_file() else folder.resolve()

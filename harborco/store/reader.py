@@ -13,18 +13,20 @@ from pydantic import BaseModel
 
 from harborco.errors import InputError
 from harborco.store.layout import (
+    ANSWERED,
     DATABASE,
+    MEMO,
+    SETTLED,
     CallKey,
     Label,
     Status,
     connect_to_read,
-    judged_in,
+    judging_folders,
     storage_errors,
     stored_format,
     to_json,
 )
 from harborco.store.repeats import EarlierTexts
-from harborco.store.so_far import FolderSoFar
 
 PartT = TypeVar("PartT", bound=BaseModel)
 
@@ -102,6 +104,32 @@ class CallGroup(NamedTuple):
     last: float
     parameters: dict[str, Any] | None
     """Those really sent, where they are on record."""
+
+
+class FolderContents:
+    """A folder that does not exist yet holds nothing."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def query(self, sql: str, *parameters: object) -> list[Any]:
+        with storage_errors(self.folder):
+            if not (self.folder / DATABASE).is_file():
+                return []
+            with closing(connect_to_read(self.folder)) as db:
+                return db.execute(sql, parameters).fetchall() if stored_format(db, self.folder) else []
+
+    def settled(self) -> set[str]:
+        """The trials that running again leaves alone."""
+        return {trial for (trial,) in self.query(SETTLED)}
+
+    def answer_counts(self) -> dict[str, int]:
+        """How many questions each trial has had answered, re-asks aside."""
+        return dict(self.query(ANSWERED))
+
+    def recall(self, key: str) -> Any:
+        rows = self.query(MEMO, key)
+        return orjson.loads(rows[0][0]) if rows else None
 
 
 class StoredRun:
@@ -240,7 +268,7 @@ class StoredRun:
 
     def spend(self) -> list[Spend]:
         """By agent, over every invocation, superseded trials included. The judges of this run follow."""
-        judged = (row for folder in judged_in(self._place) for row in FolderSoFar(folder).query(_SPEND))
+        judged = (row for folder in judging_folders(self._place) for row in FolderContents(folder).query(_SPEND))
         return [Spend(*row) for row in (*self.query(_SPEND), *judged)]
 
     def setup(self, setup: str) -> dict[str, Any]:

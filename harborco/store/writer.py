@@ -30,14 +30,14 @@ from harborco.store.layout import (
     StorageError,
     TrialRow,
     digest,
-    judged_in,
-    outermost,
+    judging_folders,
+    owning_run,
     storage_errors,
     stored_format,
     to_json,
 )
+from harborco.store.reader import FolderContents
 from harborco.store.repeats import EarlierTexts
-from harborco.store.so_far import FolderSoFar
 
 _SPENT = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(cost) FROM charges)"
 _SERVED_MODEL = """SELECT json_extract(answer, '$.details.model') AS model FROM plan CROSS JOIN calls USING (trial)
@@ -65,7 +65,9 @@ def open_writer(folder: Path, has_budget: bool = False) -> Iterator["RunWriter"]
             folder.mkdir(parents=True, exist_ok=True)
             _lock(stack, folder / "run.lock", "is in use by another run. Wait for it, or use another --out.")
             if has_budget:
-                _lock(stack, outermost(folder) / "budget.lock", "has another command spending its budget. Wait for it.")
+                _lock(
+                    stack, owning_run(folder) / "budget.lock", "has another command spending its budget. Wait for it."
+                )
             db = sqlite3.connect(folder / DATABASE, timeout=60)
             stack.callback(_close, db)
             if (found := stored_format(db, folder)) < FORMAT:  # a folder of format 1 is also one of format 2
@@ -94,15 +96,15 @@ class RunWriter:
         self.folder = folder
         self._db, self._file = db, (folder / DATABASE).resolve()
         self._opened = self._file.stat()
-        run = outermost(folder)
-        self._relatives = [FolderSoFar(each) for each in (run, *judged_in(run)) if each != self._file.parent]
+        run = owning_run(folder)
+        self._relatives = [FolderContents(each) for each in (run, *judging_folders(run)) if each != self._file.parent]
         self._text_ids: dict[str, str] = {}
         self._earlier: dict[str, EarlierTexts] = {}
         """For each trial in progress, what its next prompts may refer to."""
         self._make_room: Callable[[str], None] | None = None
 
     @contextmanager
-    def spare_room(self, size: int, on_full: Callable[[str], None]) -> Iterator[None]:
+    def reserve_disk_space(self, size: int, on_full: Callable[[str], None]) -> Iterator[None]:
         """Set disk space aside. If the disk fills, `on_full` is told, and the calls in flight get that space."""
         with ExitStack() as spare:
 
@@ -129,10 +131,10 @@ class RunWriter:
             self._make_room(str(error))
             with self._transaction() as db:
                 write(db)
-        if self._make_room and (reason := self.displaced()):
+        if self._make_room and (reason := self.why_file_is_gone()):
             self._make_room(reason)
 
-    def displaced(self) -> str | None:
+    def why_file_is_gone(self) -> str | None:
         """Why the run cannot go on, if its file is gone. SQLite would go on writing to a deleted one without a word."""
         with suppress(FileNotFoundError):
             if os.path.samestat(self._file.stat(), self._opened):
@@ -205,7 +207,7 @@ class RunWriter:
         self._insist(write)
         self._earlier[trial] = earlier
 
-    def call_counts(self) -> dict[str, int]:
+    def answer_counts(self) -> dict[str, int]:
         """How many questions each trial has had answered, re-asks aside."""
         return dict(self._db.execute(ANSWERED))
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from harborco.errors import unknown
 from harborco.files.document import Document, Problems
-from harborco.llm.connection import Connection, OwnConnection
-from harborco.llm.local.weights import path_in
+from harborco.llm.connection import Connection, TrustedConnection
+from harborco.llm.local.weights import local_path
 from harborco.llm.services import service_of
 from harborco.studies.study import Study
 from harborco.trials.agents import models_called_by
@@ -92,9 +92,9 @@ class Connections:
         own = self.study.design.models.get(agent, Connection())
         fields = self._said[agent] | own.model_dump(exclude_unset=True)
         if agent.startswith("local:"):
-            beside_study = self.study.folder / Path(fields.get("file") or path_in(agent)).expanduser()
+            beside_study = self.study.folder / Path(fields.get("file") or local_path(agent)).expanduser()
             fields |= {"file": beside_study} if beside_study.exists() else {}
-        return (OwnConnection if agent in self._typed else Connection).model_validate(fields)
+        return (TrustedConnection if agent in self._typed else Connection).model_validate(fields)
 
 
 def _takes_shared_address(agent: str, models: Collection[str]) -> bool:

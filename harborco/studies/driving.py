@@ -120,11 +120,11 @@ def _status(runner: Runner) -> str:
         parts.append(f"{progress.failed:,} failed")
     outages = []
     if runner.client:
-        tally, budget = runner.client.tally, runner.client.budget
-        parts += [f"{tally.calls:,} calls", f"{tally.retries:,} retries"]
-        outages = [f"waiting for {agent}: {error}" for agent, error in tally.outages.copy().items()]
-        if budget.spent or budget.cap is not None:  # an unknown price is not shown as $0.00
-            parts.append(f"${budget.spent:,.2f}" + ("" if budget.cap is None else f" of ${budget.cap:,.2f}"))
+        stats, budget = runner.client.stats, runner.client.budget
+        parts += [f"{stats.calls:,} calls", f"{stats.retries:,} retries"]
+        outages = [f"waiting for {agent}: {error}" for agent, error in stats.outages.copy().items()]
+        if budget.spent or budget.limit is not None:  # an unknown price is not shown as $0.00
+            parts.append(f"${budget.spent:,.2f}" + ("" if budget.limit is None else f" of ${budget.limit:,.2f}"))
     if (seconds_left := progress.seconds_left) and not (runner.options.batch or outages):
         parts.append(f"{timedelta(seconds=min(seconds_left, 10**9))} left")
     return "\n".join([" · ".join(parts), *outages])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from harborco.llm.connection import Connection
-from harborco.store.so_far import FolderSoFar
+from harborco.store.reader import FolderContents
 from harborco.store.writer import open_writer
 from harborco.trials.session import Answerers, Session
 
@@ -24,7 +24,7 @@ def with_session(
     """Do `work` with a journal in `folder`. Doing it again under the same `name` repeats no call."""
     from harborco.llm.client import Client, prepare_models
 
-    weights = prepare_models(connections, connections, budget=budget, recall=FolderSoFar(folder).recall)
+    weights = prepare_models(connections, connections, budget=budget, recall=FolderContents(folder).recall)
 
     async def run() -> ValueT:
         with open_writer(folder) as writer:

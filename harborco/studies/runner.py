@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harborco.errors import HarborcoError, InputError
-from harborco.llm.faults import FinalFault, Halt, PassingFault
+from harborco.llm.faults import Halt, PermanentFault, TemporaryFault
 from harborco.llm.messages import Request
 from harborco.store.layout import CallKey, Status, StorageError, TrialRow
-from harborco.store.reader import StoredRun
-from harborco.store.so_far import FolderSoFar
+from harborco.store.reader import FolderContents, StoredRun
 from harborco.store.writer import RunWriter, open_writer
 from harborco.studies.free_trials import play_free
 from harborco.studies.plan import Cell, Plan, Trial, evenly
@@ -103,7 +102,7 @@ class Runner:
 
         Call it before `run`, where Ctrl-C can end it: a download takes minutes.
         """
-        so_far = FolderSoFar(self.folder)
+        so_far = FolderContents(self.folder)
         if not self.options.supersede:
             check_superseding(self.plan, self.folder, self.options.confirm)
         settled = so_far.settled()
@@ -161,7 +160,7 @@ class Runner:
         self.progress.ended += len(trials) - len(pending)
         await self._play_free([trial for trial in pending if trial.planned.free], writer)
         await self._play_paid([trial for trial in pending if not trial.planned.free], writer)
-        if reason := writer.displaced():
+        if reason := writer.why_file_is_gone():
             raise StorageError(reason)
         for kind in dict.fromkeys(cell.kind for cell in cells):
             self.progress.notes += kind_named(kind).finish(StoredRun(self.folder))
@@ -181,14 +180,14 @@ class Runner:
         if not trials or self.stopped:
             return
         assert self.client is not None
-        self._answered = writer.call_counts()
+        self._answered = writer.answer_counts()
         self.progress.begin_calls(trials, self._answered)
         people = self.options.people and _StoppablePeople(self.options.people, self.client)
         answerers = Answerers(writer, self.client, people, on_answer=self.progress.count_answer)
         queue = iter(_chains(trials, self._answered))
         at_once = len(trials) if self.options.batch or people else min(len(trials), self.options.concurrency)
         spare = SPARE_BYTES_PER_CALL * min(len(trials), self.options.concurrency)
-        with writer.spare_room(spare, self.stop):
+        with writer.reserve_disk_space(spare, self.stop):
             async with asyncio.TaskGroup() as workers:
                 for _ in range(1 if self.options.one_at_a_time else at_once):
                     workers.create_task(self._work(queue, answerers, self.client))
@@ -221,7 +220,7 @@ class Runner:
         try:
             await kind.play(trial.planned.setup, session)
             status = "complete"
-        except (PassingFault, FinalFault) as failure:
+        except (TemporaryFault, PermanentFault) as failure:
             status, error = "failed", str(failure)
             fault = failure.cause
             self._failures[fault].append(error)

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from harborco.errors import HarborcoError
-from harborco.store.reader import StoredRun
-from harborco.store.so_far import FolderSoFar
+from harborco.store.reader import FolderContents, StoredRun
 from harborco.studies.grids import label_of
 from harborco.studies.plan import Cell, Plan, PlannedSetup
 from harborco.trials.kind import Setup
@@ -30,7 +29,7 @@ def check_superseding(plan: Plan, folder: Path, confirm: Callable[[str], bool] |
 
 def superseding(plan: Plan, folder: Path) -> str | None:
     """A message that says what running this plan would set aside, or None if that is nothing but free trials."""
-    if not (asked := FolderSoFar(folder).query(_ASKED)):
+    if not (asked := FolderContents(folder).query(_ASKED)):
         return None
     run = StoredRun(folder)
     plan = plan.after(run)

@@ -111,7 +111,7 @@ class Session:
         replies: list[Reply] = []
         for attempt in range(reasks + 1):
             room = 2 ** min(sum(reply.finish == "length" for reply in replies), _MOST_DOUBLINGS)
-            asking = replace(_with_reminder(request, reminder), room=room) if attempt else request
+            asking = replace(_with_reminder(request, reminder), cap_factor=room) if attempt else request
             replies.append(reply := await self.ask(asking, key._replace(attempt=attempt)))
             if reply.finish != "refusal" and (value := read(reply)) is not None:
                 return Asked(value, replies)

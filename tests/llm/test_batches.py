@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from harborco.llm import batches
-from harborco.llm.faults import FinalFault, Halt
+from harborco.llm.faults import Halt, PermanentFault
 from harborco.llm.messages import Reply
 from tests.fake_server import DROP, FakeServer, completion, error, prompt_of
 from tests.llm.asking import Ledger, ask_all, client_for, request
@@ -39,7 +39,7 @@ def test_only_the_expired_and_failed_calls_are_submitted_again(server):
     faults = {"1": error(500), "2": error(400, code="content_filter")}
     server.respond = lambda body: faults.pop(prompt_of(body), None) or echo(body)
     server.settle = lambda batch, lines: ("expired", lines[:4]) if len(lines) == 6 else ("completed", lines)
-    assert list(map(type, in_batches(server))) == [Reply, Reply, FinalFault, *[Reply] * 4]
+    assert list(map(type, in_batches(server))) == [Reply, Reply, PermanentFault, *[Reply] * 4]
     assert sizes(server) == [6, 3]
 
 

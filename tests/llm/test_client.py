@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from harborco.llm.faults import FinalFault, Halt, PassingFault
+from harborco.llm.faults import Halt, PermanentFault, TemporaryFault
 from harborco.llm.messages import Message, Reply
 from tests.fake_server import DROP, FakeServer, Raw, completion, error, in_turn, prompt_of
 from tests.llm.asking import Ledger, ask, ask_all, client_for, request
@@ -30,7 +30,7 @@ def test_passing_faults_are_retried_with_the_same_request(server):
     client = client_for(server)
     assert ask_all(client, [request()])[0].text == "Good"
     assert server.requests == [server.requests[0]] * 9
-    assert (client.tally.calls, client.tally.retries) == (1, 8)
+    assert (client.stats.calls, client.stats.retries) == (1, 8)
 
 
 def test_a_compressed_reply_is_read_and_a_damaged_one_is_retried(server):
@@ -41,7 +41,7 @@ def test_a_compressed_reply_is_read_and_a_damaged_one_is_retried(server):
 
 def test_empty_replies_are_charged_and_bounded(server):
     server.respond, ledger = lambda body: completion("", usage=USAGE), Ledger()
-    assert isinstance(ask(server, ledger=ledger, price=PRICE), PassingFault)
+    assert isinstance(ask(server, ledger=ledger, price=PRICE), TemporaryFault)
     assert [usage.cost for usage in ledger.charges] == [0.002] * 4
 
 
@@ -49,7 +49,7 @@ def test_empty_replies_are_charged_and_bounded(server):
 def test_a_filtered_call_is_final_and_is_not_retried(server, answer):
     server.respond = lambda body: answer
     fault = ask(server)
-    assert (type(fault), fault.cause, len(server.requests)) == (FinalFault, "filtered", 1)
+    assert (type(fault), fault.cause, len(server.requests)) == (PermanentFault, "filtered", 1)
 
 
 @pytest.mark.parametrize("answer", [error(401), error(404), error(400, "`temperature` is deprecated for this model")])
@@ -70,7 +70,7 @@ def test_a_rejected_prompt_fails_alone_once_the_parameters_are_known_to_work(ser
 def test_a_wrong_address_stops_the_run_at_once(server, dead_address):
     client = client_for(server, base_url=dead_address)
     assert all(f"cannot reach {dead_address}" in str(fault) for fault in ask_all(client, [request()] * 5))
-    assert client.tally.retries == 2
+    assert client.stats.retries == 2
 
 
 def test_calls_are_spread_over_the_servers_that_work(server, dead_address):
@@ -112,7 +112,7 @@ def test_concurrency_falls_to_what_the_service_allows(server):
     server.respond = respond
     client = client_for(server, concurrency=64)
     assert {type(reply) for reply in ask_all(client, [request()] * 150)} == {Reply}
-    assert client.tally.retries <= 64 + 150 / 6
+    assert client.stats.retries <= 64 + 150 / 6
 
 
 def test_refusals_that_fewer_calls_do_not_cure_leave_calls_running_side_by_side(server):

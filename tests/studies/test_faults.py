@@ -209,14 +209,14 @@ def test_a_batch_run_moves_in_lock_step_and_gives_the_same_games(server, run):
 
 def test_calls_in_flight_are_saved_when_the_disk_fills(server, run, monkeypatch):
     def open_on_small_disk(folder, has_budget):
-        def spare_room(writer, size, on_full):
+        def reserve_disk_space(writer, size, on_full):
             """SQLite's page limit stands in for the disk, and lifting it for the space that is freed."""
             limit = writer._db.execute
             limit(f"PRAGMA max_page_count = {limit('PRAGMA page_count').fetchone()[0] + 30}")
             return real(writer, size, lambda reason: (limit("PRAGMA max_page_count = 1000000"), on_full(reason)))
 
-        real = runner.RunWriter.spare_room
-        monkeypatch.setattr(runner.RunWriter, "spare_room", spare_room)
+        real = runner.RunWriter.reserve_disk_space
+        monkeypatch.setattr(runner.RunWriter, "reserve_disk_space", reserve_disk_space)
         return open_writer(folder, has_budget)
 
     monkeypatch.setattr(runner, "open_writer", open_on_small_disk)

@@ -54,7 +54,7 @@ class _Name(NamedTuple):
         return cls(path, on_hub["id"], on_hub["revision"], parts["quantisation"])
 
 
-def path_in(agent: str) -> Path:
+def local_path(agent: str) -> Path:
     """The file or folder that a local model's name would stand for."""
     return _Name.of(agent, None).path
 
