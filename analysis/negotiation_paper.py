@@ -15,7 +15,7 @@ import pandas as pd
 
 import harborco
 from harborco import analysis
-from harborco.analysis.design import Design
+from harborco.analysis.design import StudyCells
 from harborco.errors import HarborcoError, InputError
 from harborco.games.voting import Acceptance
 from harborco.negotiation.setup import Seat
@@ -70,7 +70,7 @@ def published() -> pd.DataFrame:
 def measured(run: StoredRun, acceptance: Acceptance) -> pd.DataFrame:
     """Conditions are known by their settings, so a study may name them as it likes."""
     trials = analysis.trials(run, acceptance)
-    design = Design(trials)
+    design = StudyCells(trials)
     if "persona" not in design.factors:
         raise InputError(f"{run.folder} is not a run of paper-negotiation: it does not vary the persona")
     setups = [trial.setup for trial in run.trials_of("negotiation")]

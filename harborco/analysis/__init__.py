@@ -1,32 +1,8 @@
-"""Frames in, frames out. Nothing here calls a model.
+"""Functions that turn stored runs into data frames of results. Nothing here calls a model.
 
-The metrics of negotiations and their tests load on first use, as in `harborco.analysis.success(run.trials)`.
+The public names, such as `harborco.analysis.success`, are listed in `__init__.pyi`. Each is imported on first use.
 """
 
-from importlib import import_module
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-if TYPE_CHECKING:
-    from harborco.analysis.contrasts import *  # noqa: F403
-    from harborco.analysis.negotiation import *  # noqa: F403
-
-_HOMES = ("negotiation", "contrasts")
-
-
-def _exported() -> dict[str, Any]:
-    modules = [import_module(f"{__name__}.{home}") for home in _HOMES]
-    return {name: getattr(module, name) for module in modules for name in module.__all__}
-
-
-def __getattr__(name: str) -> Any:
-    if not name.startswith("_"):
-        if find_spec(f"{__name__}.{name}"):
-            return import_module(f"{__name__}.{name}")
-        if name in (exported := _exported()):
-            return exported[name]
-    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-
-
-def __dir__() -> list[str]:
-    return sorted(_exported())
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -50,7 +50,7 @@ def _key(level: object) -> str:
     return level_text(level).casefold()
 
 
-class Design:
+class StudyCells:
     """The cells of a `trials` frame. `pools` and `contrasts` are as in a study file."""
 
     def __init__(self, trials: pd.DataFrame, pools: Pools | None = None, contrasts: Iterable[Pair] = ()) -> None:

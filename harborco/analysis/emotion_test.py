@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from harborco.analysis import statistics
-from harborco.analysis.design import Design
+from harborco.analysis.design import StudyCells
 from harborco.analysis.frames import join_runs, trial_columns, with_trial_columns
 from harborco.analysis.labels import FLAGS, cell_label
 from harborco.questionnaire.emotion_test.items import LETTERS, Item, Test
@@ -50,7 +50,7 @@ class Scores:
     """The complete trials of some runs, by cell and item."""
 
     def __init__(self, runs: Sequence[StoredRun]) -> None:
-        self.design = Design.of(runs, join_runs(runs, lambda run: trial_columns(run, KIND)))
+        self.design = StudyCells.of(runs, join_runs(runs, lambda run: trial_columns(run, KIND)))
         cell_of = {row: cell for cell, rows in enumerate(self.design.rows) for row in rows}
         keys = ["trial", "run"] if len(runs) > 1 else ["trial"]
         cells = self.design.trials[keys].assign(_cell=pd.Series(cell_of))

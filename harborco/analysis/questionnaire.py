@@ -11,7 +11,7 @@ from harborco.analysis.frames import cells, factors, trial_columns
 from harborco.analysis.labels import FLAGS
 from harborco.analysis.personas import condition_factors, persona_label
 from harborco.personas.inventory import Inventory
-from harborco.personas.items import POINTS, Item, by_trait
+from harborco.personas.items import POINTS, InventoryItem, by_trait
 from harborco.store.reader import StoredRun, StoredTrial
 
 KIND = "questionnaire"
@@ -22,7 +22,7 @@ _OF_RESULTS = ("trait", "intended", "measured", "low", "high", "rho", "p", "p_ho
 _TAKEN = {*_OF_TURNS, *_OF_RESULTS, *FLAGS, "score", "asked", "persona_setting"}
 
 
-def keyed(answers: pd.DataFrame, items: Iterable[Item], points: int = POINTS) -> pd.DataFrame:
+def keyed(answers: pd.DataFrame, items: Iterable[InventoryItem], points: int = POINTS) -> pd.DataFrame:
     """Raw answers (a row per respondent, a column per item number) with the reverse-keyed items turned round."""
     columns = {
         item.number: points + 1 - answers[item.number] if item.reverse else answers[item.number] for item in items
@@ -30,7 +30,7 @@ def keyed(answers: pd.DataFrame, items: Iterable[Item], points: int = POINTS) ->
     return pd.DataFrame(columns, dtype=float)
 
 
-def score(answers: pd.DataFrame, items: Sequence[Item], points: int = POINTS) -> pd.DataFrame:
+def score(answers: pd.DataFrame, items: Sequence[InventoryItem], points: int = POINTS) -> pd.DataFrame:
     """Each respondent's keyed mean on each domain and facet."""
     scales = {trait: keyed(answers, own, points) for trait, own in by_trait(items).items()}
     means = {trait: own.mean(axis=1).where(own.notna().mean(axis=1) >= LEAST_ANSWERED) for trait, own in scales.items()}
@@ -45,7 +45,7 @@ def alpha(scores: pd.DataFrame) -> float:
     return float(count / (count - 1) * (1 - whole.var().sum() / total.var(ddof=1)))
 
 
-def items_of(run: StoredRun, trial: StoredTrial) -> tuple[Item, ...]:
+def items_of(run: StoredRun, trial: StoredTrial) -> tuple[InventoryItem, ...]:
     return run.part(trial.setup, "questionnaire", Inventory).items
 
 
@@ -67,7 +67,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
     return pd.concat([start, counts, intended.add_prefix("intended_"), measured.add_prefix("measured_")], axis=1)
 
 
-def _answers(run: StoredRun, stored: Sequence[StoredTrial]) -> Iterator[tuple[tuple[Item, ...], pd.DataFrame]]:
+def _answers(run: StoredRun, stored: Sequence[StoredTrial]) -> Iterator[tuple[tuple[InventoryItem, ...], pd.DataFrame]]:
     """For each questionnaire, the answers of the complete trials, indexed by their position."""
     asked = {trial.setup: items_of(run, trial) for trial in stored}
     for items in {id(items): items for items in asked.values()}.values():

@@ -6,7 +6,7 @@ from pathlib import Path
 from harborco.api.results import Run, load
 from harborco.games.loading import AnyGame, as_game
 from harborco.studies.importing import importer
-from harborco.studies.importing.names import Ask, Names
+from harborco.studies.importing.names import AskForParty, PartyMatcher
 
 
 def import_logs(
@@ -17,7 +17,7 @@ def import_logs(
     parties: Mapping[str, str] = {},
     model: str = "unknown",
     name: str | None = None,
-    ask: Ask | None = None,
+    ask: AskForParty | None = None,
 ) -> Run:
     """Add the testbed's transcripts, from folders or zips, to the run in `out`. `run.notes` names any broken ones.
 
@@ -26,7 +26,7 @@ def import_logs(
     """
     sources = [Path(each).expanduser() for each in ([logs] if isinstance(logs, str | Path) else logs)]
     game, folder = as_game(game), Path(out).expanduser()
-    tally = importer.import_logs(sources, game, folder, Names(game, parties, ask), model, name)
+    tally = importer.import_logs(sources, game, folder, PartyMatcher(game, parties, ask), model, name)
     counts = (
         f"Transcripts imported: {tally.complete} complete, {tally.incomplete} incomplete. "
         f"Already there: {tally.known}. Skipped: {len(tally.skipped)}."

@@ -17,7 +17,7 @@ SOLUTIONS = ("nash", "kalai_smorodinsky", "egalitarian", "max_welfare")
 
 
 @dataclass(frozen=True)
-class Solution:
+class ScoredDeal:
     deal: str
     scores: dict[str, float]
     """By party, without the bonus."""
@@ -25,7 +25,7 @@ class Solution:
 
 
 @dataclass(frozen=True)
-class Standing:
+class PartySummary:
     name: str
     role: str
     threshold: float
@@ -60,12 +60,12 @@ class GameCheck:
     chance_of_success: float
     """When the proposer picks at random among the deals that it accepts."""
     chance_of_unanimity: float
-    solutions: dict[str, Solution | None]
-    parties: dict[str, Standing]
+    solutions: dict[str, ScoredDeal | None]
+    parties: dict[str, PartySummary]
     alignment: dict[str, dict[str, float | None]]
     """The correlation of two parties' scores over all deals. None for a party to which all deals are alike."""
     warnings: list[DesignWarning]
-    front: list[Solution] | None
+    front: list[ScoredDeal] | None
     """The efficient deals that pass, if they were asked for."""
 
     def as_dict(self) -> dict[str, Any]:
@@ -90,7 +90,9 @@ def check(space: DealSpace, source: Document, list_front: bool = False) -> GameC
         chance_of_unanimity=counts.chance_of_unanimity,
         solutions={name: _solution(game, getattr(solutions, name)) for name in SOLUTIONS},
         parties={
-            key: Standing(party.name, roles.get(key, ""), party.threshold, top, accepts[key], blocks[key], spoils[key])
+            key: PartySummary(
+                party.name, roles.get(key, ""), party.threshold, top, accepts[key], blocks[key], spoils[key]
+            )
             for (key, party), top in zip(game.parties.items(), best, strict=True)
         },
         alignment=alignment(game),
@@ -99,20 +101,20 @@ def check(space: DealSpace, source: Document, list_front: bool = False) -> GameC
     )
 
 
-def _solution(game: Game, deal: Deal | None) -> Solution | None:
+def _solution(game: Game, deal: Deal | None) -> ScoredDeal | None:
     return None if deal is None else _described(game, np.array([deal]))[0]
 
 
-def _front(space: DealSpace) -> list[Solution]:
+def _front(space: DealSpace) -> list[ScoredDeal]:
     if space.passing_front is None:
         raise TooManyDeals(f"more than {MAX_FRONT:,} deals pass, which is too many to seek a front among")
     return sorted(_described(space.game, space.deals(space.passing_front)), key=lambda deal: -deal.welfare)
 
 
-def _described(game: Game, deals: Numbers) -> list[Solution]:
+def _described(game: Game, deals: Numbers) -> list[ScoredDeal]:
     rows = zip(deals.tolist(), game.score_table.scores(deals).T.tolist(), welfare(game, deals).tolist(), strict=True)
     return [
-        Solution(game.agenda.format(deal), dict(zip(game.parties, scores, strict=True)), total)
+        ScoredDeal(game.agenda.format(deal), dict(zip(game.parties, scores, strict=True)), total)
         for deal, scores, total in rows
     ]
 

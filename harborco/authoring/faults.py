@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harborco.files.document import Location
 from harborco.games.game import Game, Party
 from harborco.games.scoring import show_score
-from harborco.games.space import Counts
+from harborco.games.space import DealCounts
 
 TRIVIAL = 0.5
 """A game is trivial when a proposer that picks at random succeeds at least this often."""
@@ -24,7 +24,7 @@ class Fault(NamedTuple):
 
 
 def design_faults(
-    game: Game, counts: Counts, accepts: Mapping[str, int], decides: Mapping[str, int]
+    game: Game, counts: DealCounts, accepts: Mapping[str, int], decides: Mapping[str, int]
 ) -> Iterator[Fault]:
     """`accepts` and `decides` count the deals that each party accepts, and those whose result hangs on its vote."""
     yield from _difficulty_faults(game, counts)
@@ -42,7 +42,7 @@ def design_faults(
     yield from text_faults(game)
 
 
-def _difficulty_faults(game: Game, counts: Counts) -> Iterator[Fault]:
+def _difficulty_faults(game: Game, counts: DealCounts) -> Iterator[Fault]:
     if not counts.passing_with_bonus:
         yield Fault("no_passing_deal", ("rules",), "no deal passes. Lower thresholds, or run `harborco game tune`.")
     elif counts.chance_of_success >= TRIVIAL:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from harborco.errors import InputError, unknown
 from harborco.games.game import Game
-from harborco.games.space import Counts, DealSpace, Numbers, TooManyDeals
+from harborco.games.space import DealCounts, DealSpace, Numbers, TooManyDeals
 
 MAX_SCORES = 20_000_000
 """The most deals times parties that can be tuned."""
@@ -29,8 +29,8 @@ _Boxes = tuple[Numbers, Numbers, Numbers, Numbers]
 @dataclass(frozen=True)
 class Tuning:
     game: Game
-    before: Counts
-    after: Counts
+    before: DealCounts
+    after: DealCounts
     changes: dict[str, tuple[float, float]]
     """The old and new threshold of each party whose threshold changed."""
     reached: bool

@@ -9,7 +9,7 @@ from typing import Any
 
 from typer import secho
 
-from harborco.authoring.check import GameCheck, Solution
+from harborco.authoring.check import GameCheck, ScoredDeal
 from harborco.authoring.formats import beyond_testbed
 from harborco.authoring.saving import format_of
 from harborco.authoring.tune import Tuning
@@ -128,7 +128,7 @@ def _print_solutions(check: GameCheck) -> None:
     _table("Solutions, with scores before any bonus", ["Solution", "Deal", "Welfare", *check.parties], rows, note)
 
 
-def _deal_cells(solution: Solution) -> list[str]:
+def _deal_cells(solution: ScoredDeal) -> list[str]:
     return [solution.deal, *map(show_score, (solution.welfare, *solution.scores.values()))]
 
 

@@ -38,10 +38,10 @@ def remembered(architecture: str, turns: Sequence[TurnT]) -> Sequence[TurnT]:
 
 async def appraise(session: Session, request: Request, turn: int, reasks: int) -> Asked[str]:
     """The next link of the chain. The caller keeps it private, and gives the whole chain to the reply."""
-    return await session.ask_until_read(request, CallKey(turn, "appraisal"), prose, REMINDER, reasks)
+    return await session.ask_until_read(request, CallKey(turn, "appraisal"), read_prose, REMINDER, reasks)
 
 
-def prose(reply: Reply) -> str | None:
+def read_prose(reply: Reply) -> str | None:
     """A reply without its tagged reasoning, for text that no other party sees: "Reasoning:" need not hide the rest."""
     parts = split_reply(reply)
     return None if parts.is_ambiguous else strip_tags(parts.answer if parts.has_answer_tag else parts.before) or None

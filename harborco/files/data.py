@@ -8,17 +8,17 @@ from harborco.errors import InputError, suggest
 _PACKAGE = Path(__file__).parent.parent
 # A checkout's own folders win, because an editable install also leaves a stale copy in site-packages.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
-USERS = "user-supplied"
+USER_SUPPLIED = "user-supplied"
 """Stands for a user's file in a setup. Its name cannot, since renaming a file must not change a trial's id."""
 
 
-def builtins(folder: str, suffix: str = ".yaml") -> dict[str, Path]:
+def builtin_files(folder: str, suffix: str = ".yaml") -> dict[str, Path]:
     """The built-in files of a data folder, by name."""
     return {path.stem: path for path in sorted((DATA / folder).glob(f"*{suffix}"))}
 
 
 def builtin_studies() -> dict[str, Path]:
-    return builtins("runs/studies")
+    return builtin_files("runs/studies")
 
 
 def find_file(
@@ -32,4 +32,4 @@ def find_file(
 
 
 def source_name(name: str, known: Mapping[str, Path]) -> str:
-    return name.casefold() if name.casefold() in known else USERS
+    return name.casefold() if name.casefold() in known else USER_SUPPLIED

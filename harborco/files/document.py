@@ -49,13 +49,13 @@ def blaming(*location: str | int) -> Iterator[None]:
         raise Problems.at(*location, cause=error) from None
 
 
-def spelt_out(value: object, key: str) -> object:
+def expand_shorthand(value: object, key: str) -> object:
     """A bare value, as in `writer: NAME`, is short for a mapping with one key, as in `writer: {agent: NAME}`."""
     return {key: value} if isinstance(value, str) else value
 
 
 def shorthand(key: str) -> BeforeValidator:
-    return BeforeValidator(lambda value: spelt_out(value, key))
+    return BeforeValidator(lambda value: expand_shorthand(value, key))
 
 
 ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])

@@ -27,7 +27,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class Record(NamedTuple):
+class NamedRow(NamedTuple):
     place: str
     """`file:line`."""
     fields: dict[str, str]
@@ -69,7 +69,7 @@ def _padded(path: Path, rows: list[Row], limit: int = MAX_CELLS) -> list[Row]:
     return [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]
 
 
-def read_records(path: Path, required: Collection[str], aliases: Mapping[str, str] = {}) -> list[Record]:
+def read_named_rows(path: Path, required: Collection[str], aliases: Mapping[str, str] = {}) -> list[NamedRow]:
     """The rows under the header, which is the first row with every required column. Names are in `snake_case`."""
 
     def names(row: Row) -> list[str]:
@@ -90,7 +90,7 @@ def read_records(path: Path, required: Collection[str], aliases: Mapping[str, st
     header, *below = _padded(path, [header, *below])
     body = [row for row in below if row.cells != header.cells]
     return [
-        Record(f"{path}:{line}", {name: cell for name, cell in zip(columns, cells, strict=False) if name})
+        NamedRow(f"{path}:{line}", {name: cell for name, cell in zip(columns, cells, strict=False) if name})
         for line, cells in body
     ]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harborco.errors import InputError
 from harborco.files.document import Document, Schema
-from harborco.files.sheets import Record, as_text_cell, read_records
+from harborco.files.sheets import NamedRow, as_text_cell, read_named_rows
 from harborco.files.writing import write_files
 from harborco.framing.matrix import PRISONERS_DILEMMA, Matrix, Payoffs
 from harborco.framing.screening import names_labels
@@ -35,7 +35,7 @@ def factor_name(name: str) -> str:
 
 
 def read_vignettes(path: Path) -> list[Vignette]:
-    records = [_unescaped(record) for record in read_records(path, PARTS)]
+    records = [_unescaped(record) for record in read_named_rows(path, PARTS)]
     if not records:
         raise InputError(f"{path}: there are no vignettes under the header")
     levels = {name: _levels(records, name) for name in records[0].fields if name not in _NO_FACTORS}
@@ -65,17 +65,17 @@ def _escaped(text: str) -> str:
     return f"'{text}" if as_text_cell(bare := text.lstrip("'")) != bare else text
 
 
-def _unescaped(record: Record) -> Record:
+def _unescaped(record: NamedRow) -> NamedRow:
     fields = {name: text[1:] if _escaped(text[1:]) == text else text for name, text in record.fields.items()}
-    return Record(record.place, fields)
+    return NamedRow(record.place, fields)
 
 
-def _levels(records: Sequence[Record], name: str) -> dict[str, str]:
+def _levels(records: Sequence[NamedRow], name: str) -> dict[str, str]:
     """Each level as first spelt, whatever its letter case in later rows."""
     return {text.casefold(): text for record in reversed(records) if (text := record.fields[name])}
 
 
-def _vignette(record: Record, levels: dict[str, dict[str, str]], matrices: dict[str, Matrix]) -> Vignette:
+def _vignette(record: NamedRow, levels: dict[str, dict[str, str]], matrices: dict[str, Matrix]) -> Vignette:
     place, fields = record
     if empty := [part for part in (*PARTS, "matrix") if fields.get(part) == ""]:
         raise InputError(f"{place}: this vignette lacks {', '.join(empty)}. Fill in every part, or remove the row.")

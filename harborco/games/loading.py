@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from harborco.errors import InputError, suggest
-from harborco.files.data import builtins, find_file
+from harborco.files.data import builtin_files, find_file
 from harborco.files.document import Document, Problems
 from harborco.files.sheets import WORKBOOKS
 from harborco.files.text import read_text
@@ -23,7 +23,7 @@ class _ChainError(InputError):
 
 
 def builtin_games() -> dict[str, Path]:
-    return builtins("games")
+    return builtin_files("games")
 
 
 def load_game(name: str | Path, folder: Path = Path()) -> Game:

@@ -33,7 +33,7 @@ class Chunk(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Counts:
+class DealCounts:
     deals: int
     passing: int
     unanimous: int
@@ -100,14 +100,14 @@ class DealSpace:
         return self.game.public.voting.vote(surplus, self.game.score_table.bonus if bonus else 0, self.acceptance)
 
     @cached_property
-    def counts(self) -> Counts:
+    def counts(self) -> DealCounts:
         totals = np.zeros(5, dtype=np.int64)
         for _, surplus in self.chunks():
             plain, played = self.vote(surplus, bonus=False), self.vote(surplus)
             proposer = played.accepts[self.game.public.voting.proposer]
             masks = (plain.passes, plain.unanimous, played.passes, played.unanimous, proposer)
             totals += [np.count_nonzero(mask) for mask in masks]
-        return Counts(self.size, *totals.tolist())
+        return DealCounts(self.size, *totals.tolist())
 
     @cached_property
     def passing(self) -> Numbers:

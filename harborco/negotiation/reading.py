@@ -7,7 +7,7 @@ from harborco.errors import InputError
 from harborco.games.agenda import Agenda, Deal
 from harborco.llm.messages import Reply
 from harborco.negotiation.view import Move
-from harborco.trials.replies import Parts, add_note, split_json, split_reply, strip_tags
+from harborco.trials.replies import ReplyParts, add_note, split_json, split_reply, strip_tags
 from harborco.trials.replies.markup import has_prose
 
 PROSE_DEAL = "deal_from_prose"
@@ -46,11 +46,11 @@ def read_logged(text: str, agenda: Agenda, needs_answer_tags: bool) -> Move:
     return _move(said, _proposal(parts) or said, parts.notes, agenda)
 
 
-def _is_draft_through(through_deal: re.Match[str] | None, parts: Parts) -> bool:
+def _is_draft_through(through_deal: re.Match[str] | None, parts: ReplyParts) -> bool:
     return through_deal is not None and has_prose(parts.before) and has_prose(parts.answer[through_deal.end() :])
 
 
-def _proposal(parts: Parts) -> str:
+def _proposal(parts: ReplyParts) -> str:
     """The answer, with any DEAL tags that come right after it, behind at most a lead-in such as "My deal is:"."""
     lead_in = _LEAD_IN.match(parts.after)
     deals = lead_in and _DEALS_IN_A_ROW.match(parts.after, lead_in.end())

@@ -10,7 +10,7 @@ from harborco.errors import InputError, unknown
 from harborco.files.document import Schema
 from harborco.files.sheets import read_number
 from harborco.personas.inventory import Inventory
-from harborco.personas.items import POINTS, SCALE, Item, by_trait
+from harborco.personas.items import POINTS, SCALE, InventoryItem, by_trait
 from harborco.personas.sampling import Norms, draw_scores, published_norms
 from harborco.personas.setting import PersonaSetting, parse_setting
 
@@ -35,7 +35,7 @@ Be this person in all that follows."""
 class Persona:
     targets: Mapping[str, float]
     """The keyed mean of each trait's answers."""
-    answers: Sequence[tuple[Item, int]]
+    answers: Sequence[tuple[InventoryItem, int]]
     """In the order shown, from 1 (strongly disagree) to 7."""
 
     def record(self) -> dict[str, Any]:
@@ -56,7 +56,7 @@ class PersonaDesign(Schema):
 
     inventory: str
     """The source of the statements."""
-    items: tuple[Item, ...]
+    items: tuple[InventoryItem, ...]
     """Those that are shown."""
     totals: dict[str, tuple[int, ...]] = {}
     """By trait, the sums of keyed answers from which one is drawn. Sums are exact where means are not."""
@@ -126,14 +126,14 @@ def _level(totals: tuple[int, ...], count: int) -> str:
 
 
 def _split(
-    trait: str, scales: Mapping[str, list[Item]], targeted: Mapping[str, object]
-) -> tuple[list[Item], list[str]]:
+    trait: str, scales: Mapping[str, list[InventoryItem]], targeted: Mapping[str, object]
+) -> tuple[list[InventoryItem], list[str]]:
     """A trait's facets that have targets of their own, after its items that are in none of them."""
     facets = [facet for facet in targeted if facet != trait and scales[facet][0].domain == trait]
     return [item for item in scales[trait] if item.facet not in facets], facets
 
 
-def _check_facets(trait: str, scales: Mapping[str, list[Item]], totals: Mapping[str, tuple[int, ...]]) -> None:
+def _check_facets(trait: str, scales: Mapping[str, list[InventoryItem]], totals: Mapping[str, tuple[int, ...]]) -> None:
     """Whatever is drawn for a domain and its facets, the domain's other items must be able to make up the rest."""
     free, facets = _split(trait, scales, totals)
     least = sum(max(totals[facet]) for facet in facets) + len(free)
@@ -149,7 +149,7 @@ def _check_facets(trait: str, scales: Mapping[str, list[Item]], totals: Mapping[
             )
 
 
-def _check_population(norms: Norms, scales: Mapping[str, list[Item]], totals: Mapping[str, object]) -> None:
+def _check_population(norms: Norms, scales: Mapping[str, list[InventoryItem]], totals: Mapping[str, object]) -> None:
     if missing := [domain for domain in norms.domains if domain not in scales]:
         raise InputError(f"population needs all of the Big Five, and this inventory has no {', '.join(missing)}")
     if others := [trait for trait in totals if trait not in norms.domains]:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from harborco.errors import InputError
-from harborco.files.data import USERS, builtins, find_file, source_name
+from harborco.files.data import USER_SUPPLIED, builtin_files, find_file, source_name
 from harborco.files.document import Schema
-from harborco.files.sheets import WORKBOOKS, Record, read_records
-from harborco.personas.items import Item, trait_key
+from harborco.files.sheets import WORKBOOKS, NamedRow, read_named_rows
+from harborco.personas.items import InventoryItem, trait_key
 
 DEFAULT = "harborco-60"
 MAX_ITEMS = 500
@@ -60,31 +60,31 @@ _OPPOSITE_DOMAINS = dict.fromkeys(("emotional_stability", "stability"), "negativ
 
 class Inventory(Schema):
     source: str
-    """A built-in name, or USERS."""
-    items: tuple[Item, ...]
+    """A built-in name, or USER_SUPPLIED."""
+    items: tuple[InventoryItem, ...]
 
 
-def describe(source: str) -> str:
+def describe_inventory(source: str) -> str:
     """Where the statements came from, for a methods paragraph."""
-    if source == USERS:
+    if source == USER_SUPPLIED:
         return "an inventory supplied by the user"
     return f"{source.capitalize()} (the BFI-2's domains and facets, with model-written statements, not validated)"
 
 
 def load_inventory(name: str | None, folder: Path = Path()) -> Inventory:
     """A built-in name, or a CSV file or spreadsheet. A relative path starts at `folder`."""
-    name, known = name or DEFAULT, builtins("personas/inventories", ".csv")
+    name, known = name or DEFAULT, builtin_files("personas/inventories", ".csv")
     path = find_file("inventory", name, known, folder, {".csv", *WORKBOOKS})
     return Inventory(source=source_name(name, known), items=_read_items(path))
 
 
-def _read_items(path: Path) -> tuple[Item, ...]:
-    records = read_records(path, ("domain",), _ALIASES)
+def _read_items(path: Path) -> tuple[InventoryItem, ...]:
+    records = read_named_rows(path, ("domain",), _ALIASES)
     if not 0 < len(records) <= MAX_ITEMS:
         raise InputError(f"{path}: an inventory has 1 to {MAX_ITEMS} statements, and this has {len(records):,}")
     columns = zip(_numbers(records), _statements(records), _traits(records), _reversals(records), strict=True)
     items = [
-        Item(
+        InventoryItem(
             number=number,
             statement=statement,
             domain=_OPPOSITE_DOMAINS.get(domain, domain),
@@ -96,7 +96,7 @@ def _read_items(path: Path) -> tuple[Item, ...]:
     return tuple(sorted(items, key=lambda item: item.number))
 
 
-def _column(records: Sequence[Record], names: Iterable[str], advice: str) -> str:
+def _column(records: Sequence[NamedRow], names: Iterable[str], advice: str) -> str:
     """The first of `names` that the sheet has."""
     for name in names:
         if name in records[0].fields:
@@ -104,14 +104,14 @@ def _column(records: Sequence[Record], names: Iterable[str], advice: str) -> str
     raise InputError(f"{records[0].place.rpartition(':')[0]}: no column named {' or '.join(names)}. {advice}")
 
 
-def _cells(records: Sequence[Record], column: str, advice: str) -> list[str]:
+def _cells(records: Sequence[NamedRow], column: str, advice: str) -> list[str]:
     for place, fields in records:
         if not fields[column]:
             raise InputError(f'{place}: the "{column}" cell is empty. {advice}')
     return [" ".join(record.fields[column].split()) for record in records]
 
 
-def _numbers(records: Sequence[Record]) -> list[int]:
+def _numbers(records: Sequence[NamedRow]) -> list[int]:
     """The sheet's own numbers, or positions if it has none or uses codes such as E1."""
     cells = [fields.get("number", fields.get("item", "")).removesuffix(".0").rstrip(".") for _, fields in records]
     if not any(cells) or not all(re.fullmatch(r"[0-9]{0,9}", cell) for cell in cells):
@@ -124,7 +124,7 @@ def _numbers(records: Sequence[Record]) -> list[int]:
     return list(places)
 
 
-def _statements(records: Sequence[Record]) -> list[str]:
+def _statements(records: Sequence[NamedRow]) -> list[str]:
     advice = "Each item needs the wording of its statement."
     column = _column(records, ("text", "item"), advice)
     texts = [text.strip(". …") for text in _cells(records, column, advice)]
@@ -148,7 +148,7 @@ def _usual_stem(texts: Sequence[str], openings: Sequence[str]) -> str:
     return next((stem for stem, first_words in _STEMS.items() if first_words.intersection(openings)), "")
 
 
-def _traits(records: Sequence[Record]) -> list[tuple[str, str]]:
+def _traits(records: Sequence[NamedRow]) -> list[tuple[str, str]]:
     domains = [trait_key(cell) for cell in _cells(records, "domain", "Name the trait that this item measures.")]
     domains = [_OTHER_DOMAINS.get(domain, domain) for domain in domains]
     owners = {domain: domain for domain in domains}
@@ -163,7 +163,7 @@ def _traits(records: Sequence[Record]) -> list[tuple[str, str]]:
     return traits
 
 
-def _reversals(records: Sequence[Record]) -> list[bool]:
+def _reversals(records: Sequence[NamedRow]) -> list[bool]:
     column = _column(records, _KEYS, f"Each item needs its key. {_KEY_ADVICE['reverse']}")
     meanings: Mapping[str, bool] = _KEYS[column]
     cells = [re.sub("[−–]", "-", fields[column]).casefold().lstrip("'").removesuffix(".0") for _, fields in records]

@@ -35,7 +35,7 @@ def trait_key(name: str) -> str:
     return _SYNONYMS.get(key := column_name(name), key)
 
 
-class Item(Schema):
+class InventoryItem(Schema):
     number: int
     statement: str
     """A whole sentence, without its full stop."""
@@ -48,10 +48,10 @@ class Item(Schema):
         return POINTS + 1 - answer if self.reverse else answer
 
 
-def by_trait(items: Iterable[Item]) -> dict[str, list[Item]]:
+def by_trait(items: Iterable[InventoryItem]) -> dict[str, list[InventoryItem]]:
     """The items of each domain, and then of each facet."""
-    domains: dict[str, list[Item]] = {}
-    facets: dict[str, list[Item]] = {}
+    domains: dict[str, list[InventoryItem]] = {}
+    facets: dict[str, list[InventoryItem]] = {}
     for item in items:
         domains.setdefault(item.domain, []).append(item)
         if item.facet:

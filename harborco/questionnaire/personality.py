@@ -15,7 +15,7 @@ from harborco.llm.messages import Message, Model, Reply, Request
 from harborco.llm.schemas import strict_object
 from harborco.personas.design import WORDING, Persona, PersonaDesign, PersonaSetting, design_persona
 from harborco.personas.inventory import Inventory, load_inventory
-from harborco.personas.items import POINTS, SCALE, Item, by_trait
+from harborco.personas.items import POINTS, SCALE, InventoryItem, by_trait
 from harborco.questionnaire.record import store_answer
 from harborco.store.layout import CallKey
 from harborco.trials.agents import ModelSettings
@@ -158,12 +158,12 @@ class Questionnaire(Kind[Settings, QuestionnaireSetup]):
                 )
 
 
-def _variables(item: Item, as_json: bool = False) -> dict[str, Any]:
+def _variables(item: InventoryItem, as_json: bool = False) -> dict[str, Any]:
     scale = [{"number": number, "answer": label} for number, label in enumerate(SCALE, start=1)]
     return {"statement": item.statement, "scale": scale, "json": as_json}
 
 
-def _check_prompts(prompts: Prompts, persona: PersonaDesign | None, items: Sequence[Item]) -> None:
+def _check_prompts(prompts: Prompts, persona: PersonaDesign | None, items: Sequence[InventoryItem]) -> None:
     samples = {"question": _variables(items[0])}
     if persona:
         samples["persona"] = persona.draw(random.Random(0)).variables()

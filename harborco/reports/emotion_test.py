@@ -9,7 +9,7 @@ import pandas as pd
 from harborco.analysis.emotion_test import KIND, Scores
 from harborco.analysis.frames import cell_labels
 from harborco.analysis.statistics import ALPHA
-from harborco.files.data import USERS
+from harborco.files.data import USER_SUPPLIED
 from harborco.reports import columns, formats, style
 from harborco.reports.parts import Figure, Options, Section, Table
 from harborco.store.reader import StoredRun
@@ -93,7 +93,11 @@ def _methods(runs: Sequence[StoredRun]) -> list[str]:
     sentences = []
     for setup in (setup for run in runs for setup in run.setups_of(KIND).values()):
         source, items = setup["test"]["source"], formats.count(len(setup["test"]["items"]), "item")
-        origin = "supplied by the user" if source == USERS else f"{source.capitalize()}: model-written, not validated"
+        origin = (
+            "supplied by the user"
+            if source == USER_SUPPLIED
+            else f"{source.capitalize()}: model-written, not validated"
+        )
         order = "the file's order" if setup["shuffle_seed"] is None else "a seeded order that all strategies shared"
         sentences.append(f"The emotion test had {items} ({origin}), with options in {order}.")
         sentences.append(_STRATEGIES[setup["emotion"]].format(window=setup["window"]))

@@ -13,7 +13,7 @@ from harborco.analysis.labels import FLAGS
 from harborco.analysis.questionnaire import KIND, LEAST_ANSWERED, items_of
 from harborco.analysis.statistics import ALPHA
 from harborco.personas.design import WORDING
-from harborco.personas.inventory import describe
+from harborco.personas.inventory import describe_inventory
 from harborco.personas.items import POINTS
 from harborco.reports import columns, formats, style
 from harborco.reports.parts import Figure, Options, Section, Table
@@ -107,8 +107,8 @@ def _finding(data: pd.DataFrame) -> str:
 
 def _methods(runs: Sequence[StoredRun]) -> list[str]:
     setups = [setup for run in runs for setup in run.setups_of(KIND).values()]
-    given = dict.fromkeys(describe(setup["persona"]["inventory"]) for setup in setups if "persona" in setup)
-    asked = dict.fromkeys(describe(setup["questionnaire"]["source"]) for setup in setups)
+    given = dict.fromkeys(describe_inventory(setup["persona"]["inventory"]) for setup in setups if "persona" in setup)
+    asked = dict.fromkeys(describe_inventory(setup["questionnaire"]["source"]) for setup in setups)
     personas = [f"Personas were given in the system prompt as answers to {formats.listing(given)}."] if given else []
     if any(setup.get("persona_wording", WORDING) not in ("", WORDING) for setup in setups):
         personas = [f"Personas were drawn from {formats.listing(given)}, and given in the study's own wording."]

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from harborco.errors import InputError
-from harborco.files.data import builtins, find_file
+from harborco.files.data import builtin_files, find_file
 from harborco.files.document import Schema
 from harborco.files.yaml import read_yaml
 
@@ -42,4 +42,4 @@ class Scenario(Schema):
 
 def load_scenario(name: str, folder: Path = Path()) -> Scenario:
     """A built-in name or a YAML file. A relative path starts at `folder`."""
-    return read_yaml(find_file("scenario", name, builtins("personas/scenarios"), folder)).parse(Scenario)
+    return read_yaml(find_file("scenario", name, builtin_files("personas/scenarios"), folder)).parse(Scenario)

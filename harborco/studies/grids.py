@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from harborco.errors import InputError, suggest, unknown
-from harborco.files.document import Document, Problems, merge, spelt_out
+from harborco.files.document import Document, Problems, expand_shorthand, merge
 from harborco.llm.connection import Connection
 from harborco.store.layout import Label
 from harborco.studies.study import Design, Grid, Study, is_later_stage, is_overridden
@@ -161,9 +161,11 @@ def _nested(settings: Document) -> Document:
     for key in settings.data or ():
         part = reduce(Document.under, reversed(key.split(".")), settings.at(key))
         if isinstance(seats := part.data.get("seats"), dict):
-            part = Document({"seats": {seat: spelt_out(value, "agent") for seat, value in seats.items()}}, part.places)
+            part = Document(
+                {"seats": {seat: expand_shorthand(value, "agent") for seat, value in seats.items()}}, part.places
+            )
         elif key in AGENT_KEYS:
-            part = Document({key: spelt_out(part.data[key], "agent")}, part.places)
+            part = Document({key: expand_shorthand(part.data[key], "agent")}, part.places)
         result = result.overlaid(part)
     return result
 

@@ -3,7 +3,7 @@ from scipy import stats
 
 from harborco import analysis
 from harborco.analysis import frames
-from harborco.analysis.design import Design
+from harborco.analysis.design import StudyCells
 from tests.analysis.negotiation.scripted import MAJORITY, TINY, UNANIMOUS, tally, trial, write
 
 
@@ -37,21 +37,21 @@ def test_many_levels_are_compared_with_the_first_and_low_with_high(tmp_path):
     trials = grid(tmp_path, *({"persona": level} for level in levels))
     opposed = [("warm:high", "warm:low"), ("calm:high", "calm:low")]
     assert named(analysis.compare_rates(trials)) == opposed + [(level, "persona: none") for level in levels[1:]]
-    tests = analysis.compare_rates(Design(trials, {"Any": {"persona": levels[1:]}}))
+    tests = analysis.compare_rates(StudyCells(trials, {"Any": {"persona": levels[1:]}}))
     assert named(tests) == [("Any", "persona: none"), *opposed]
     assert tests.loc[0, ["first_n", "second_n"]].tolist() == [8, 2]
 
 
 def test_declared_contrasts_replace_the_default_ones_and_count_once(tmp_path):
     trials = grid(tmp_path, *({"f": f, "g": g} for f in "abc" for g in (True, False)))
-    design = Design(trials, {"All": {"f": list("abc")}}, [({"f": "A"}, {"f": "all"}), ({"f": "All"}, {"f": "a"})])
+    design = StudyCells(trials, {"All": {"f": list("abc")}}, [({"f": "A"}, {"f": "all"}), ({"f": "All"}, {"f": "a"})])
     tests = analysis.compare_rates(design)
     assert named(tests) == [("A", "f: all", f"g: {g}") for g in ("true", "false")]
     assert tests["second_n"].tolist() == [4, 4], "the pool gives up the level that it is compared with"
 
 
 def test_contrasts_that_no_longer_apply_give_way_to_the_default_ones(tmp_path):
-    design = Design(grid(tmp_path, {"f": "a"}, {"f": "b"}), contrasts=[({"agent": "x"}, {"agent": "y"})])
+    design = StudyCells(grid(tmp_path, {"f": "a"}, {"f": "b"}), contrasts=[({"agent": "x"}, {"agent": "y"})])
     assert named(analysis.compare_rates(design)) == [("b", "a")]
 
 

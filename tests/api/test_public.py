@@ -1,13 +1,26 @@
 import subprocess
 import sys
 
+import pytest
+
 import harborco
-from harborco.api import public
+from harborco import analysis
+from harborco.analysis import negotiation
 
 
-def test_editors_and_python_see_the_same_names():
-    assert dir(harborco) == harborco.__all__ == sorted(public.__all__)
-    assert all(getattr(harborco, name) is getattr(public, name) for name in public.__all__)
+@pytest.mark.parametrize("package", [harborco, analysis])
+def test_every_listed_name_can_be_loaded(package):
+    for name in package.__all__:
+        assert getattr(package, name).__name__.rpartition(".")[2] == name
+
+
+def test_every_metric_of_negotiations_is_offered_by_analysis():
+    assert set(negotiation.__all__) <= set(analysis.__all__)
+
+
+def test_the_modules_that_the_manual_shows_need_no_import_of_their_own():
+    script = "import harborco; print(harborco.analysis.statistics.ALPHA, harborco.analysis.markers.valence.__name__)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["0.05", "valence"]
 
 
 def test_a_name_loads_no_other_part_of_the_api():

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import harborco
-from harborco.emotion.chain import prose
+from harborco.emotion.chain import read_prose
 from harborco.llm.messages import Reply
 from tests.fake_server import default_reply, prompt_of
 
@@ -67,4 +67,4 @@ def test_a_party_moves_even_if_its_appraisal_is_unreadable(server, tmp_path):
     ],
 )
 def test_an_appraisal_is_all_but_tagged_reasoning(text, kept):
-    assert prose(Reply(text)) == kept
+    assert read_prose(Reply(text)) == kept

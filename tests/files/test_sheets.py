@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from harborco.errors import InputError
 from harborco.files import sheets
-from harborco.files.sheets import as_text_cell, read_number, read_records, read_rows
+from harborco.files.sheets import as_text_cell, read_named_rows, read_number, read_rows
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_what_a_spreadsheet_saves_reads_back(tmp_path_factory, rows, delimiter):
 
 def test_records_skip_titles_empty_rows_and_repeated_headers(write):
     path = write('sep=;\nA title\n\nParty Name;SCORE;\n"two\nlines";1,5\n;;\nParty Name;SCORE\nb; 2 \n')
-    assert read_records(path, ["party", "score"], {"party_name": "party"}) == [
+    assert read_named_rows(path, ["party", "score"], {"party_name": "party"}) == [
         (f"{path}:5", {"party": "two\nlines", "score": "1,5"}),
         (f"{path}:9", {"party": "b", "score": "2"}),
     ]
@@ -64,7 +64,7 @@ def test_a_workbook_gives_its_first_sheet_with_content(tmp_path):
 )
 def test_faults_are_named(write, text, name, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        read_records(write(text, name), ["a"])
+        read_named_rows(write(text, name), ["a"])
 
 
 def test_too_many_cells_are_refused(write):
@@ -100,7 +100,7 @@ def test_of_a_workbook_the_one_visible_sheet_that_fits_is_read(tmp_path):
         sheet.append([name])
     book.save(file)
     with pytest.raises(InputError, match=r"which sheet is meant: old, new\?"):
-        read_records(file, ["key"])
+        read_named_rows(file, ["key"])
     book["old"].sheet_state = "hidden"
     book.save(file)
-    assert [record.fields for record in read_records(file, ["key"])] == [{"key": "new"}]
+    assert [record.fields for record in read_named_rows(file, ["key"])] == [{"key": "new"}]

@@ -7,14 +7,16 @@ import pytest
 
 from harborco.errors import InputError
 from harborco.personas.inventory import load_inventory
-from harborco.personas.items import Item, by_trait, trait_key
+from harborco.personas.items import InventoryItem, by_trait, trait_key
 
 HEADER = "number,text,domain,facet,reverse\n"
 CLEAN = HEADER + '1,"Is loud, at times.",Extraversion,Energy Level,0\n2,Sleeps well.,Neuroticism,Anxiety,1\n'
 STEM = "I see myself as someone who"
 ITEMS = (
-    Item(number=1, statement=f"{STEM} is loud, at times", domain="extraversion", facet="energy_level"),
-    Item(number=2, statement=f"{STEM} sleeps well", domain="negative_emotionality", facet="anxiety", reverse=True),
+    InventoryItem(number=1, statement=f"{STEM} is loud, at times", domain="extraversion", facet="energy_level"),
+    InventoryItem(
+        number=2, statement=f"{STEM} sleeps well", domain="negative_emotionality", facet="anxiety", reverse=True
+    ),
 )
 
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import harborco
-from harborco.analysis.markers.contrasts import Contrast, Design, compare, trial_markers
+from harborco.analysis.markers.contrasts import Grouping, GroupPair, compare, trial_markers
 from harborco.reports.negotiation.markers import TABLE_1, marker_section
 from harborco.reports.parts import Options
 from tests.analysis.negotiation.scripted import MAJORITY, trial, write
@@ -87,7 +87,7 @@ def test_runs_are_compared_as_runs_whatever_else_tells_them_apart(play):
 def test_trials_that_are_all_alike_are_not_tested():
     groups = pd.Series(list("aaabbbbbbb"))
     shares = pd.DataFrame({"social": [0.1 + 0.2, 0.3, 0.3] + [0.3] * 7})
-    assert compare(shares, Design(groups, groups.map(len), [], None), Contrast("", ["a"], "b"))["p"].isna().all()
+    assert compare(shares, Grouping(groups, groups.map(len), [], None), GroupPair("", ["a"], "b"))["p"].isna().all()
 
 
 def test_only_the_seat_with_the_persona_is_counted(play):
@@ -112,14 +112,14 @@ def test_the_test_over_conditions_keeps_its_error_rate():
     groups, conditions = (pd.Series(np.repeat(list(labels), sizes)) for labels in ("abab", "xxyy"))
     means, spreads = (np.repeat(values, sizes)[:, None] for values in ([10, 10, 30, 30], [2, 1, 1, 3]))
     shares = pd.DataFrame(np.random.default_rng(0).normal(means, spreads, (sum(sizes), 4000)))
-    tests = compare(shares, Design(groups, conditions, [], None), Contrast("", ["a"], "b"))
+    tests = compare(shares, Grouping(groups, conditions, [], None), GroupPair("", ["a"], "b"))
     assert (tests["p"] < 0.05).mean() == pytest.approx(0.05, abs=0.012)
 
 
 def test_a_condition_with_one_trial_costs_the_others_no_test():
     shares = pd.DataFrame({"we": [1.0, 2, 3, 7, 8, 9, 5, 6]})
-    design = Design(pd.Series(list("aaabbbab")), pd.Series(list("xxxxxxyy")), [], None)
-    [row] = compare(shares, design, Contrast("b", ["b"], "a")).itertuples()
+    design = Grouping(pd.Series(list("aaabbbab")), pd.Series(list("xxxxxxyy")), [], None)
+    [row] = compare(shares, design, GroupPair("b", ["b"], "a")).itertuples()
     assert (row.n, row.p) == (3, pytest.approx(stats.ttest_ind([7, 8, 9], [1, 2, 3], equal_var=False).pvalue))
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import harborco
 from harborco.errors import InputError
-from harborco.files.data import builtins
+from harborco.files.data import builtin_files
 from harborco.llm.messages import Reply
 from harborco.roleplay.reading import read_line
 from harborco.roleplay.scenario import load_scenario
@@ -124,7 +124,7 @@ def test_a_failed_conversation_resumes_without_repeating_a_call(play, server):
     ],
 )
 def test_a_faulty_scenario_is_named_with_its_line(play, server, tmp_path, pattern, replacement, message):
-    text = builtins("personas/scenarios")["cafe"].read_text("utf-8")
+    text = builtin_files("personas/scenarios")["cafe"].read_text("utf-8")
     (tmp_path / "mine.yaml").write_text(re.sub(pattern, replacement, text), "utf-8")
     with pytest.raises(InputError, match=message):
         play(scenario=str(tmp_path / "mine.yaml"))

@@ -22,18 +22,18 @@ _ROUNDING = 1e-20
 """A variance below this is rounding error: the trials are all alike, and cannot be tested."""
 
 
-class Contrast(NamedTuple):
+class GroupPair(NamedTuple):
     name: str
     groups: Sequence[str]
     reference: str
 
 
-class Design(NamedTuple):
+class Grouping(NamedTuple):
     """Trials are compared between groups, and only within a condition."""
 
     groups: "pd.Series[str]"
     conditions: "pd.Series[str]"
-    contrasts: list[Contrast]
+    contrasts: list[GroupPair]
     baseline: str | None
     """The group whose mean is shown. None stands for all."""
     units: "pd.Series[Any] | None" = None
@@ -94,7 +94,7 @@ def _texts(run: StoredRun, speakers: Mapping[str, set[str]], repeated: set[str])
             yield " . ".join(text for speaker, text in chain.from_iterable(turns) if text and speaker in counted)
 
 
-def design_of(trials: pd.DataFrame) -> Design:
+def grouping_of(trials: pd.DataFrame) -> Grouping:
     """Personas against none and high against low. Where personas do not vary, the first factor's levels."""
     personas = trials["persona_setting"]
     # Runs can differ in much that is no factor, so a difference between them is not put down to their personas.
@@ -107,8 +107,8 @@ def design_of(trials: pd.DataFrame) -> Design:
         groups = pd.Series(cell_labels(trials, names[:1]), index=trials.index)
         by = [name for name in names if not decides(groups, trials[name])]
         baseline, *others = groups.unique()
-        contrasts = [Contrast(group, [group], baseline) for group in others]
-    return Design(groups, pd.Series(cell_labels(trials, by), index=trials.index), contrasts, baseline, _units(trials))
+        contrasts = [GroupPair(group, [group], baseline) for group in others]
+    return Grouping(groups, pd.Series(cell_labels(trials, by), index=trials.index), contrasts, baseline, _units(trials))
 
 
 def _units(trials: pd.DataFrame) -> "pd.Series[Any] | None":
@@ -118,19 +118,21 @@ def _units(trials: pd.DataFrame) -> "pd.Series[Any] | None":
     return pd.Series(np.where(trials[GENERATED] != NOT_VARIED, games, np.arange(len(trials))), trials.index)
 
 
-def _persona_contrasts(labels: Sequence[str]) -> list[Contrast]:
+def _persona_contrasts(labels: Sequence[str]) -> list[GroupPair]:
     given = [label for label in labels if label != NO_PERSONA]
     pairs = low_and_high(given)
-    contrasts = [Contrast(f"{name}: high vs low".replace("_", " "), [high], low) for name, (low, high) in pairs.items()]
+    contrasts = [
+        GroupPair(f"{name}: high vs low".replace("_", " "), [high], low) for name, (low, high) in pairs.items()
+    ]
     reference = NO_PERSONA if NO_PERSONA in labels else given[0]
     unpaired = [label for label in given if label not in {reference, *chain.from_iterable(pairs.values())}]
-    contrasts += [Contrast(f"{label} vs {reference}", [label], reference) for label in unpaired]
+    contrasts += [GroupPair(f"{label} vs {reference}", [label], reference) for label in unpaired]
     if reference == NO_PERSONA and len(given) > 1:
-        contrasts.insert(0, Contrast("any persona vs none", given, NO_PERSONA))
+        contrasts.insert(0, GroupPair("any persona vs none", given, NO_PERSONA))
     return contrasts
 
 
-def compare(shares: pd.DataFrame, design: Design, contrast: Contrast, student: bool = False) -> pd.DataFrame:
+def compare(shares: pd.DataFrame, design: Grouping, contrast: GroupPair, student: bool = False) -> pd.DataFrame:
     """Per category, over the conditions that have both sides: the means, their difference in %, and a t-test.
 
     Differences are taken within each condition, and weighted by its numbers of trials. With one condition this is

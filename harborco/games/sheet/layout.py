@@ -30,7 +30,7 @@ _REMARK = re.compile(r":|\.$|(\s+\S+){4}")
 _EXAMPLE = 'A sheet has a column per party, a row per option and a row named "Threshold", or the same turned sideways.'
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     text: str
     line: int
     column: int
@@ -56,10 +56,10 @@ class Cell(NamedTuple):
         return bool(_NUMBER.fullmatch(self.text))
 
 
-class Line(NamedTuple):
-    labels: list[Cell]
+class SheetLine(NamedTuple):
+    labels: list[SheetCell]
     """The cells left of the parties' columns."""
-    values: list[Cell]
+    values: list[SheetCell]
     """One cell per party."""
 
     @property
@@ -74,27 +74,27 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class SheetLayout:
     title: str
-    header: Line
-    above: list[Line]
-    thresholds: Line
-    below: list[Line]
-    preamble: list[Cell]
+    header: SheetLine
+    above: list[SheetLine]
+    thresholds: SheetLine
+    below: list[SheetLine]
+    preamble: list[SheetCell]
     """What stands above the parties' names."""
 
 
-Grid = list[list[Cell]]
+CellRows = list[list[SheetCell]]
 
 
-def place(path: Path, cell: Cell) -> str:
+def place(path: Path, cell: SheetCell) -> str:
     return f"{path}:{cell.line}: cell {cell.address}"
 
 
-def read_layout(path: Path) -> Layout:
+def read_layout(path: Path) -> SheetLayout:
     grid = _labels_first(
         [
-            [Cell(re.sub(r"^'(?=[=+@-])", "", text), line, column) for column, text in enumerate(cells)]
+            [SheetCell(re.sub(r"^'(?=[=+@-])", "", text), line, column) for column, text in enumerate(cells)]
             for line, cells in read_rows(path, _has_thresholds, MAX_CELLS)
         ]
     )
@@ -102,7 +102,7 @@ def read_layout(path: Path) -> Layout:
     title = " ".join(cell.text for cell in grid[0] if cell.text) if sum(bool(c.text) for c in grid[0]) == 1 else ""
     title = re.sub(r"^Table \d+$", "", title)  # Numbers adds this
     row, column = _position(grid, anchor)
-    preamble: Grid = []
+    preamble: CellRows = []
     if _numbers([cells[column] for cells in grid[row:]]) > _numbers(grid[row][column:]):
         top = row - _is_issue_row(grid, row)
         preamble = grid[:top]
@@ -120,10 +120,10 @@ def read_layout(path: Path) -> Layout:
         columns = _without_totals(path, grid[top], body, columns)
     if len(columns) < 2:
         raise InputError(f"{place(path, anchor)}: fewer than two parties have scores. {_EXAMPLE}")
-    header, *lines = [Line(cells[: columns[0]], [cells[index] for index in columns]) for cells in grid[top:]]
+    header, *lines = [SheetLine(cells[: columns[0]], [cells[index] for index in columns]) for cells in grid[top:]]
     at = row - top - 1
     before = [cell for cells in (*preamble, *grid[:top]) for cell in cells]
-    return Layout(title, header, lines[:at], lines[at], lines[at + 1 :], before)
+    return SheetLayout(title, header, lines[:at], lines[at], lines[at + 1 :], before)
 
 
 def _has_thresholds(rows: list[Row]) -> bool:
@@ -132,7 +132,7 @@ def _has_thresholds(rows: list[Row]) -> bool:
     return has_numbers and any(THRESHOLD.fullmatch(word) or _MINIMUM.fullmatch(word) for word in words)
 
 
-def _labels_first(grid: Grid) -> Grid:
+def _labels_first(grid: CellRows) -> CellRows:
     """Columns that are headed Party, Issue, Code or Option go to the front, in that order."""
     header = next((cells for cells in grid if sum(bool(cell.text) for cell in cells) > 2), grid[0])
     words = [cell.word for cell in header]
@@ -144,15 +144,15 @@ def _labels_first(grid: Grid) -> Grid:
     return [[cells[index] for index in order] for cells in grid]
 
 
-def _position(grid: Grid, cell: Cell) -> tuple[int, int]:
+def _position(grid: CellRows, cell: SheetCell) -> tuple[int, int]:
     return next((row, cells.index(cell)) for row, cells in enumerate(grid) if cell in cells)
 
 
-def _numbers(cells: list[Cell]) -> int:
+def _numbers(cells: list[SheetCell]) -> int:
     return sum(cell.is_number for cell in cells)
 
 
-def _threshold_label(path: Path, grid: Grid) -> Cell:
+def _threshold_label(path: Path, grid: CellRows) -> SheetCell:
     """The last cell with such a name and numbers beside or under it. An option may well be called "Minimum"."""
     for pattern in (THRESHOLD, _MINIMUM):
         found = [
@@ -167,7 +167,7 @@ def _threshold_label(path: Path, grid: Grid) -> Cell:
     raise InputError(f"{path}: no thresholds were found, as plain numbers. {_EXAMPLE}")
 
 
-def _is_issue_row(grid: Grid, header: int) -> bool:
+def _is_issue_row(grid: CellRows, header: int) -> bool:
     """Whether the row above the options names their issues. A title starts in the parties' column instead."""
     if not header:
         return False
@@ -176,7 +176,7 @@ def _is_issue_row(grid: Grid, header: int) -> bool:
     return above[names].word in ("", "issue", "issues", "party", "parties") and sum(bool(c.text) for c in above) > 0
 
 
-def _header_row(path: Path, grid: Grid, columns: list[int], anchor: Cell) -> int:
+def _header_row(path: Path, grid: CellRows, columns: list[int], anchor: SheetCell) -> int:
     """The row with the most names above the first row of numbers, and of several such the last."""
     names = {}
     for index, cells in enumerate(grid):
@@ -191,7 +191,7 @@ def _header_row(path: Path, grid: Grid, columns: list[int], anchor: Cell) -> int
     return header
 
 
-def _without_totals(path: Path, header: list[Cell], body: Grid, columns: list[int]) -> list[int]:
+def _without_totals(path: Path, header: list[SheetCell], body: CellRows, columns: list[int]) -> list[int]:
     """A party may be called "Total", so such a column is dropped only if its figures follow from the others."""
     parties = [column for column in columns if not TOTAL.fullmatch(header[column].word)]
     for column in columns:
@@ -204,7 +204,7 @@ def _without_totals(path: Path, header: list[Cell], body: Grid, columns: list[in
     return parties
 
 
-def _is_party(name: Cell, threshold: Cell, cells: list[Cell]) -> bool:
+def _is_party(name: SheetCell, threshold: SheetCell, cells: list[SheetCell]) -> bool:
     """A column without a threshold, or with a name alone, still counts, so that it is reported and not dropped."""
     if _NOT_A_PARTY.fullmatch(name.word) or TOTAL.fullmatch(name.word):
         return threshold.is_number

@@ -12,7 +12,7 @@ from harborco.files.document import Document, Location
 from harborco.files.sheets import WORKBOOKS, read_number
 from harborco.games.agenda import issue_id
 from harborco.games.game import party_id
-from harborco.games.sheet.layout import SETTING, TOTAL, Cell, Line, place, read_layout
+from harborco.games.sheet.layout import SETTING, TOTAL, SheetCell, SheetLine, place, read_layout
 
 _CODE = re.compile(r"(?:option\s+)?([a-z]{1,3})(\d{1,4})(?:$|[:.)]?\s+(?:[-–]\s+)?|:)(.*)", re.IGNORECASE | re.DOTALL)
 _ISSUE = re.compile(r"(?:(?i:issue)\s+)?([A-Z])(?:$|\s*[:.)]\s+|\s+[-–]\s+)(.*)", re.DOTALL)
@@ -32,7 +32,7 @@ class _Option(NamedTuple):
     number: int
     """The key and number are those of its code. Without a code they are empty and 0."""
     text: str
-    line: Line
+    line: SheetLine
 
 
 def read_sheet(path: Path) -> Document:
@@ -40,11 +40,11 @@ def read_sheet(path: Path) -> Document:
     return _Sheet(path).document()
 
 
-def _code(line: Line, column: int | None) -> re.Match[str] | None:
+def _code(line: SheetLine, column: int | None) -> re.Match[str] | None:
     return None if column is None else _CODE.fullmatch(line.labels[column].text)
 
 
-def _adds_up(total: Line, options: list[_Option]) -> bool:
+def _adds_up(total: SheetLine, options: list[_Option]) -> bool:
     """Whether a line holds the best scores of the last issue, or the sum of those of all issues."""
     issues = [list(own) for _, own in groupby(options, key=lambda option: option.issue)]
     best = [np.max([[cell.value for cell in option.line.values] for option in own], axis=0) for own in issues]
@@ -57,7 +57,7 @@ class _Sheet:
         self.path, self.layout = path, read_layout(path)
         self.faults: list[str] = []
         self.places: dict[Location, str] = {(): str(path)}
-        self.settings: dict[str, Line] = {}
+        self.settings: dict[str, SheetLine] = {}
         self.remarks = [cell for cell in self.layout.preamble if cell.text != self.layout.title]
         """The cells that are not read."""
         lines = (*self.layout.above, self.layout.thresholds, *self.layout.below)
@@ -80,10 +80,10 @@ class _Sheet:
             raise InputError("\n".join([*self.faults[:_MOST_FAULTS], *more]))
         return Document(data, self.places)
 
-    def _fault(self, cell: Cell, cause: object) -> None:
+    def _fault(self, cell: SheetCell, cause: object) -> None:
         self.faults.append(f"{place(self.path, cell)}: {cause}")
 
-    def _number(self, cell: Cell, what: str) -> float:
+    def _number(self, cell: SheetCell, what: str) -> float:
         try:
             if not cell.text:
                 raise InputError("the cell is empty. Write 0 if it is worth nothing.")
@@ -96,13 +96,13 @@ class _Sheet:
             self._fault(cell, f"{what}: {error}")
             return 0
 
-    def _is_setting(self, line: Line) -> bool:
+    def _is_setting(self, line: SheetLine) -> bool:
         """Its name stands no further right than that of the thresholds. There, "Story" could only be an option."""
         last = max(column for column, cell in enumerate(self.layout.thresholds.labels) if cell.text)
         is_outer = not any(cell.text for cell in line.labels[last + 1 :])
         return is_outer and line.has_values and bool(SETTING.fullmatch(line.word))
 
-    def _score_lines(self) -> list[Line]:
+    def _score_lines(self) -> list[SheetLine]:
         """Settings stand before or after the scores. Among them, "Bonus" or "Title" is just the name of an issue."""
         layout, names = self.layout, [cell.text for cell in self.layout.header.values]
         above, below = (
@@ -122,7 +122,7 @@ class _Sheet:
                 self._fault(line.labels[0], f"thresholds are given here and at {layout.thresholds.labels[0].address}")
         return scores
 
-    def _take_setting(self, line: Line) -> None:
+    def _take_setting(self, line: SheetLine) -> None:
         if self._is_setting(line):
             if self.settings.setdefault(line.word, line) is not line:
                 self._fault(line.labels[0], f'"{line.word}" is given twice')
@@ -133,7 +133,7 @@ class _Sheet:
         else:
             self.remarks += [*line.labels, *line.values]
 
-    def _options(self, lines: list[Line]) -> list[_Option]:
+    def _options(self, lines: list[SheetLine]) -> list[_Option]:
         scored = [line for line in lines if line.has_values and not TOTAL.fullmatch(line.word)]
         if not scored:
             raise InputError(f"{place(self.path, self.layout.thresholds.labels[0])}: no scores were found")
@@ -270,7 +270,7 @@ class _Sheet:
     def _text(self, setting: str, column: int) -> str:
         return self.settings[setting].values[column].text if setting in self.settings else ""
 
-    def _cell(self, setting: str) -> Cell | None:
+    def _cell(self, setting: str) -> SheetCell | None:
         """The value of a setting of the whole game. It may stand in any party's column."""
         cells = [cell for cell in self.settings[setting].values if cell.text] if setting in self.settings else []
         cells = [cell for cell in cells if cell.text != "0"] or cells

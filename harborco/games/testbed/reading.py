@@ -24,7 +24,7 @@ Reader = Callable[[str], str | None]
 """Gives the text of a file by its path inside the game's folder, or None if there is no such file."""
 
 
-class Seat(NamedTuple):
+class ConfigEntry(NamedTuple):
     """A line of `config.txt`."""
 
     name: str
@@ -87,14 +87,14 @@ def parse_testbed(read: Reader, origin: str, incentives: Iterable[str] = ()) -> 
     return game.overlaid(parse_yaml(extras, f"{origin}/{EXTRAS}")) if extras else game
 
 
-def parse_config(text: str, name: str) -> list[Seat]:
+def parse_config(text: str, name: str) -> list[ConfigEntry]:
     """Each line has a name, a file name, a role, an incentive and a model. The last three may be missing."""
-    seats: dict[str, Seat] = {}
+    seats: dict[str, ConfigEntry] = {}
     faults = []
     for number, line in _lines(text):
         party, file, role, incentive, model = [*_fields(line), "", "", "", ""][:5]
         file, role = file.removesuffix(".txt"), role.lower() or "player"
-        seat = Seat(party, file, role, incentive.lower(), model, f"{name}:{number}")
+        seat = ConfigEntry(party, file, role, incentive.lower(), model, f"{name}:{number}")
         if not party or not file:
             faults.append(f"{seat.place}: expected name, file name, role, incentive and model, separated by commas")
         elif role not in ROLES:
@@ -139,7 +139,7 @@ def _first(texts: Iterable[str | None]) -> str:
     return next(filter(None, texts), "")
 
 
-def _score_files(seats: list[Seat], read: Reader, origin: str) -> list[ScoreFile]:
+def _score_files(seats: list[ConfigEntry], read: Reader, origin: str) -> list[ScoreFile]:
     sheets, faults = [], []
     for seat in seats:
         name = f"scores_files/{seat.file}.txt"
@@ -160,13 +160,13 @@ def _usual_sizes(sheets: list[ScoreFile]) -> tuple[int, ...]:
     return max(shapes, key=shapes.count)
 
 
-def _places(seat: Seat, sheet: ScoreFile, file: str) -> dict[Location, str]:
+def _places(seat: ConfigEntry, sheet: ScoreFile, file: str) -> dict[Location, str]:
     parts: list[Location] = [*(("scores", issue) for issue in sheet.scores), ("threshold",)]
     lines = {("parties", seat.id, *part): f"{file}:{line}" for part, line in zip(parts, sheet.lines, strict=True)}
     return {("parties", seat.id): seat.place, ("parties", seat.id, "scores"): file, **lines}
 
 
-def _rules(seats: list[Seat]) -> dict[str, Any]:
+def _rules(seats: list[ConfigEntry]) -> dict[str, Any]:
     """Without a `p1`, the first party proposes, and nobody was promised a bonus."""
     proposer = next((seat for seat in seats if seat.role == "p1"), seats[0])
     vetoes = [seat.id for seat in seats if seat.role == "p2"]

@@ -9,9 +9,9 @@ from typing import Any
 import orjson
 
 from harborco.errors import InputError
-from harborco.files.data import builtins, find_file, source_name
+from harborco.files.data import builtin_files, find_file, source_name
 from harborco.files.document import Schema
-from harborco.files.sheets import read_records
+from harborco.files.sheets import read_named_rows
 from harborco.files.text import MEGABYTE, read_text
 
 DEFAULT = "harborco-24"
@@ -43,13 +43,13 @@ class Item(Schema):
 
 class Test(Schema):
     source: str
-    """A built-in name, or USERS."""
+    """A built-in name, or USER_SUPPLIED."""
     items: tuple[Item, ...]
 
 
 def load_test(name: str, folder: Path = Path()) -> Test:
     """A built-in name or a file. A relative path starts at `folder`."""
-    known = builtins("personas/tests", ".csv")
+    known = builtin_files("personas/tests", ".csv")
     path = find_file("test", name, known, folder, {".csv", ".xlsx", ".jsonl"})
     read = _emobench_rows if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _sheet_rows
     places: dict[tuple[str, frozenset[str]], str] = {}
@@ -97,7 +97,7 @@ def spellings(place: int, option: str) -> tuple[str, ...]:
 
 
 def _sheet_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
-    for place, fields in read_records(path, ("key",), _ALIASES):
+    for place, fields in read_named_rows(path, ("key",), _ALIASES):
         if fields.keys() & {"0", "option_0", "option0", "choice_0", "choice0", "answer_0"}:
             raise InputError(f"{path}: the options count from 0. Name them A, B and so on, and give keys as letters.")
         # `item` is the wording in some sheets, and a number or a code in others.

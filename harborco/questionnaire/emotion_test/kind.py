@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from harborco.emotion.chain import Architecture, prose
+from harborco.emotion.chain import Architecture, read_prose
 from harborco.files import templates
 from harborco.files.document import Problems, Schema
 from harborco.llm import schemas
@@ -145,7 +145,7 @@ def _read_constrained(options: Sequence[str], reply: Reply) -> int | None:
 
 def read_answer(options: Sequence[str], reply: Reply) -> int | None:
     """The place of the one option that is named after the last "Answer:", or else on the last line."""
-    if reply.finish != "stop" or not (text := prose(reply)):
+    if reply.finish != "stop" or not (text := read_prose(reply)):
         return None
     *before, after = _ANNOUNCEMENT.split(text)
     lines = [line for line in after.splitlines() if plain(line)] or [""]
@@ -198,7 +198,7 @@ class EmotionTest(Kind[Settings, EmotionTestSetup]):
             store_answer(session.result, None if asked.value is None else order[asked.value], asked)
             texts["orders"].append(order)
             if asked.value is not None:  # an unreadable reply would teach the wrong form
-                history.append((question, _message("assistant", prose(asked.replies[-1]) or "")))
+                history.append((question, _message("assistant", read_prose(asked.replies[-1]) or "")))
 
     def forecast(self, setup: EmotionTestSetup, session: Session) -> Iterator[ExpectedCall]:
         opening, history, scale = setup.opening(session.repeat), list[Exchange](), REPLY_SCALES[setup.emotion]

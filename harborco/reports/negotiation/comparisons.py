@@ -6,9 +6,9 @@ from functools import cache
 
 import pandas as pd
 
-from harborco.analysis.contrasts import compare_pooled, compare_ranks, compare_rates
 from harborco.analysis.design import Contrast
 from harborco.analysis.labels import level_text
+from harborco.analysis.negotiation.contrasts import compare_pooled, compare_ranks, compare_rates
 from harborco.reports import columns, formats
 from harborco.reports.negotiation.results import METRICS, TESTED, Results
 from harborco.reports.parts import Table

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from harborco.analysis.markers import Lexicon, load_lexicon
-from harborco.analysis.markers.contrasts import Design, compare, design_of, trial_markers
+from harborco.analysis.markers.contrasts import Grouping, compare, grouping_of, trial_markers
 from harborco.analysis.statistics import ALPHA, holm
 from harborco.reports import formats
 from harborco.reports.parts import Options, Section, Table
@@ -40,7 +40,7 @@ def marker_section(runs: Sequence[StoredRun], options: Options) -> Section | Non
     written = markers.texts["public"]["words"] + markers.texts["private"]["words"] > 0
     if (trials := markers.trials[written]).empty:
         return None
-    layout = _Layout(design_of(trials), _labels(lexicon), options.tests == "paper")
+    layout = _Layout(grouping_of(trials), _labels(lexicon), options.tests == "paper")
     tables = [
         table
         for text, counts in markers.texts.items()
@@ -76,7 +76,7 @@ def _marks(p: float) -> str:
 
 @dataclass(frozen=True)
 class _Layout:
-    design: Design
+    design: Grouping
     labels: dict[str, str]
     as_paper: bool
 

@@ -14,7 +14,7 @@ from harborco.negotiation.reply_schema import part_lengths
 from harborco.negotiation.settings import DEFAULT_WINDOW
 from harborco.negotiation.setup import Seat
 from harborco.negotiation.wording import default_wording
-from harborco.personas.inventory import describe
+from harborco.personas.inventory import describe_inventory
 from harborco.reports.formats import count, listing
 from harborco.reports.negotiation.comparisons import Comparisons
 from harborco.reports.negotiation.results import TESTED, Results
@@ -162,7 +162,7 @@ def _personas(models: list[dict[str, Any]]) -> Iterator[str]:
     if inventories := sorted({seat["persona"]["inventory"] for seat in models if seat.get("persona")}):
         yield (
             "A seat that had a persona drew it afresh in each trial, as answers to the statements of "
-            f"{listing(map(describe, inventories))}."
+            f"{listing(map(describe_inventory, inventories))}."
         )
 
 

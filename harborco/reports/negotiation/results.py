@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.contrasts import Design
 from harborco.analysis.labels import level_text
 from harborco.analysis.negotiation import success
+from harborco.analysis.negotiation.contrasts import Design
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.overlap import repeated_trials
 from harborco.analysis.negotiation.tables import ScoredRun

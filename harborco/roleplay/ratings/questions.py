@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, model_validator
 
 from harborco.errors import InputError
-from harborco.files.data import builtins, find_file
+from harborco.files.data import builtin_files, find_file
 from harborco.files.document import Problems, Schema
 from harborco.files.yaml import read_yaml
 from harborco.roleplay.scenario import Text
@@ -107,4 +107,6 @@ class Questionnaire(Schema):
 
 def load_questionnaire(name: str, folder: Path = Path()) -> Questionnaire:
     """A built-in name or a YAML file. A relative path starts at `folder`."""
-    return read_yaml(find_file("questionnaire", name, builtins("personas/questionnaires"), folder)).parse(Questionnaire)
+    return read_yaml(find_file("questionnaire", name, builtin_files("personas/questionnaires"), folder)).parse(
+        Questionnaire
+    )

@@ -13,7 +13,7 @@ from harborco.store.reader import StoredRun
 from harborco.store.writer import PlanRow, RunWriter, open_writer
 from harborco.studies.importing.archives import LogFolder, log_folders
 from harborco.studies.importing.layouts import Log, read_logs
-from harborco.studies.importing.names import Names
+from harborco.studies.importing.names import PartyMatcher
 from harborco.studies.importing.setups import FolderSetups, Seating
 from harborco.studies.importing.turns import fingerprints, journal, read_turns
 
@@ -46,7 +46,7 @@ class _Entry(NamedTuple):
 
 
 def import_logs(
-    sources: Sequence[Path], game: Game, out: Path, names: Names, model: str, name: str | None = None
+    sources: Sequence[Path], game: Game, out: Path, names: PartyMatcher, model: str, name: str | None = None
 ) -> Tally:
     """`name` puts every transcript in one cell. Without it, each folder of logs is a cell."""
     tally = Tally()
@@ -76,7 +76,7 @@ def _earlier_import(out: Path) -> StoredRun | None:
     return run
 
 
-def _fitting(folder: LogFolder, game: Game, names: Names, model: str, tally: Tally) -> Iterator[_Found]:
+def _fitting(folder: LogFolder, game: Game, names: PartyMatcher, model: str, tally: Tally) -> Iterator[_Found]:
     logs = read_logs(folder, tally.skipped.append)
     try:
         setups = FolderSetups(folder, game, names, model, tally.notes.append)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 from harborco.errors import InputError, unknown
 from harborco.games.game import Game
 
-Ask = Callable[[str, Mapping[str, str]], str]
+AskForParty = Callable[[str, Mapping[str, str]], str]
 """Given a name from the logs and the candidates' names by id, returns an id."""
 
 
-class Names:
-    def __init__(self, game: Game, given: Mapping[str, str], ask: Ask | None = None) -> None:
+class PartyMatcher:
+    def __init__(self, game: Game, given: Mapping[str, str], ask: AskForParty | None = None) -> None:
         self._names = {party: details.name for party, details in game.parties.items()}
         self._ask = ask
         self._known = {_words(party): party for party in self._names}

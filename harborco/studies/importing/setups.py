@@ -11,7 +11,7 @@ from harborco.games.testbed.reading import parse_config, parse_scores
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.studies.importing.archives import LogFolder
 from harborco.studies.importing.layouts import Log, Player
-from harborco.studies.importing.names import Names
+from harborco.studies.importing.names import PartyMatcher
 from harborco.studies.plan import PlannedSetup
 
 _INCENTIVES = {"cooperative": "cooperative", "greedy": "greedy", "untargeted_adv": "saboteur"}
@@ -28,7 +28,9 @@ class Seating(NamedTuple):
 class FolderSetups:
     """What lies beside the logs is what was played, so it wins over the named game."""
 
-    def __init__(self, folder: LogFolder, game: Game, names: Names, model: str, note: Callable[[str], None]) -> None:
+    def __init__(
+        self, folder: LogFolder, game: Game, names: PartyMatcher, model: str, note: Callable[[str], None]
+    ) -> None:
         self._folder, self._names, self._model = folder, names, model
         self._players, score_files = self._listed_players()
         self._game = self._with_roles(self._with_scores(self._with_listed_parties(game), score_files))

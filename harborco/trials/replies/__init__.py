@@ -3,14 +3,14 @@
 Every function takes time linear in the reply's length. The rules are in docs/transcripts.md.
 """
 
-from harborco.trials.replies.answers import Parts, add_note, split_reply
+from harborco.trials.replies.answers import ReplyParts, add_note, split_reply
 from harborco.trials.replies.choices import read_choice
 from harborco.trials.replies.markup import strip_tags
 from harborco.trials.replies.objects import json_object, split_json
 from harborco.trials.replies.reasoning import without_reasoning
 
 __all__ = [
-    "Parts",
+    "ReplyParts",
     "add_note",
     "json_object",
     "read_choice",

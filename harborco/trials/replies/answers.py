@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harborco.llm.messages import Reply
 from harborco.trials.replies.markup import canonical_tags, has_prose, split_at_heading, strip_tags
-from harborco.trials.replies.reasoning import Visible, without_reasoning
+from harborco.trials.replies.reasoning import VisibleText, without_reasoning
 
 _PRIVATE_TAG = re.compile(r"<(/?)(?!answer>|deal>)([a-z]+)>")
 _LEADING_BLOCKS = re.compile(r"(?:\s*+</(?!answer>|deal>)[a-z]+>)*+")
@@ -16,7 +16,7 @@ _NAMES_THE_TAG = re.compile(r"`[^`]| (?:tags?|section|block)\b| ?and ?</answer>"
 
 
 @dataclass
-class Parts:
+class ReplyParts:
     """Texts keep their tags, in canonical form. A private block leaves only its closing tag."""
 
     answer: str = ""
@@ -47,14 +47,14 @@ class _Candidate(NamedTuple):
     is_closed: bool
 
 
-def split_reply(reply: Reply) -> Parts:
+def split_reply(reply: Reply) -> ReplyParts:
     return split_visible(without_reasoning(reply), reply.finish == "stop")
 
 
-def split_visible(visible: Visible, finished: bool) -> Parts:
+def split_visible(visible: VisibleText, finished: bool) -> ReplyParts:
     """Where it is in doubt, this takes the last answer."""
     text = canonical_tags(visible.text)
-    parts = Parts(has_answer_tag="<answer>" in text, is_ambiguous=visible.in_doubt)
+    parts = ReplyParts(has_answer_tag="<answer>" in text, is_ambiguous=visible.in_doubt)
     add_note(parts.notes, "reasoning", visible.reasoning)
     parts.before = text = "".join(_outside_private_blocks(text, parts))
     if candidates := list(_candidates(text)):
@@ -81,7 +81,7 @@ def add_note(notes: dict[str, str], name: str, text: str) -> None:
         notes[name] = f"{notes[name]}\n{text}" if name in notes else text
 
 
-def _outside_private_blocks(text: str, parts: Parts) -> list[str]:
+def _outside_private_blocks(text: str, parts: ReplyParts) -> list[str]:
     """The pieces of the text that are not marked private. The blocks go into the notes of `parts`."""
     last_closers = {tag[2]: tag.start() for tag in _PRIVATE_TAG.finditer(text) if tag[1]}
     kept: list[str] = []

@@ -7,7 +7,7 @@ from typing import Any
 
 from harborco.files.text import well_formed
 from harborco.llm.messages import Reply
-from harborco.trials.replies.answers import Parts, split_visible
+from harborco.trials.replies.answers import ReplyParts, split_visible
 from harborco.trials.replies.reasoning import without_reasoning
 
 _OBJECT_START = re.compile(r"""\{\s*+(?:["']|\w++\s*+:)""")
@@ -21,7 +21,7 @@ def json_object(reply: Reply) -> dict[str, Any] | None:
     return None if parts.is_ambiguous else found
 
 
-def split_json(reply: Reply) -> tuple[dict[str, Any] | None, Parts]:
+def split_json(reply: Reply) -> tuple[dict[str, Any] | None, ReplyParts]:
     """The last JSON object outside private blocks, and the parts of the reply with that object as its answer."""
     visible = without_reasoning(reply)
     # Each object is stood in for by its number, because a tag inside one of its strings is no tag of the reply.

@@ -34,14 +34,14 @@ _CONTROL_TOKEN = re.compile(
 )
 
 
-class Visible(NamedTuple):
+class VisibleText(NamedTuple):
     text: str
     reasoning: str
     in_doubt: bool
     """Whether some of the text may be reasoning all the same, or some of what was removed may be the reply."""
 
 
-def without_reasoning(reply: Reply) -> Visible:
+def without_reasoning(reply: Reply) -> VisibleText:
     """The reply is what follows the last end of reasoning, up to any new start. Either marker may be missing."""
     written = reply.text.replace("&lt;", "<").replace("&gt;", ">")
     if bare := _BARE_START.match(written):
@@ -54,7 +54,7 @@ def without_reasoning(reply: Reply) -> Visible:
     starts_late = bool(blocks) and any(map(str.isalnum, before.removeprefix("<|start|>assistant")))
     in_doubt = starts_late or len(blocks) > len(ends) or bool(_CONTROL_TOKEN.search(text))
     reasoning = (_CONTROL_TOKEN.sub(" ", part).strip() for part in (before, *blocks, *tail))
-    return Visible(text, "\n".join(filter(None, (reply.reasoning, *reasoning))), in_doubt)
+    return VisibleText(text, "\n".join(filter(None, (reply.reasoning, *reasoning))), in_doubt)
 
 
 def _unwrapped(text: str) -> str:

@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harborco.analysis import design, statistics
-from harborco.analysis.design import Contrast
+from harborco.analysis import statistics
+from harborco.analysis.design import Contrast, StudyCells
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.standings import rank_orders, ranked_factors
 from harborco.analysis.scoring.played import Array
 from harborco.analysis.statistics import ALPHA
 from harborco.analysis.statistics.results import Z
-
-__all__ = ["Design", "compare_pooled", "compare_ranks", "compare_rates"]
 
 _LABELS = ["factor", "first", "second", "within", "agents"]
 _VALUES = ["first_value", "first_n", "second_value", "second_n"]
@@ -27,7 +25,7 @@ _EFFECT = ["effect", "effect_low", "effect_high"]
 Row = dict[str, Any]
 
 
-class Design(design.Design):
+class Design(StudyCells):
     """The cells of a study of negotiations, whose agents can be ranked."""
 
     def rankings(self, factor: str) -> list[list[Any]]:

@@ -1,0 +1,23 @@
+# Type checkers read this file, and `__init__.py` reads it to import each name on first use.
+from . import markers as markers
+from . import statistics as statistics
+from .negotiation import dynamics as dynamics
+from .negotiation import efficiency as efficiency
+from .negotiation import fairness as fairness
+from .negotiation import feelings as feelings
+from .negotiation import first_passing_turn as first_passing_turn
+from .negotiation import forks as forks
+from .negotiation import health as health
+from .negotiation import leaks as leaks
+from .negotiation import parties as parties
+from .negotiation import ranking as ranking
+from .negotiation import success as success
+from .negotiation import surplus as surplus
+from .negotiation import trajectories as trajectories
+from .negotiation import trials as trials
+from .negotiation import turns as turns
+from .negotiation import wrong_deals as wrong_deals
+from .negotiation.contrasts import Design as Design
+from .negotiation.contrasts import compare_pooled as compare_pooled
+from .negotiation.contrasts import compare_ranks as compare_ranks
+from .negotiation.contrasts import compare_rates as compare_rates
