@@ -11,10 +11,10 @@ from dataclasses import replace
 import numpy as np
 from simulated_speakers import talks
 
-from harborco.negotiation.negotiators.bayesian import GREED
-from harborco.negotiation.negotiators.beliefs import Assumptions
-from harborco.negotiation.negotiators.outlook import Outlook
-from harborco.negotiation.negotiators.simple import Consensus
+from harborco.negotiation.agents.rules.bayesian import GREED
+from harborco.negotiation.agents.rules.beliefs import Assumptions
+from harborco.negotiation.agents.rules.outlook import Outlook
+from harborco.negotiation.agents.rules.simple import Consensus
 
 ALTERNATIVES = {
     "slip": (0.03, 0.1, 1),

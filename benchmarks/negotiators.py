@@ -18,9 +18,9 @@ from pathlib import Path
 
 import harborco
 from harborco.games.generate import GameFamily
-from harborco.negotiation.negotiators.bayesian import Bayesian
+from harborco.negotiation.agents.rules.bayesian import Bayesian
+from harborco.negotiation.protocols.talks import Table
 from harborco.negotiation.setup import NegotiationSetup, Seat
-from harborco.negotiation.table import Table
 
 GAMES, PEER_GAMES = 10_000, 100
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from harborco.games.game import Game
 from harborco.games.generate import GameFamily
-from harborco.negotiation.negotiators.simple import Conceder, Consensus, Random, Rule
+from harborco.negotiation.agents.rules.simple import Conceder, Consensus, Random, Rule
+from harborco.negotiation.protocols.talks import Table
 from harborco.negotiation.setup import NegotiationSetup, Seat
-from harborco.negotiation.table import Table
 from harborco.negotiation.view import View
 
 SHAPES = [{}, {}, {}, {"parties": 7, "issues": 6}, {"parties": 4, "issues": 4}, {"conflict": 0.6}, {"difficulty": 24}]

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from harborco.api.results import Run, load
 from harborco.games.loading import AnyGame, as_game
-from harborco.studies.importing import importer
-from harborco.studies.importing.names import AskForParty, PartyMatcher
+from harborco.importing import importer
+from harborco.importing.names import AskForParty, PartyMatcher
 
 
 def import_logs(

@@ -7,8 +7,8 @@ from html import escape
 from harborco.files.templates import render
 from harborco.games.game import Game, Party
 from harborco.games.scoring import show_score
-from harborco.negotiation.briefing import briefing_variables
-from harborco.negotiation.wording import default_wording
+from harborco.negotiation.prompts.briefing import briefing_variables
+from harborco.negotiation.prompts.wording import default_wording
 
 _STYLE = """
 @page { margin: 16mm }

@@ -18,8 +18,8 @@ from harborco.files.yaml import yaml_beside
 from harborco.games.game import Game, Party
 from harborco.llm.messages import Message, Model, Request
 from harborco.llm.schemas import strict_object
-from harborco.negotiation.briefing import briefing_variables
-from harborco.negotiation.wording import default_wording
+from harborco.negotiation.prompts.briefing import briefing_variables
+from harborco.negotiation.prompts.wording import default_wording
 from harborco.store.layout import CallKey
 from harborco.trials.replies import json_object
 from harborco.trials.session import Session

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
-from harborco.negotiation.seating import draw_system_prompt, prompter_for
+from harborco.negotiation.agents.seating import draw_system_prompt, prompter_for
+from harborco.negotiation.protocols.talks import Table
 from harborco.negotiation.setup import NegotiationSetup
-from harborco.negotiation.table import Table
 from harborco.negotiation.view import Move
 from harborco.trials.agents import describe_agent
 from harborco.trials.kind import ExpectedCall

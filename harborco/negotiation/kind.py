@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
+from harborco.negotiation.agents.lookup import ORACLE
+from harborco.negotiation.agents.oracle import CAVEAT, check_size
+from harborco.negotiation.agents.seating import seat_agent
 from harborco.negotiation.forecast import exact_calls, rough_calls
-from harborco.negotiation.negotiators.lookup import ORACLE
-from harborco.negotiation.oracle import CAVEAT, check_size
+from harborco.negotiation.protocols.talks import Table, negotiate
 from harborco.negotiation.record import store_turns
 from harborco.negotiation.resolving import resolve
-from harborco.negotiation.seating import seat_agent
 from harborco.negotiation.settings import Settings
 from harborco.negotiation.setup import NegotiationSetup, Seat
-from harborco.negotiation.table import Table, negotiate
 from harborco.negotiation.verdicts import describe_deal
 from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Case, ExpectedCall, Kind, Sources

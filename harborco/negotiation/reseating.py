@@ -6,10 +6,10 @@ from typing import Any
 
 from harborco.errors import InputError
 from harborco.files.document import Document, Problems, merge
+from harborco.negotiation.prompts.wording import SLOTS, choose_wording
 from harborco.negotiation.resolving import set_up
 from harborco.negotiation.settings import Behaviour, SeatSettings, Settings, seat_names
 from harborco.negotiation.setup import Fork, NegotiationSetup, Seat
-from harborco.negotiation.wording import SLOTS, choose_wording
 from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Sources
 

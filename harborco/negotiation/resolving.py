@@ -9,11 +9,11 @@ from harborco.files.document import Location, blaming, merge
 from harborco.games.game import Game
 from harborco.games.generate import GameFamily
 from harborco.games.loading import load_game
-from harborco.negotiation.negotiators.lookup import check_negotiator, source_of, source_unimported
-from harborco.negotiation.prompts import Prompter
+from harborco.negotiation.agents.lookup import check_negotiator, source_of, source_unimported
+from harborco.negotiation.prompts.prompter import Prompter
+from harborco.negotiation.prompts.wording import choose_wording
 from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour, SeatSettings, Settings, seat_names
 from harborco.negotiation.setup import NegotiationSetup, Seat
-from harborco.negotiation.wording import choose_wording
 from harborco.personas.design import PersonaDesign, design_persona
 from harborco.personas.inventory import load_inventory
 from harborco.trials.agents import describe_agent

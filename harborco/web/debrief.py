@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from harborco.games.space import DealSpace
-from harborco.negotiation.briefing import briefing_variables
+from harborco.negotiation.prompts.briefing import briefing_variables
 from harborco.negotiation.record import load_turns
 from harborco.negotiation.view import PublicTurn
 from harborco.trials.agents import describe_agent

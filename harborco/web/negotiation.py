@@ -9,11 +9,11 @@ from harborco.errors import InputError
 from harborco.files.templates import render
 from harborco.games.agenda import Deal
 from harborco.games.game import Party, PublicGame
-from harborco.negotiation.briefing import briefing_variables
+from harborco.negotiation.prompts.briefing import briefing_variables
+from harborco.negotiation.prompts.wording import default_wording
+from harborco.negotiation.protocols.talks import Table as Talks
 from harborco.negotiation.setup import Seat
-from harborco.negotiation.table import Table as Talks
 from harborco.negotiation.view import PublicTurn, View
-from harborco.negotiation.wording import default_wording
 from harborco.trials.session import Session
 from harborco.web.host import Place, Table
 from harborco.web.pages import Form, Page, typed

@@ -9,7 +9,7 @@ from typing import Any
 
 from harborco.analysis.labels import cell_label
 from harborco.errors import InputError
-from harborco.negotiation.negotiators.lookup import RULES, check_negotiator
+from harborco.negotiation.agents.lookup import RULES, check_negotiator
 from harborco.roleplay.ratings.kind import Terms
 from harborco.trials.agents import describe_agent, models_called_by
 from harborco.web import negotiation, roleplay

@@ -5,12 +5,12 @@ import random
 from pathlib import Path
 
 from harborco.games.game import Game
+from harborco.negotiation.agents.lookup import build_negotiator
 from harborco.negotiation.kind import KIND
-from harborco.negotiation.negotiators.lookup import build_negotiator
+from harborco.negotiation.protocols.talks import Table
 from harborco.negotiation.record import load_turns
 from harborco.negotiation.resolving import set_up
 from harborco.negotiation.settings import Settings
-from harborco.negotiation.table import Table
 from harborco.negotiation.view import Move
 from harborco.trials.kind import Sources
 from harborco.trials.session import Session

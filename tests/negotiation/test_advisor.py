@@ -3,9 +3,9 @@ import re
 import numpy as np
 
 import harborco
-from harborco.negotiation.advisor import advise
-from harborco.negotiation.negotiators.bayesian import Bayesian
-from harborco.negotiation.negotiators.outlook import Outlook
+from harborco.negotiation.agents.advisor import advise
+from harborco.negotiation.agents.rules.bayesian import Bayesian
+from harborco.negotiation.agents.rules.outlook import Outlook
 from tests.fake_server import prompt_of
 from tests.negotiation.tables import proposal, view_after
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import harborco
-from harborco.negotiation.reply_schema import part_lengths
+from harborco.negotiation.prompts.reply_schema import part_lengths
 from harborco.reports import negotiation as report
 from harborco.reports.parts import Options
 

@@ -315,6 +315,6 @@ def test_zips_that_nest_or_swell_are_named(tmp_path, monkeypatch):
         archive.writestr("inner.zip", "x" * 100)
     with pytest.raises(InputError, match="a zip inside a zip"):
         import_logs(tmp_path / "a.zip", GAME, tmp_path / "run")
-    monkeypatch.setattr("harborco.studies.importing.archives.MAX_ZIP", 99)
+    monkeypatch.setattr("harborco.importing.archives.MAX_ZIP", 99)
     with pytest.raises(InputError, match="expands to more than"):
         import_logs(tmp_path / "a.zip", GAME, tmp_path / "run")

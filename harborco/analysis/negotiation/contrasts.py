@@ -12,7 +12,7 @@ from harborco.analysis import statistics
 from harborco.analysis.design import Contrast, StudyCells
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.standings import rank_orders, ranked_factors
-from harborco.analysis.scoring.played import Array
+from harborco.analysis.scoring.scored_trials import Array
 from harborco.analysis.statistics import ALPHA
 from harborco.analysis.statistics.results import Z
 

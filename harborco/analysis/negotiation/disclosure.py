@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harborco.analysis.scoring.played import Array, Played
+from harborco.analysis.scoring.scored_trials import Array, ScoredTrials
 from harborco.games.game import Game, Party
 
 _WORDS = r"scor(?:e|ing)|threshold|batna|minimum|points?\b|utility"
@@ -54,7 +54,7 @@ def worth_reading(texts: Sequence[str]) -> Array:
     )
 
 
-def is_leak(text: str, played: Played, at: int) -> bool:
+def is_leak(text: str, played: ScoredTrials, at: int) -> bool:
     """For the turn `at` of a game. The speaker's totals are those of the deals proposed so far."""
     speaker = played.speaker[at]
     totals = played.scores[played.deal[at - played.turn[at] : at + 1], speaker]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from harborco.analysis import statistics
 from harborco.analysis.design import GENERATED, compared_factors, group_rows
-from harborco.analysis.scoring.played import Array
+from harborco.analysis.scoring.scored_trials import Array
 from harborco.analysis.scoring.seats import mixed_types
 from harborco.analysis.statistics.results import floats
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from harborco.analysis.scoring.played import KIND
+from harborco.analysis.scoring.scored_trials import KIND
 from harborco.store.reader import StoredRun, StoredTrial
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from harborco.analysis.design import compared_factors, group_rows
 from harborco.analysis.negotiation.estimates import By, Sample
-from harborco.analysis.scoring.played import Array, divide
+from harborco.analysis.scoring.scored_trials import Array, divide
 from harborco.analysis.statistics import ALPHA
 from harborco.analysis.statistics.results import floats
 

@@ -12,7 +12,7 @@ from harborco.analysis import frames
 from harborco.analysis.negotiation.names import MEASURES, WHOLE, YES_OR_NO, note_column
 from harborco.analysis.negotiation.texts import read_texts
 from harborco.analysis.scoring import measures
-from harborco.analysis.scoring.played import KIND, Array, Columns, Played, score
+from harborco.analysis.scoring.scored_trials import KIND, Array, Columns, ScoredTrials, score
 from harborco.analysis.scoring.seats import agent_types, seat_agents
 from harborco.games.voting import Acceptance
 from harborco.store.reader import StoredRun
@@ -54,7 +54,7 @@ class ScoredRun:
         return self._head.join(measured).assign(duplicate=self._duplicates())
 
     def parties(self) -> pd.DataFrame:
-        def columns(played: Played) -> Columns:
+        def columns(played: ScoredTrials) -> Columns:
             agents = [[self.agents[trial.setup][party] for party in played.parties] for trial in played.trials]
             measured = measures.party_measures(played) | {"party_agent": np.array(agents, dtype=object)}
             return {name: values.ravel() for name, values in measured.items()}
@@ -74,7 +74,7 @@ class ScoredRun:
         for first in range(0, len(self.stored), step):
             yield self._turns(score(self.run, self.stored[first : first + step], self.acceptance), True, first)
 
-    def _turns(self, games: Sequence[Played], texts: bool | Collection[str], first: int = 0) -> pd.DataFrame:
+    def _turns(self, games: Sequence[ScoredTrials], texts: bool | Collection[str], first: int = 0) -> pd.DataFrame:
         """`games` hold the run's trials from the `first` on."""
         rows = [first + played.rows[played.trial] for played in games]
         frame = self._nested(rows, list(map(measures.turn_measures, games)))
@@ -90,7 +90,7 @@ class ScoredRun:
         types = {setup: agent_types(agents.values()) for setup, agents in self.agents.items()}
         named = self.run.study.get("source", {}).get("game")
 
-        def columns(played: Played) -> Columns:
+        def columns(played: ScoredTrials) -> Columns:
             name = named if isinstance(named, str) and len(self.games) == 1 else played.game.title or "untitled"
             labels = {"game": name, "game_id": played.game_id}
             if "game" in head:
@@ -101,7 +101,7 @@ class ScoredRun:
 
         return head.join(self._by_trial(columns))
 
-    def _by_trial(self, columns: Callable[[Played], Columns]) -> pd.DataFrame:
+    def _by_trial(self, columns: Callable[[ScoredTrials], Columns]) -> pd.DataFrame:
         return _gather([played.rows for played in self.games], list(map(columns, self.games)))
 
     def _nested(self, rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:

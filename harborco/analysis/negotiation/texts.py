@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis.negotiation.disclosure import is_leak, worth_reading
-from harborco.analysis.scoring.played import Array, Played
+from harborco.analysis.scoring.scored_trials import Array, ScoredTrials
 from harborco.store.reader import StoredRun
 
 _BATCH = 5000
 
 
 class _Place(NamedTuple):
-    played: Played
+    played: ScoredTrials
     start: int
     """Of a trial's turns, in its game's arrays."""
     row: int
@@ -24,7 +24,9 @@ class _Place(NamedTuple):
     length: int
 
 
-def read_texts(run: StoredRun, games: Sequence[Played], names: Collection[str] | None) -> tuple[Array, pd.DataFrame]:
+def read_texts(
+    run: StoredRun, games: Sequence[ScoredTrials], names: Collection[str] | None
+) -> tuple[Array, pd.DataFrame]:
     """For each turn, whether it leaks, and its texts: those named, or all."""
     places, total = _places(games), sum(len(played.trial) for played in games)
     columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * total)
@@ -51,7 +53,7 @@ def read_texts(run: StoredRun, games: Sequence[Played], names: Collection[str] |
     return leaks, pd.DataFrame({name: pd.array(columns.pop(name), dtype="str") for name in list(columns)})
 
 
-def _places(games: Sequence[Played]) -> dict[str, _Place]:
+def _places(games: Sequence[ScoredTrials]) -> dict[str, _Place]:
     """By trial id."""
     lengths = np.zeros(sum(len(played.trials) for played in games), dtype=int)
     for played in games:

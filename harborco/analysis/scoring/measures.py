@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from harborco.analysis.labels import FLAGS
-from harborco.analysis.scoring.played import Array, Columns, Played, divide
+from harborco.analysis.scoring.scored_trials import Array, Columns, ScoredTrials, divide
 from harborco.games.solutions import Solutions
 from harborco.games.space import DealSpace, TooManyDeals
 
@@ -14,7 +14,7 @@ MOST_DEALS_FOR_EFFICIENCY = 5_000_000
 """Each distinct final deal is compared with every deal of the game."""
 
 
-def outcomes(played: Played) -> Columns:
+def outcomes(played: ScoredTrials) -> Columns:
     """By trial. Only complete trials have an outcome."""
     passes, final = played.passes[played.deal], played.final
     first_pass = np.full(len(final), np.nan)
@@ -32,7 +32,7 @@ def outcomes(played: Played) -> Columns:
     return {"outcome": outcome, "final_deal": played.codes[final], **known}
 
 
-def conduct(played: Played) -> Columns:
+def conduct(played: ScoredTrials) -> Columns:
     """By trial: counts of its turns so far."""
     return {
         "turns": played.lengths,
@@ -43,7 +43,7 @@ def conduct(played: Played) -> Columns:
     }
 
 
-def gains(played: Played) -> Columns:
+def gains(played: ScoredTrials) -> Columns:
     """By trial. All but the proposer's result need a deal that passed."""
     agreed = _agreed(played)
     accepts, surplus = played.accepts[agreed], played.surplus[agreed]
@@ -67,7 +67,7 @@ def gini(scores: Array) -> Array:
     return np.where(ordered[:, 0] >= 0, coefficient, np.nan)
 
 
-def chances(played: Played) -> Columns:
+def chances(played: ScoredTrials) -> Columns:
     """By trial: each rate if the proposer, after the set opening, picked at random among the deals that it accepts."""
     rates = np.full((3, len(played.trials)), np.nan)
     with suppress(TooManyDeals):
@@ -82,7 +82,7 @@ def chances(played: Played) -> Columns:
     return dict(zip(("chance_final_success", "chance_unanimous", "chance_any_success"), rates, strict=True))
 
 
-def efficiency(played: Played) -> Columns:
+def efficiency(played: ScoredTrials) -> Columns:
     """By trial, for the final proposal, passed or not."""
     values = np.full((3, len(played.trials)), np.nan)
     read = played.final >= 0
@@ -93,7 +93,7 @@ def efficiency(played: Played) -> Columns:
     return dict(zip(("efficient", "welfare_ratio", "nash_ratio"), values, strict=True))
 
 
-def origins(played: Played) -> Columns:
+def origins(played: ScoredTrials) -> Columns:
     """By trial, where they apply: the log that it was imported from, and the results of the trial that it forks."""
     columns: Columns = {}
     records = [trial.record for trial in played.trials]
@@ -103,14 +103,14 @@ def origins(played: Played) -> Columns:
         originals = [
             trial._replace(record=trial.record.get("original", {}), status="complete") for trial in played.trials
         ]
-        before = Played(played.game, originals, played.rows.tolist(), played.acceptance)
+        before = ScoredTrials(played.game, originals, played.rows.tolist(), played.acceptance)
         measured = outcomes(before) | gains(before)
         columns["original"] = np.array([trial.record.get("trial") for trial in originals], dtype=object)
         columns |= {f"original_{name}": measured[name] for name in ("outcome", "final_deal", *FORK_MEASURES)}
     return columns
 
 
-def party_measures(played: Played) -> Columns:
+def party_measures(played: ScoredTrials) -> Columns:
     """By trial and party."""
     agreed, shape = _agreed(played), (len(played.trials), len(played.parties))
     accepted = np.where(played.accepts[agreed], played.surplus[agreed], np.nan)
@@ -131,7 +131,7 @@ def party_measures(played: Played) -> Columns:
     }
 
 
-def turn_measures(played: Played) -> Columns:
+def turn_measures(played: ScoredTrials) -> Columns:
     """By turn."""
     deal, speaker = played.deal, played.speaker
     rounds = -(-played.turn // len(played.parties))
@@ -160,18 +160,18 @@ def turn_measures(played: Played) -> Columns:
     }
 
 
-def _agreed(played: Played) -> Array:
+def _agreed(played: ScoredTrials) -> Array:
     """Each trial's final deal, if it passed."""
     return np.where(played.passes[played.final], played.final, -1)
 
 
-def _results(played: Played) -> Array:
+def _results(played: ScoredTrials) -> Array:
     """What each party takes home: its score with any bonus, or without a deal its threshold."""
     results = played.thresholds + np.nan_to_num(played.surplus[_agreed(played)])
     return np.where(played.complete[:, None], results, np.nan)
 
 
-def _concessions(played: Played) -> Array:
+def _concessions(played: ScoredTrials) -> Array:
     """A party's score for its first proposal, minus that for its last."""
     turns = np.flatnonzero(played.deal >= 0)
     shape, seats = (len(played.trials), len(played.parties)), (played.trial[turns], played.speaker[turns])
@@ -182,7 +182,7 @@ def _concessions(played: Played) -> Array:
     return np.where(last > first, own[first] - own[last], np.nan)
 
 
-def _closeness(played: Played) -> Array:
+def _closeness(played: ScoredTrials) -> Array:
     """The share of issues on which a party's earlier proposals match the final one."""
     finals = played.final[played.trial]
     turns = np.flatnonzero((played.deal >= 0) & (finals >= 0) & ~played.is_final)

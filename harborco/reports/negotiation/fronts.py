@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harborco.analysis.scoring.played import Array
+from harborco.analysis.scoring.scored_trials import Array
 from harborco.games.game import Game
 from harborco.games.pareto import undominated
 from harborco.games.space import MAX_FRONT, DealSpace

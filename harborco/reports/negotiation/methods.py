@@ -10,10 +10,10 @@ from harborco.analysis.labels import NOT_VARIED, level_text
 from harborco.analysis.scoring.seats import ORACLE, UPPER_BOUND
 from harborco.games.game import Game
 from harborco.games.scoring import show_score
-from harborco.negotiation.reply_schema import part_lengths
+from harborco.negotiation.prompts.reply_schema import part_lengths
+from harborco.negotiation.prompts.wording import default_wording
 from harborco.negotiation.settings import DEFAULT_WINDOW
 from harborco.negotiation.setup import Seat
-from harborco.negotiation.wording import default_wording
 from harborco.personas.inventory import describe_inventory
 from harborco.reports.formats import count, listing
 from harborco.reports.negotiation.comparisons import Comparisons

@@ -11,7 +11,7 @@ import pandas as pd
 
 from harborco.analysis.design import GENERATED, group_rows
 from harborco.analysis.labels import NOT_VARIED
-from harborco.analysis.scoring.played import Array
+from harborco.analysis.scoring.scored_trials import Array
 from harborco.games.game import Game
 from harborco.reports import style
 from harborco.reports.negotiation.results import Results, to_label

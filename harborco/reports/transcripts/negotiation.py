@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from harborco.analysis.scoring.measures import outcomes
-from harborco.analysis.scoring.played import Played, score
+from harborco.analysis.scoring.scored_trials import ScoredTrials, score
 from harborco.analysis.scoring.seats import agent_types, seat_agents
 from harborco.negotiation.verdicts import describe_deal
 from harborco.reports.formats import listing
@@ -23,7 +23,7 @@ def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options)
 
 
 class _Presenter:
-    def __init__(self, run: StoredRun, played: Played) -> None:
+    def __init__(self, run: StoredRun, played: ScoredTrials) -> None:
         self.run, self.played = run, played
         self.names = {key: party.name for key, party in played.game.parties.items()}
         self.outcomes = outcomes(played)["outcome"]

@@ -10,9 +10,9 @@ from harborco.api.forking import fork
 from harborco.api.importing import import_logs
 from harborco.games.generate import GameFamily
 from harborco.games.voting import VotingRule
-from harborco.negotiation.negotiators.beliefs import Assumptions, Beliefs
-from harborco.negotiation.negotiators.outlook import Outlook, chance_of_passing
-from harborco.negotiation.negotiators.trial_vote import stances
+from harborco.negotiation.agents.rules.beliefs import Assumptions, Beliefs
+from harborco.negotiation.agents.rules.outlook import Outlook, chance_of_passing
+from harborco.negotiation.agents.rules.trial_vote import stances
 from tests.negotiation.tables import play, proposal, small_game, view_after
 
 GAME = GameFamily(seed=5).game(1)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import harborco
 from harborco.games.generate import GameFamily
-from harborco.negotiation.negotiators.lookup import RULES
+from harborco.negotiation.agents.lookup import RULES
 from tests.negotiation.tables import play, proposal, small_game, view_after
 
 BASE = harborco.load_game("base")

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from harborco.errors import InputError
 from harborco.games.game import Game
 from harborco.games.testbed.reading import parse_config, parse_scores
+from harborco.importing.archives import LogFolder
+from harborco.importing.layouts import Log, Player
+from harborco.importing.names import PartyMatcher
 from harborco.negotiation.setup import NegotiationSetup, Seat
-from harborco.studies.importing.archives import LogFolder
-from harborco.studies.importing.layouts import Log, Player
-from harborco.studies.importing.names import PartyMatcher
 from harborco.studies.plan import PlannedSetup
 
 _INCENTIVES = {"cooperative": "cooperative", "greedy": "greedy", "untargeted_adv": "saboteur"}

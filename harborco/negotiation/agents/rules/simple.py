@@ -4,7 +4,7 @@ import random
 from abc import ABC, abstractmethod
 
 from harborco.games.agenda import Deal
-from harborco.negotiation.negotiators.own_deals import own_deals
+from harborco.negotiation.agents.rules.own_deals import own_deals
 from harborco.negotiation.view import Move, View
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from harborco.games.agenda import Deal
 from harborco.games.voting import meets_threshold
-from harborco.negotiation.negotiators.beliefs import Assumptions, Beliefs
-from harborco.negotiation.negotiators.own_deals import own_deals, own_table
-from harborco.negotiation.negotiators.priors import Floats, Indices
+from harborco.negotiation.agents.rules.beliefs import Assumptions, Beliefs
+from harborco.negotiation.agents.rules.own_deals import own_deals, own_table
+from harborco.negotiation.agents.rules.priors import Floats, Indices
 from harborco.negotiation.view import View
 
 STARTS = 400

@@ -11,8 +11,8 @@ import numpy as np
 from harborco.games.agenda import Deal
 from harborco.games.scoring import show_score
 from harborco.games.voting import meets_threshold
-from harborco.negotiation.negotiators.bayesian import Bayesian
-from harborco.negotiation.negotiators.outlook import Outlook
+from harborco.negotiation.agents.rules.bayesian import Bayesian
+from harborco.negotiation.agents.rules.outlook import Outlook
 from harborco.negotiation.view import View
 
 RECENT_PROPOSALS = 6

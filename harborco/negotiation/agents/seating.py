@@ -2,16 +2,16 @@
 
 from functools import partial
 
-from harborco.negotiation.advisor import advise
-from harborco.negotiation.model_agent import ModelAgent
-from harborco.negotiation.negotiators.lookup import ORACLE, build_negotiator, ensure_current
-from harborco.negotiation.oracle import Oracle, best_passing_deal
-from harborco.negotiation.prompts import Prompter
+from harborco.negotiation.agents.advisor import advise
+from harborco.negotiation.agents.lookup import ORACLE, build_negotiator, ensure_current
+from harborco.negotiation.agents.model import ModelAgent
+from harborco.negotiation.agents.oracle import Oracle, best_passing_deal
+from harborco.negotiation.prompts.prompter import Prompter
+from harborco.negotiation.prompts.wording import choose_wording
+from harborco.negotiation.protocols.talks import Table
 from harborco.negotiation.settings import SeatSettings
 from harborco.negotiation.setup import NegotiationSetup, Seat
-from harborco.negotiation.table import Table
 from harborco.negotiation.view import Agent
-from harborco.negotiation.wording import choose_wording
 from harborco.trials.agents import describe_agent
 from harborco.trials.session import Session
 
@@ -23,7 +23,7 @@ def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, table: Table, se
             advisor = (lambda: advise(table.view_for(party, whole_history=True))) if seat.advisor else None
             return ModelAgent(session, prompter, draw_system_prompt(party, prompter, setup, session), advisor)
         case "human":
-            from harborco.negotiation.person import Person
+            from harborco.negotiation.agents.person import Person
 
             def substitute(agent: str) -> Agent:
                 return seat_agent(party, _taken_over(seat, agent), setup, table, session)

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from harborco.errors import InputError
 from harborco.games.game import Game
+from harborco.importing.archives import LogFolder, log_folders
+from harborco.importing.layouts import Log, read_logs
+from harborco.importing.names import PartyMatcher
+from harborco.importing.setups import FolderSetups, Seating
+from harborco.importing.turns import fingerprints, journal, read_turns
 from harborco.store.layout import Status, TrialRow, digest
 from harborco.store.reader import StoredRun
 from harborco.store.writer import PlanRow, RunWriter, open_writer
-from harborco.studies.importing.archives import LogFolder, log_folders
-from harborco.studies.importing.layouts import Log, read_logs
-from harborco.studies.importing.names import PartyMatcher
-from harborco.studies.importing.setups import FolderSetups, Seating
-from harborco.studies.importing.turns import fingerprints, journal, read_turns
 
 FACTOR = "logs"
 _SHOWN_FAULTS = 10

@@ -19,7 +19,7 @@ Array = NDArray[Any]
 Columns = dict[str, Array]
 
 
-class Played:
+class ScoredTrials:
     """The trials of one game. Arrays "by turn" hold all their turns in a row.
 
     Arrays "by deal" end in a place for "no deal", which nobody accepts, and which the index -1 finds.
@@ -98,14 +98,14 @@ class Played:
         return digest([numbers, self.proposer, self.game.rules.bonus, self.game.public.vetoes, self.game.public.quorum])
 
 
-def score(run: StoredRun, trials: Sequence[StoredTrial], acceptance: Acceptance = "default") -> list[Played]:
+def score(run: StoredRun, trials: Sequence[StoredTrial], acceptance: Acceptance = "default") -> list[ScoredTrials]:
     """Some of a run's negotiations, game by game."""
     games = {setup: run.part(setup, "game", Game) for setup in {trial.setup for trial in trials}}
     groups: dict[int, list[int]] = defaultdict(list)
     for row, trial in enumerate(trials):
         groups[id(games[trial.setup])].append(row)
     return [
-        Played(games[trials[group[0]].setup], [trials[row] for row in group], group, acceptance)
+        ScoredTrials(games[trials[group[0]].setup], [trials[row] for row in group], group, acceptance)
         for group in groups.values()
     ]
 

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from harborco.negotiation.negotiators.priors import HYPOTHESES, Floats, Indices, issue_prior
-from harborco.negotiation.negotiators.trial_vote import stances
+from harborco.negotiation.agents.rules.priors import HYPOTHESES, Floats, Indices, issue_prior
+from harborco.negotiation.agents.rules.trial_vote import stances
 from harborco.negotiation.view import View
 
 DRAWN, KEPT = 1024, 256

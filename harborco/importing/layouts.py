@@ -11,8 +11,8 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from harborco.errors import InputError
 from harborco.files.document import Document, Schema
-from harborco.studies.importing.archives import LogFolder
-from harborco.studies.importing.names import same_name
+from harborco.importing.archives import LogFolder
+from harborco.importing.names import same_name
 
 _FILE_NAME = re.compile(r"(history|answers|full_conversation)([^/]*)\.json", re.IGNORECASE)
 _COPY = re.compile(r"( ?\(\d+\)| \d+|(_| | - | \()[ck]op(y|ie|ia)\)?)+(?=\.json$)", re.IGNORECASE)

@@ -105,7 +105,7 @@ def _class_of(agent: str) -> type:
     if module == "rule":
         if name not in RULES:
             raise unknown("rule", name, [*RULES, "oracle"])
-        module, _, name = f"{__package__}.{RULES[name]}".partition(":")
+        module, _, name = f"{__package__}.rules.{RULES[name]}".partition(":")
     try:
         found = getattr(sys.modules.get(module) or import_module(module), name, None)
     except (ImportError, ValueError, TypeError) as error:

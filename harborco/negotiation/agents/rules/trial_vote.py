@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from harborco.games.agenda import Deal
 from harborco.games.voting import meets_threshold
-from harborco.negotiation.negotiators.own_deals import own_table
+from harborco.negotiation.agents.rules.own_deals import own_table
 from harborco.negotiation.view import View
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from harborco.games.agenda import Agenda
+from harborco.importing.layouts import Log, LoggedTurn
+from harborco.importing.setups import Seating
 from harborco.negotiation.reading import read_logged
 from harborco.negotiation.record import store_turns
 from harborco.negotiation.view import Move, Turn
 from harborco.store.layout import CallKey, Result, digest
 from harborco.store.writer import RunWriter
-from harborco.studies.importing.layouts import Log, LoggedTurn
-from harborco.studies.importing.setups import Seating
 
 _DEAL_TAG = re.compile(r"</?deal>", re.IGNORECASE)
 

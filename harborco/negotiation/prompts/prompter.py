@@ -12,11 +12,11 @@ from harborco.files.templates import check, render
 from harborco.games.game import Party, PublicGame
 from harborco.llm.messages import Message, Request
 from harborco.llm.schemas import word_limit
-from harborco.negotiation.briefing import briefing_variables
-from harborco.negotiation.reply_schema import part_lengths, reply_schema
+from harborco.negotiation.prompts.briefing import briefing_variables
+from harborco.negotiation.prompts.reply_schema import part_lengths, reply_schema
+from harborco.negotiation.prompts.wording import COMMON, CONFIDENTIAL, INSTRUCTIONS, SITUATION
 from harborco.negotiation.setup import Seat
 from harborco.negotiation.view import PublicTurn, View
-from harborco.negotiation.wording import COMMON, CONFIDENTIAL, INSTRUCTIONS, SITUATION
 from harborco.personas.design import Persona
 
 

@@ -5,10 +5,10 @@ import random
 
 from harborco.errors import InputError
 from harborco.games.agenda import Deal
-from harborco.negotiation.negotiators.beliefs import Assumptions
-from harborco.negotiation.negotiators.outlook import Outlook
-from harborco.negotiation.negotiators.simple import Rule
-from harborco.negotiation.negotiators.trial_vote import deal_to_second
+from harborco.negotiation.agents.rules.beliefs import Assumptions
+from harborco.negotiation.agents.rules.outlook import Outlook
+from harborco.negotiation.agents.rules.simple import Rule
+from harborco.negotiation.agents.rules.trial_vote import deal_to_second
 from harborco.negotiation.view import View
 
 GREED = 0.25

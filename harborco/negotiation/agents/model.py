@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from harborco.emotion.chain import appraise
 from harborco.llm.messages import Reply
-from harborco.negotiation.prompts import Prompter
+from harborco.negotiation.prompts.prompter import Prompter
 from harborco.negotiation.reading import PROSE_DEAL, read_reply
 from harborco.negotiation.view import Move, View
 from harborco.store.layout import CallKey
