@@ -66,8 +66,8 @@ def fake_server(latency):
 def compare(games, latency, peer):
     with fake_server(latency) as url, tempfile.TemporaryDirectory() as folder:
         study, out = Path(folder, "study.yaml"), Path(folder, "run")
-        # A price, so that the accounts are kept as in a paid run.
-        study.write_text(f"game: base\nagent: compatible:fake\nrepeats: {games}\nprice: {{input: 1, output: 4}}\n")
+        # The name of a real model, so that each call is priced from the list as in a paid run. No key is sent.
+        study.write_text(f"game: base\nagent: openai:gpt-4o\nrepeats: {games}\n")
         options = ("--out", out, "--base-url", url, "--concurrency", games)
         ours = measure(sys.executable, "-m", "harborco", "run", study, *options)
         size, calls = map(int, subprocess.check_output([sys.executable, "-c", MEAN_PROMPT, out]).split())

@@ -1,3 +1,4 @@
+import genai_prices
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,6 +7,7 @@ from harborco.llm.connection import Connection, Price
 from harborco.llm.faults import Halt
 from harborco.llm.messages import Reply, Usage
 from harborco.llm.prices import cost, price_of, worst_cost
+from harborco.llm.services import model_of, service_of
 from tests.fake_server import DROP, FakeServer, completion
 from tests.llm.asking import Ledger, ask_all, client_for, request
 
@@ -19,6 +21,26 @@ def test_list_prices_count_cached_tokens_and_halve_in_a_batch():
     assert cost("openai:gpt-4o", Connection(), usage, batch=True) == pytest.approx(0.0025, abs=0.0007)
     own = Connection(price=Price(input=2, output=10, cached=1))
     assert [cost("openai:gpt-4o", own, usage, batch) for batch in (False, True)] == [0.004, 0.002]
+
+
+PRICED_AGENTS = ["openai:gpt-4o", "openai:gpt-6-sol", "anthropic:claude-sonnet-4-5", "gemini:gemini-2.5-pro"]
+AROUND_DEARER_RATES = st.integers(199_400, 200_600) | st.integers(271_400, 272_600)
+
+
+@given(st.sampled_from(PRICED_AGENTS), st.integers(0, 3000) | AROUND_DEARER_RATES, st.booleans(), st.data())
+def test_a_list_cost_is_exactly_what_the_price_list_works_out(agent, prompt, batch, data):
+    cached = data.draw(st.integers(0, prompt))
+    writes, output = data.draw(st.integers(0, prompt - cached)), data.draw(st.integers(0, 30_000))
+    listed = genai_prices.calc_price(
+        genai_prices.Usage(
+            input_tokens=prompt, output_tokens=output, cache_read_tokens=cached, cache_write_tokens=writes
+        ),
+        model_of(agent),
+        provider_id=service_of(agent).price_list,
+        price_context={"processing": "batch"} if batch else None,
+    )
+    ours = cost(agent, Connection(), Usage(prompt, output, cached), batch, cache_writes=writes)
+    assert ours == float(listed.total_price)
 
 
 def test_an_unknown_price_is_not_zero():
