@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,7 +10,6 @@ import aiohttp
 import httpx2
 import openai
 import orjson
-from openai._models import FinalRequestOptions
 
 from harborco.files.text import well_formed
 from harborco.llm.diagnosis import Cause, Response, Trouble, plain
@@ -22,30 +20,6 @@ _CONNECT_SECONDS = 30
 _NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 _SHORTEST_SECRET = 8
 """A shorter key is a placeholder such as "EMPTY", and hiding it would garble replies."""
-
-
-class _Api(openai.AsyncOpenAI):
-    our_headers: dict[str, str | openai.Omit]
-
-    @cached_property
-    def _first_requests(self) -> dict[str, httpx2.Request]:
-        return {}
-
-    def _build_request(self, options: FinalRequestOptions, *, retries_taken: int = 0) -> httpx2.Request:
-        """Our posts to one path differ only in content. Building each from scratch is a tenth of a run's CPU time."""
-        if not isinstance(options.content, bytes):
-            return super()._build_request(options, retries_taken=retries_taken)
-        if (first := self._first_requests.get(options.url)) is None:
-            first = self._first_requests[options.url] = super()._build_request(options)
-            del first.headers["Content-Length"]
-        return httpx2.Request(
-            "POST", first.url, headers=first.headers, content=options.content, extensions=first.extensions
-        )
-
-    @property
-    def default_headers(self) -> dict[str, str | openai.Omit]:
-        """The package would send OpenAI's organisation, project and custom headers to any address."""
-        return self.our_headers
 
 
 class Server:
@@ -60,39 +34,36 @@ class Server:
             trust_env=not is_loopback,  # a proxy cannot reach this machine
             verify=not (is_loopback and address.scheme == "http"),  # certificates are slow to load
         )
-        self._api = _Api(
-            api_key=route.key or "none",
-            admin_api_key="",
-            base_url=route.address,
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=http,
+        self._api = openai.AsyncOpenAI(
+            api_key=route.key or "none", admin_api_key="", base_url=route.address, http_client=http
         )
-        self._api.our_headers = {"Content-Type": "application/json", "User-Agent": self._api.user_agent}
-        for header, variable in (("OpenAI-Organization", "OPENAI_ORG_ID"), ("OpenAI-Project", "OPENAI_PROJECT_ID")):
-            if is_openai and route.key and os.environ.get(variable):
-                self._api.our_headers[header] = os.environ[variable]
-        self._headers: dict[str, Any] = {} if route.key else {"Authorization": openai.omit}
-        self._post_options = FinalRequestOptions.construct(method="post", url="", headers=self._headers)
+        self._headers = _headers(self._api, route.key, is_openai)
+        self._options: openai.RequestOptions = {
+            "headers": self._headers,
+            "params": {},
+            "max_retries": 0,
+            "timeout": httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+        }
 
     async def close(self) -> None:
         await self._api.close()
 
     async def chat(self, body: dict[str, Any], request: Request) -> Response:
         """`body` is what is sent. `request` is for a server that acts on which part of a prompt recurs."""
-        return await self.post("chat/completions", body)
+        return await self.post(f"{self.route.address}/chat/completions", body)  # a whole address is quicker
 
     async def post(self, path: str, body: Any) -> Response:
-        call = {"url": path, "content": orjson.dumps(body)}  # the package's `post` is slow to build its options
-        return await self._send(self._api.request(httpx2.Response, self._post_options.model_copy(update=call)))
+        content = orjson.dumps(body)
+        return await self._send(self._api.post(path, cast_to=httpx2.Response, content=content, options=self._options))
 
     async def get(self, path: str, *, lines: bool = False, **query: Any) -> Response:
         """With `lines`, a good response is read as JSON Lines."""
-        options: openai.RequestOptions = {"headers": self._headers, "params": query}
+        options: openai.RequestOptions = {**self._options, "params": query}
         return await self._send(self._api.get(path, cast_to=httpx2.Response, options=options), lines)
 
     async def upload_batch(self, content: bytes) -> Response:
-        options: openai.RequestOptions = {"headers": self._headers | {"Content-Type": "multipart/form-data"}}
+        headers = {**self._headers, "Content-Type": "multipart/form-data"}
+        options: openai.RequestOptions = {**self._options, "headers": headers}
         files = [("file", ("harborco.jsonl", content))]
         body = {"purpose": "batch"}
         return await self._send(
@@ -129,6 +100,25 @@ class Server:
         if len(key := self.route.key.encode()) < _SHORTEST_SECRET:
             return content
         return content.replace(key, b"[key]").replace(key.replace(b"/", rb"\/"), b"[key]")
+
+
+def _headers(api: openai.AsyncOpenAI, key: str, is_openai: bool) -> dict[str, str | openai.Omit]:
+    """Return the headers to give with every request: ours, and `omit` for each that the package would add.
+
+    The package reads OpenAI's organisation, project and custom headers from the environment, and would send them to
+    any address.
+    """
+    ours: dict[str, str | openai.Omit] = {
+        "Authorization": f"Bearer {key}" if key else openai.omit,
+        "Content-Type": "application/json",
+        "User-Agent": api.user_agent,
+    }
+    if is_openai and key:
+        for header, variable in (("OpenAI-Organization", "OPENAI_ORG_ID"), ("OpenAI-Project", "OPENAI_PROJECT_ID")):
+            if value := os.environ.get(variable):
+                ours[header] = value
+    omitted = {header: openai.omit for header in api.default_headers if header not in ours}
+    return {**omitted, **ours}
 
 
 def _decoded(content: bytes) -> Any:

@@ -32,6 +32,19 @@ def test_an_address_from_a_study_gets_no_secret(server, keys, service):
     assert SECRET not in str(server.headers)
 
 
+@pytest.mark.parametrize("header", ["Authorization", "authorization", "content-type", "User-Agent", "Host"])
+@pytest.mark.parametrize("key", ["", "the-servers-own-key"])
+def test_openais_custom_headers_replace_none_of_ours(server, monkeypatch, header, key):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"{header}: {SECRET}")
+    monkeypatch.setenv("VLLM_BASE_URL", server.url)
+    monkeypatch.setenv("VLLM_API_KEY", key)
+    ask(server, request(agent="vllm:m"))
+    [sent] = server.headers
+    assert SECRET not in str(sent)
+    assert sent.get("Authorization") == (f"Bearer {key}" if key else None)
+    assert sent["Content-Type"] == "application/json"
+
+
 @pytest.mark.parametrize(
     ("agent", "given", "address", "has_key"),
     [
