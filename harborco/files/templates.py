@@ -1,15 +1,19 @@
-"""Prompt wording as sandboxed Jinja templates: someone else's template can neither run code nor read files."""
+"""Fills prompt wording, which is written as Jinja templates.
+
+The templates run in a sandbox, so that someone else's wording can neither run code nor read files.
+"""
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from inspect import isroutine
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes
+from jinja2.ext import Extension
+from jinja2.lexer import Token, TokenStream
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from jinja2.visitor import NodeTransformer
 
 from harborco.errors import InputError, unknown
 from harborco.files.document import blaming
@@ -26,24 +30,33 @@ _OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
 
 class _Sandbox(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
-        """Variables are plain data, so a dot means a key. Trying the attribute first costs an exception each time."""
+        """Look up `obj.attribute` in a template, without ever giving out a method.
+
+        Variables are plain data, so a key is tried first. Jinja's own order would raise and catch an exception each
+        time.
+        """
         if type(obj) is dict and attribute in obj:
             return obj[attribute]
         found = super().getattr(obj, attribute)
         return self.undefined(obj=obj, name=attribute) if isroutine(found) else found
 
 
-class _Steps(NodeTransformer):
-    """Makes every loop yield on each pass, so that `render` can count the passes of one that prints nothing."""
+class _CountedLoops(Extension):
+    """Starts the body of every loop with `{{ "" }}`, so that each pass hands `render` a piece to count.
 
-    def visit_For(self, node: nodes.For) -> nodes.Node:
-        if node.test or node.recursive:
-            raise InputError("put the `if` inside the `for`")
-        lists = nodes.Output([node.iter]).find_all((nodes.List, nodes.Tuple, nodes.Dict))
-        if any(each.find(nodes.Name) for each in lists):  # nested loops could double a value at each level
-            raise InputError("a `for` cannot go through a list that is put together from variables")
-        node.body.insert(0, nodes.Output([nodes.TemplateData("")]))
-        return self.generic_visit(node)
+    Jinja's sandbox has no limit on loops, and nested ones that print nothing could otherwise run for hours.
+    """
+
+    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
+        in_for_tag = False
+        for token in stream:
+            yield token
+            if token.type == "block_begin":
+                in_for_tag = stream.current.test("name:for")
+            elif token.type == "block_end" and in_for_tag:
+                yield Token(token.lineno, "variable_begin", "{{")
+                yield Token(token.lineno, "string", "")
+                yield Token(token.lineno, "variable_end", "}}")
 
 
 def _join(items: Any, separator: str = ", ") -> str:
@@ -52,11 +65,15 @@ def _join(items: Any, separator: str = ", ") -> str:
     return separator.join(map(str, items))
 
 
-_jinja = _Sandbox(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+def _quote(text: str) -> str:
+    return "> " + "\n> ".join(text.splitlines()) if text else ""
+
+
+_jinja = _Sandbox(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, extensions=[_CountedLoops])
 _jinja.globals.clear()
 _jinja.filters = {name: _jinja.filters[name] for name in _FILTERS}
 _jinja.filters["join"] = _join
-_jinja.filters["quote"] = lambda text: "> " + "\n> ".join(text.splitlines()) if text else ""
+_jinja.filters["quote"] = _quote
 
 
 @lru_cache(maxsize=1024)
@@ -64,28 +81,41 @@ def _compile(source: str) -> Template:
     tree = _jinja.parse(source)
     if next(tree.find_all((*_STATEMENTS, *_OPERATIONS, *_OTHER_FILES)), None):
         raise InputError("wording may use only variables, filters, `if` and `for`")
-    return _jinja.from_string(_Steps().visit(tree).set_environment(_jinja))
+    for loop in tree.find_all(nodes.For):
+        _check_loop(loop)
+    return _jinja.from_string(tree)
+
+
+def _check_loop(loop: nodes.For) -> None:
+    """Refuse the loops whose work `render` could not count."""
+    if loop.test or loop.recursive:
+        raise InputError("put the `if` inside the `for`")
+    # With a list such as `[text ~ text]`, nested loops could double a value at each level.
+    for node in (loop.iter, *loop.iter.find_all(nodes.Expr)):
+        if isinstance(node, nodes.List | nodes.Tuple | nodes.Dict) and node.find(nodes.Name):
+            raise InputError("a `for` cannot go through a list that is put together from variables")
 
 
 def render(source: str, /, **variables: Any) -> str:
-    """Fill a template. The variables' own text is never treated as a template."""
+    """Fill a template, within the limits on its size and time. The variables' text is never treated as a template."""
     pieces, size, deadline = [], 0, 0.0
     try:
         for piece in _compile(source).generate(variables):
             pieces.append(piece)
-            if (size := size + len(piece)) > MAX_CHARACTERS or len(pieces) > MAX_STEPS:
+            size += len(piece)
+            if size > MAX_CHARACTERS or len(pieces) > MAX_STEPS:
                 raise InputError(f"it takes more than {MAX_CHARACTERS:,} characters or {MAX_STEPS:,} steps")
-            if not len(pieces) % 256:  # reading the clock costs as much as filling a short template
+            if len(pieces) % 256 == 0:  # Reading the clock costs as much as filling a short template.
                 deadline = deadline or time.thread_time() + MAX_SECONDS
                 if time.thread_time() > deadline:
                     raise InputError(f"it takes more than the limit of {MAX_SECONDS} s")
-    except Exception as error:  # a user's template can fail in any way that Python can
+    except Exception as error:  # A user's template can fail in any way that Python can.
         raise InputError(f"cannot fill the wording {source[:50]!r}: {error}") from None
     return "".join(pieces).strip()
 
 
 @lru_cache(maxsize=1024)
-def _variables(source: str) -> frozenset[str]:
+def _variables_used(source: str) -> frozenset[str]:
     try:
         _compile(source)
         return frozenset(meta.find_undeclared_variables(_jinja.parse(source)))
@@ -96,16 +126,20 @@ def _variables(source: str) -> frozenset[str]:
 
 
 def check(source: str, variables: Mapping[str, Any]) -> None:
-    """Try a user's template before any call is paid for."""
-    for name in sorted(_variables(source) - variables.keys()):
-        raise unknown("variable", name, variables)
-    for name in sorted({*re.findall(r"(?<!\{)\{ ?(\w+) ?\}(?!\})", source)} & variables.keys()):
-        raise InputError(f"a variable needs two braces. Write {{{{ {name} }}}}.")
+    """Raise `InputError` if a user's template cannot be filled with these sample variables.
+
+    Callers run this before any call is paid for.
+    """
+    if undefined := _variables_used(source) - variables.keys():
+        raise unknown("variable", min(undefined), variables)
+    in_single_braces = set(re.findall(r"(?<!\{)\{ ?(\w+) ?\}(?!\})", source))
+    if mistyped := in_single_braces & variables.keys():
+        raise InputError(f"a variable needs two braces. Write {{{{ {min(mistyped)} }}}}.")
     render(source, **variables)
 
 
 def check_prompts(prompts: Mapping[str, str], variables: Mapping[str, Mapping[str, Any]]) -> None:
-    """Try a study's `prompts`. `variables` has a sample for each module that can be replaced."""
+    """Check each template in a study's `prompts`. `variables` has samples for each module that can be replaced."""
     for module, source in prompts.items():
         with blaming("prompts", module):
             if module not in variables:

@@ -53,6 +53,26 @@ def test_wording_that_would_misprint_or_swell_is_refused(wording, message):
         check(wording, {"name": "Port"})
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "{% for a in text %}{% endfor %}",
+        "{%- for a in text: -%} {%- endfor %}",
+        "{% for a in text | reverse %}{% if not a %}{{ a }}{% endif %}{% endfor %}",
+        "{% for a in '' %}{% else %}{% for b in text %}{# nothing #}{% endfor %}{% endfor %}",
+    ],
+)
+def test_each_pass_of_a_loop_that_prints_nothing_is_a_step(loop, monkeypatch):
+    monkeypatch.setattr("harborco.files.templates.MAX_STEPS", 10)
+    assert render(loop, text="x" * 10) == ""
+    with pytest.raises(InputError, match="10 steps"):
+        render(loop, text="x" * 11)
+
+
+def test_a_loop_in_a_raw_block_stays_text():
+    assert render("{% raw %}{% for a in b %}{% endraw %}") == "{% for a in b %}"
+
+
 def test_slow_wording_is_stopped(monkeypatch):
     monkeypatch.setattr("harborco.files.templates.MAX_SECONDS", -1)
     with pytest.raises(InputError, match="the limit of -1 s"):
