@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from harborco.analysis.design import GENERATED, decides
+from harborco.analysis.design import GENERATED, determines
 from harborco.analysis.frames import varying
 from harborco.personas.design import PersonaDesign
 
@@ -22,7 +22,7 @@ def condition_factors(frame: pd.DataFrame, personas: "pd.Series[Any]") -> list[s
     names = [name for name in varying(frame) if name != GENERATED]
     setting = [name for name in names if "persona" in name.split(".")]
     if not setting and personas.nunique() > 1:
-        setting = [name for name in names if name != "run" and decides(frame[name], personas)][:1]
+        setting = [name for name in names if name != "run" and determines(frame[name], personas)][:1]
     return [name for name in names if name not in setting]
 
 

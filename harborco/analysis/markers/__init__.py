@@ -1,4 +1,4 @@
-"""Linguistic markers of texts: the share of words in each category of a lexicon, and valence."""
+"""Measures the linguistic markers of texts: the share of words in each category of a lexicon, and sentiment."""
 
 from collections.abc import Iterable, Iterator
 from math import nan, sqrt
@@ -6,8 +6,8 @@ from math import nan, sqrt
 import numpy as np
 import pandas as pd
 
-from harborco.analysis.markers.files import load_lexicon
 from harborco.analysis.markers.lexicon import Lexicon, straighten
+from harborco.analysis.markers.loading import load_lexicon
 
 __all__ = ["Lexicon", "count_markers", "load_lexicon", "valence"]
 
@@ -17,9 +17,10 @@ VALENCE_WORDS = 500
 
 
 def count_markers(texts: Iterable[str], lexicon: Lexicon | None = None) -> pd.DataFrame:
-    """A row for each text, in order: `words`, and each category's share of them in % (NaN without any words).
+    """Return a row for each text, with its number of `words` and each category's share of them in %.
 
-    Texts are taken a batch at a time, so they can come from a generator. A series keeps its index.
+    The shares of a text without words are NaN. Texts are read a batch at a time, so they can come from a generator. If
+    they are a series, the result has its index.
     """
     from harborco.analysis.markers.counting import WordCounter
 
@@ -33,11 +34,13 @@ def count_markers(texts: Iterable[str], lexicon: Lexicon | None = None) -> pd.Da
 
 
 def _batches(texts: Iterable[object]) -> Iterator[list[str]]:
+    """Yield lists of about `BATCH_CHARACTERS` characters. A missing text becomes an empty string."""
     batch: list[str] = []
     size = 0
     for text in texts:
         batch.append(text if isinstance(text, str) else "")
-        if (size := size + len(batch[-1])) >= BATCH_CHARACTERS:
+        size += len(batch[-1])
+        if size >= BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
     if batch:
@@ -45,7 +48,10 @@ def _batches(texts: Iterable[object]) -> Iterator[list[str]]:
 
 
 def valence(texts: Iterable[str]) -> list[float]:
-    """VADER's compound score, from -1 to 1, and NaN for an empty text. Long texts saturate it."""
+    """Return VADER's compound sentiment score for each text, from -1 to 1, or NaN for an empty text.
+
+    Long texts tend to score near -1 or 1.
+    """
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     vader = SentimentIntensityAnalyzer()
@@ -54,12 +60,18 @@ def valence(texts: Iterable[str]) -> list[float]:
         words = straighten(text).split()
         pieces = (" ".join(words[start : start + VALENCE_WORDS]) for start in range(0, len(words), VALENCE_WORDS))
         scores = [vader.polarity_scores(piece)["compound"] for piece in pieces]
-        return _joined(scores) if len(scores) > 1 else next(iter(scores), nan)
+        if not scores:
+            return nan
+        return _combine_scores(scores) if len(scores) > 1 else scores[0]
 
     return list(map(compound, texts))
 
 
-def _joined(scores: list[float]) -> float:
-    """A compound score is a sum that was squeezed into -1 to 1. This undoes that, adds the sums, and squeezes them."""
+def _combine_scores(scores: list[float]) -> float:
+    """Return the compound score of a whole text, given those of its pieces.
+
+    A compound score is a sum that was squeezed between -1 and 1. This undoes that, adds the sums and squeezes the
+    total.
+    """
     total = sum(score / sqrt(max(1 - score**2, 1e-5)) for score in scores)
     return round(total / sqrt(total**2 + 1), 4)

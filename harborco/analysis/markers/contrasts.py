@@ -1,4 +1,4 @@
-"""Markers of negotiations: each trial's public and private text, and which trials are compared with which."""
+"""Counts linguistic markers in the public and private text of negotiations, and compares them between groups."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from harborco.analysis.design import GENERATED, decides
+from harborco.analysis.design import GENERATED, determines
 from harborco.analysis.frames import cell_labels, join_runs, trial_columns, varying
 from harborco.analysis.labels import NOT_VARIED
 from harborco.analysis.markers import Lexicon, count_markers
@@ -19,38 +19,49 @@ from harborco.trials.agents import describe_agent
 
 TEXTS = {"public": ("public",), "private": ("scratchpad", "plan")}
 _ROUNDING = 1e-20
-"""A variance below this is rounding error: the trials are all alike, and cannot be tested."""
+"""A variance below this is rounding error, which means that the trials are all alike and cannot be tested."""
 
 
 class GroupPair(NamedTuple):
+    """One comparison: the trials of one or more groups against those of a reference group."""
+
     name: str
     groups: Sequence[str]
     reference: str
 
 
 class Grouping(NamedTuple):
-    """Trials are compared between groups, and only within a condition."""
+    """Each trial's group and condition, and the pairs of groups to compare. Comparisons stay within a condition."""
 
     groups: "pd.Series[str]"
     conditions: "pd.Series[str]"
     contrasts: list[GroupPair]
     baseline: str | None
-    """The group whose mean is shown. None stands for all."""
+    """The group whose mean is shown, or None to show the mean of all trials."""
     units: "pd.Series[Any] | None" = None
-    """Where games are generated, each trial's game, which then counts once. None if every trial counts."""
+    """Each trial's generated game, so that a game counts once. It is None if every trial counts by itself."""
 
 
 class Markers(NamedTuple):
+    """The marker counts of a set of negotiations."""
+
     trials: pd.DataFrame
-    """The shared columns of a `trials` frame, and `persona_setting`."""
+    """A row per trial, with the columns that every `trials` frame has, and `persona_setting`."""
     texts: dict[str, pd.DataFrame]
-    """For `public` and `private`, `words` and each category's %, in the same rows. Trials left out have no words."""
+    """A frame for `public` and one for `private` text, each with the same rows as `trials`.
+
+    They hold the number of `words` and each category's share in %. A trial that is left out has no words.
+    """
     some_seats: bool
-    """Whether only the seats that are ever given a persona were counted."""
+    """Whether the count was limited to the seats that are given a persona somewhere in the study."""
 
 
 def trial_markers(runs: Sequence[StoredRun], lexicon: Lexicon | None = None) -> Markers:
-    """Rule-based negotiators' text is left out, and so is that of seats that never get a persona where others do."""
+    """Count the markers in each trial's public and private text.
+
+    The text of rule-based negotiators is left out. If only some seats are ever given a persona, the text of the other
+    seats is left out too.
+    """
     seats = {
         name: {party: seat for party, seat in setup["seats"].items() if _writes(seat)}
         for run in runs
@@ -74,7 +85,10 @@ def _writes(seat: Mapping[str, Any]) -> bool:
 
 
 def _table_label(seats: Mapping[str, Any]) -> str:
-    """`agreeableness:low` if every seat has that persona, and otherwise as in `mayor agreeableness:low; union ...`."""
+    """Return a label for the seats' personas.
+
+    It is `agreeableness:low` if every seat has that persona, and otherwise like `mayor agreeableness:low; union ...`.
+    """
     labels = {party: persona_label(seat.get("persona")) for party, seat in seats.items()}
     if len(set(labels.values())) <= 1:
         return next(iter(labels.values()), NO_PERSONA)
@@ -82,7 +96,7 @@ def _table_label(seats: Mapping[str, Any]) -> str:
 
 
 def _texts(run: StoredRun, speakers: Mapping[str, set[str]], repeated: set[str]) -> Iterator[str]:
-    """Each trial's text of each kind in turn. The turns that a fork kept are its original's, and are left out."""
+    """Yield each trial's public text and then its private text, without the turns that a fork kept."""
     for trial in run.trials_of("negotiation"):
         handed_over = any("handed_over" in flags for flags in trial.record.get("flags", {}).values())
         counts = trial.status == "complete" and not handed_over and trial.id not in repeated
@@ -95,23 +109,24 @@ def _texts(run: StoredRun, speakers: Mapping[str, set[str]], repeated: set[str])
 
 
 def grouping_of(trials: pd.DataFrame) -> Grouping:
-    """Personas against none and high against low. Where personas do not vary, the first factor's levels."""
+    """Group the trials by persona or, if personas do not vary, by the levels of the first factor."""
     personas = trials["persona_setting"]
     # Runs can differ in much that is no factor, so a difference between them is not put down to their personas.
-    if personas.nunique() > 1 and not ("run" in trials and decides(trials["run"], personas)):
+    if personas.nunique() > 1 and not ("run" in trials and determines(trials["run"], personas)):
         groups, by = personas, condition_factors(trials, personas)
         baseline = NO_PERSONA if (personas == NO_PERSONA).any() else None
         contrasts = _persona_contrasts(list(personas.unique()))
     else:
         names = [name for name in varying(trials) if name != GENERATED]
         groups = pd.Series(cell_labels(trials, names[:1]), index=trials.index)
-        by = [name for name in names if not decides(groups, trials[name])]
+        by = [name for name in names if not determines(groups, trials[name])]
         baseline, *others = groups.unique()
         contrasts = [GroupPair(group, [group], baseline) for group in others]
     return Grouping(groups, pd.Series(cell_labels(trials, by), index=trials.index), contrasts, baseline, _units(trials))
 
 
 def _units(trials: pd.DataFrame) -> "pd.Series[Any] | None":
+    """Return a number for each trial that trials of the same generated game share, or None without such games."""
     if GENERATED not in varying(trials):
         return None
     games = pd.factorize(trials[GENERATED])[0] + len(trials)
@@ -119,6 +134,7 @@ def _units(trials: pd.DataFrame) -> "pd.Series[Any] | None":
 
 
 def _persona_contrasts(labels: Sequence[str]) -> list[GroupPair]:
+    """Return the comparisons between personas: any against none, high against low, and the rest against a reference."""
     given = [label for label in labels if label != NO_PERSONA]
     pairs = low_and_high(given)
     contrasts = [
@@ -132,29 +148,32 @@ def _persona_contrasts(labels: Sequence[str]) -> list[GroupPair]:
     return contrasts
 
 
-def compare(shares: pd.DataFrame, design: Grouping, contrast: GroupPair, student: bool = False) -> pd.DataFrame:
-    """Per category, over the conditions that have both sides: the means, their difference in %, and a t-test.
+def compare(shares: pd.DataFrame, grouping: Grouping, contrast: GroupPair, student: bool = False) -> pd.DataFrame:
+    """Return a row per category, with the two sides' means, their difference in % and a t test.
 
-    Differences are taken within each condition, and weighted by its numbers of trials. With one condition this is
-    Welch's test, or Student's. `shares` holds the trials to use.
+    `shares` has a row for each trial to use. Differences are taken within each condition that has both sides, and are
+    weighted by its numbers of trials. With one condition this is Welch's test or, with `student`, Student's. scipy has
+    no test across several conditions.
     """
     from scipy.special import stdtr
 
-    sides = [shares[design.groups[shares.index].isin(groups)] for groups in (contrast.groups, [contrast.reference])]
-    units = shares.index.to_series() if design.units is None else design.units
-    first, second = (side.groupby([design.conditions, units]).mean().groupby(level=0) for side in sides)
+    sides = [shares[grouping.groups[shares.index].isin(groups)] for groups in (contrast.groups, [contrast.reference])]
+    units = shares.index.to_series() if grouping.units is None else grouping.units
+    first, second = (side.groupby([grouping.conditions, units]).mean().groupby(level=0) for side in sides)
     sizes = pd.concat([first.size(), second.size()], axis=1, join="inner")
     # A side with one trial has no variance, and must not cost the other conditions their test.
-    if (testable := (sizes > 1).all(axis=1)).any():
+    testable = (sizes > 1).all(axis=1)
+    if testable.any():
         sizes = sizes[testable]
     if sizes.empty:
         return pd.DataFrame()
-    n = sizes.to_numpy().T[:, :, None]  # side, condition, category
+    n = sizes.to_numpy().T[:, :, None]  # The axes are side, condition and category.
     means = np.array([side.mean().loc[sizes.index] for side in (first, second)])
     variances = np.array([side.var().loc[sizes.index] for side in (first, second)])
-    weights = (weights := n.prod(axis=0) / n.sum(axis=0)) / weights.sum()
+    weights = n.prod(axis=0) / n.sum(axis=0)
+    weights /= weights.sum()
     mean, reference = (weights * means).sum(axis=1)
-    with np.errstate(all="ignore"):  # one trial, or a category that never occurs, gives NaN
+    with np.errstate(all="ignore"):  # A single trial, or a category that never occurs, gives NaN.
         if student:
             df = np.full(len(mean), (n - 1.0).sum())
             error = np.nansum((n - 1) * variances, axis=(0, 1)) / df * (weights**2 / n).sum()

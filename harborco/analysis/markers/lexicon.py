@@ -1,4 +1,4 @@
-"""Words and phrases by category, and how a text's words find them."""
+"""A lexicon of words and phrases by category, and the rules by which a text's words match its entries."""
 
 import re
 import unicodedata
@@ -6,34 +6,37 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 Entry = tuple[str, ...]
-"""One pattern for each word of a phrase. `*` stands for any letters."""
+"""A word or phrase of a lexicon, as one pattern for each word. `*` stands for any letters."""
 
 BREAK = ""
-"""Stands for punctuation or a tag: it is no word, and no phrase runs across it."""
+"""The token for punctuation or a tag. It does not count as a word, and no phrase runs across it."""
 _APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´", "'"))
 _TOKEN = re.compile(r"</?\w+>|(\d+(?:[.,]\d+)+|[^\W_]+(?:'[^\W_]+)*)|[^\w\s*-]")
 _ENTRY = re.compile(r"[\w*]+(?:['\s-][\w*]+)*")
 
 
 def straighten(text: str) -> str:
-    """Models write curly apostrophes, and word lists straight ones."""
+    """Replace curly apostrophes, which models write, with the straight ones of word lists, and normalise the text."""
     return unicodedata.normalize("NFKC", text.translate(_APOSTROPHES))
 
 
 def tokens(text: str) -> list[str]:
-    """Lower-case words and breaks. Numbers and option codes are words, and a hyphen parts words as a space does."""
+    """Split a text into lower-case words and breaks. Numbers and codes are words, and a hyphen separates words."""
     return _TOKEN.findall(straighten(text).casefold())
 
 
 def parse_entry(term: str) -> Entry | None:
-    """None for what is not made of words, such as an emoticon."""
+    """Return the entry for a dictionary's term, or None if the term is not made of words, like an emoticon."""
     plain = " ".join(straighten(term).casefold().split())
     entry = tuple(re.split(r"[\s_-]+", plain))
     return entry if _ENTRY.fullmatch(plain) and all(entry) and plain.strip("* ") else None
 
 
 class Lexicon:
-    """Each word counts for one entry: the longest phrase, else the word itself, else the longest wildcard."""
+    """Words and phrases, each with its categories.
+
+    A word of a text counts for one entry: the longest phrase, or else the word itself, or else the longest wildcard.
+    """
 
     def __init__(
         self,
@@ -44,21 +47,21 @@ class Lexicon:
         contexts: Mapping[Entry, int] = {},
     ) -> None:
         self.description = description
-        """What it is, for a note or a methods paragraph."""
+        """A phrase that says where the lexicon comes from, for a note or a methods paragraph."""
         self.categories = tuple(categories)
         self.entries = {entry: frozenset(names) for entry, names in entries.items()}
         self.skipped = skipped
-        """How many of the file's entries are not words or phrases."""
+        """How many of the file's terms were left out because they are not words or phrases."""
         self.contexts = contexts
-        """For some phrases, how many of the first words are only a condition for counting the rest."""
+        """For a phrase such as `(we) like*`, how many of its first words must be present but are not counted."""
         self.openings = {entry[:size] for entry in entries for size in range(1, len(entry))}
-        """The beginnings of phrases."""
+        """Every beginning of a phrase that is shorter than the phrase itself."""
         self._patterns = {pattern for entry in entries for pattern in entry}
         self._longest = max(map(len, self._patterns), default=0)
         self._irregular = sorted(pattern for pattern in self._patterns if "*" in pattern[:-1])
 
     def patterns(self, word: str) -> list[str]:
-        """All that match a word."""
+        """Return all the lexicon's patterns that match a word."""
         if word == BREAK:
             return []
         stems = (f"{word[:size]}*" for size in range(min(len(word), self._longest) + 1))
@@ -66,6 +69,12 @@ class Lexicon:
         return found + [pattern for pattern in self._irregular if fnmatchcase(word, pattern)]
 
     def best(self, candidates: Iterable[Entry]) -> Entry | None:
-        """The most specific of those that are entries."""
+        """Return the most specific candidate that is an entry of the lexicon, or None if none is."""
         known = (entry for entry in candidates if entry in self.entries)
-        return min(known, key=lambda entry: ("*" in (text := "".join(entry)), -len(text), entry), default=None)
+        return min(known, key=_most_specific_first, default=None)
+
+
+def _most_specific_first(entry: Entry) -> tuple[bool, int, Entry]:
+    """Return a sort key that puts entries without a wildcard first, and then longer ones."""
+    text = "".join(entry)
+    return "*" in text, -len(text), entry

@@ -1,4 +1,4 @@
-"""Tests between the groups of a study of negotiations, corrected within families."""
+"""Significance tests between groups of negotiations. The p-values of each table are corrected together."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +14,7 @@ from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.standings import rank_orders, ranked_factors
 from harborco.analysis.scoring.scored_trials import Array
 from harborco.analysis.statistics import ALPHA
-from harborco.analysis.statistics.results import Z
+from harborco.analysis.statistics.proportions import exact_mantel_haenszel, weighted_rates_interval
 
 _LABELS = ["factor", "first", "second", "within", "agents"]
 _VALUES = ["first_value", "first_n", "second_value", "second_n"]
@@ -22,11 +22,14 @@ _DIFFERENCE = ["difference", "difference_low", "difference_high"]
 _ODDS = ["odds_ratio", "odds_ratio_low", "odds_ratio_high"]
 _EFFECT = ["effect", "effect_low", "effect_high"]
 
-Row = dict[str, Any]
+_Columns = dict[str, Any]
 
 
 class Design(StudyCells):
-    """The cells of a study of negotiations, whose agents can be ranked."""
+    """The cells, pools and contrasts of a study of negotiations.
+
+    It adds to `StudyCells` that agents can be ranked by their results, so that each is compared with the next best.
+    """
 
     def rankings(self, factor: str) -> list[list[Any]]:
         return rank_orders(self.trials, factor) if factor in ranked_factors(self.trials) else []
@@ -38,13 +41,14 @@ def compare_rates(
     paper: bool = False,
     contrasts: Sequence[Contrast] | None = None,
 ) -> pd.DataFrame:
-    """Fisher's exact test of each contrast, as one family. `paper` gives raw one-sided tests.
+    """Return a row for each contrast, with Fisher's exact test of the two rates.
 
-    `study` is a `trials` frame, or a `Design` of one, which adds pools and declared contrasts.
+    `study` is a `trials` frame, or a `Design` of one, which adds pools and declared contrasts. With `paper`, the tests
+    are one-sided and `significant` uses the unadjusted p-value.
     """
     tester = _Tester(study, metric, contrasts)
 
-    def test(a: Array, b: Array) -> Row:
+    def test(a: Array, b: Array) -> _Columns:
         return tester.by_cluster(a, b) or _fisher(*tester.counts(a), *tester.counts(b), paper)
 
     return _corrected(tester.each(test), [*_DIFFERENCE, *_ODDS], paper)
@@ -56,7 +60,10 @@ def compare_pooled(
     paper: bool = False,
     contrasts: Sequence[Contrast] | None = None,
 ) -> pd.DataFrame:
-    """Each pair once, by the Mantel-Haenszel test across the levels of the other factors, where there are several."""
+    """Return a row for each pair of levels, with the Mantel-Haenszel test across the other factors' levels.
+
+    A pair that occurs at only one level of the other factors gets no row.
+    """
     tester = _Tester(study, metric, contrasts)
     pairs: dict[str, list[tuple[Contrast, Array, Array]]] = defaultdict(list)
     for contrast in tester.contrasts:
@@ -64,7 +71,9 @@ def compare_pooled(
         if len(a) and len(b):
             pairs[repr((contrast.first, contrast.second))].append((contrast, a, b))
     rows = []
-    for strata in (strata for strata in pairs.values() if len(strata) > 1):
+    for strata in pairs.values():
+        if len(strata) < 2:
+            continue
         own, firsts, seconds = zip(*strata, strict=True)
         a, b = np.concatenate(firsts), np.concatenate(seconds)
         result = tester.by_cluster(a, b) or tester.stratified(firsts, seconds)
@@ -78,20 +87,25 @@ def compare_ranks(
     paper: bool = False,
     contrasts: Sequence[Contrast] | None = None,
 ) -> pd.DataFrame:
-    """The Mann-Whitney test of each contrast, with the rank-biserial correlation. `paper` leaves p unadjusted."""
+    """Return a row for each contrast, with the Mann-Whitney test and the rank-biserial correlation.
+
+    With `paper`, `significant` uses the unadjusted p-value.
+    """
     tester = _Tester(study, metric, contrasts)
 
-    def test(a: Array, b: Array) -> Row:
+    def test(a: Array, b: Array) -> _Columns:
         name, groups = "Mann-Whitney", [tester.values[a], tester.values[b]]
         if cluster := tester.cluster(a, b):
             name, groups = f"{name}, by {cluster}", [tester.means(rows, cluster).to_numpy() for rows in (a, b)]
         result = statistics.mann_whitney(*groups)
-        return _named(_EFFECT, result.effect) | {"test": name, "p": result.p}
+        return _columns(_EFFECT, result.effect) | {"test": name, "p": result.p}
 
     return _corrected(tester.each(test), _EFFECT, paper)
 
 
 class _Tester:
+    """Tests contrasts on one metric. In its methods, `a` and `b` are the row numbers of the two sides' trials."""
+
     def __init__(self, study: pd.DataFrame | Design, metric: str, contrasts: Sequence[Contrast] | None) -> None:
         self.design = Design(study) if isinstance(study, pd.DataFrame) else study
         self.contrasts = self.design.contrasts if contrasts is None else contrasts
@@ -100,102 +114,104 @@ class _Tester:
         self._clusters = {"game": self.sample.game, "original": self.sample.root}
 
     def sides(self, contrast: Contrast) -> tuple[Array, Array]:
-        """The rows of each that have a value."""
+        """Return the row numbers of each side's trials that have a value for the metric."""
         a, b = self.design.rows_of(contrast.first_cells), self.design.rows_of(contrast.second_cells)
         return a[~np.isnan(self.values[a])], b[~np.isnan(self.values[b])]
 
-    def each(self, test: Callable[[Array, Array], Row]) -> list[Row]:
-        sides = map(self.sides, self.contrasts)
-        return [self.describe([each], *rows) | test(*rows) for each, rows in zip(self.contrasts, sides, strict=True)]
+    def each(self, test: Callable[[Array, Array], _Columns]) -> list[_Columns]:
+        """Return a row for each contrast, with its description and the result of `test`."""
+        rows = []
+        for contrast in self.contrasts:
+            a, b = self.sides(contrast)
+            rows.append(self.describe([contrast], a, b) | test(a, b))
+        return rows
 
-    def describe(self, strata: Sequence[Contrast], a: Array, b: Array) -> Row:
+    def describe(self, strata: Sequence[Contrast], a: Array, b: Array) -> _Columns:
+        """Return the columns that name the two sides, and give their means and sizes."""
         first, second, within, *_ = strata[0]
         cells = [cell for each in strata for cell in (*each.first_cells, *each.second_cells)]
         labels = [", ".join(dict.fromkeys([*first, *second])), *map(self.design.label, (first, second, within))]
-        values = [each for rows in (a, b) for each in (self.values[rows].mean() if len(rows) else np.nan, len(rows))]
-        return _named(_LABELS, [*labels, self.sample.agents(self.design.rows_of(cells))]) | _named(_VALUES, values)
+        agents = self.sample.agents(self.design.rows_of(cells))
+        return _columns(_LABELS, [*labels, agents]) | _columns(_VALUES, [self.mean(a), len(a), self.mean(b), len(b)])
+
+    def mean(self, rows: Array) -> float:
+        return self.values[rows].mean() if len(rows) else np.nan
 
     def counts(self, rows: Array) -> tuple[int, int]:
+        """Return the number of successes and the number of trials."""
         return int(self.values[rows].sum()), len(rows)
 
     def cluster(self, a: Array, b: Array) -> str | None:
-        """What some of these trials share, if they are not independent: a generated game, or a forked transcript."""
+        """Return what makes these trials depend on each other, or None if they are independent.
+
+        It is "game" if they span several generated games, and "original" if some were forked from the same trial.
+        """
         if not len(a) or not len(b):
             return None
         if self.sample.spans_family(a) or self.sample.spans_family(b):
             return "game"
-        return "original" if len(np.unique(self.sample.root[np.concatenate([a, b])])) < len(a) + len(b) else None
+        originals = self.sample.root[np.concatenate([a, b])]
+        return "original" if len(np.unique(originals)) < len(originals) else None
 
     def means(self, rows: Array, cluster: str) -> "pd.Series[float]":
+        """Return the mean of the metric in each cluster."""
         return pd.Series(self.values[rows]).groupby(self._clusters[cluster][rows]).mean()
 
-    def by_cluster(self, a: Array, b: Array) -> Row | None:
-        """Each cluster's rate counts once, and is paired where both sides have it. None for independent trials."""
-        if not (cluster := self.cluster(a, b)):
+    def by_cluster(self, a: Array, b: Array) -> _Columns | None:
+        """Test the clusters' rates in place of single trials, or return None if the trials are independent.
+
+        If the two sides share clusters, those are compared in pairs.
+        """
+        cluster = self.cluster(a, b)
+        if not cluster:
             return None
         first, second = self.means(a, cluster), self.means(b, cluster)
-        if len(shared := first.index.intersection(second.index)) > 1:
+        shared = first.index.intersection(second.index)
+        if len(shared) > 1:
             first, second = first[shared], second[shared]
             a, b = (rows[np.isin(self._clusters[cluster][rows], shared)] for rows in (a, b))
             name, result = "sign test", statistics.sign_test(first, second)
         else:
             name, result = "Welch", statistics.welch(first, second)
-        values = _named(_VALUES, (first.mean(), len(a), second.mean(), len(b)))
-        difference = _named(_DIFFERENCE, np.clip(result.effect, -1, 1))
+        values = _columns(_VALUES, (first.mean(), len(a), second.mean(), len(b)))
+        difference = _columns(_DIFFERENCE, np.clip(result.effect, -1, 1))
         return values | difference | {"test": f"{name}, by {cluster}", "p": result.p}
 
-    def stratified(self, firsts: Sequence[Array], seconds: Sequence[Array]) -> Row:
-        """Both rates weight the strata as the test does. Plain totals of unequal cells can point the other way."""
+    def stratified(self, firsts: Sequence[Array], seconds: Sequence[Array]) -> _Columns:
+        """Run the Mantel-Haenszel test on the two sides' rows in each stratum.
+
+        The two rates weight the strata as the test does, because plain totals of unequal cells can point the other way.
+        """
         tables = [(*self.counts(a), *self.counts(b)) for a, b in zip(firsts, seconds, strict=True)]
         result = statistics.mantel_haenszel(tables)
-        p = np.nan if np.isnan(result.p) else _exact_stratified(tables)
+        p = np.nan if np.isnan(result.p) else exact_mantel_haenszel(tables)
         a, n, b, m = np.array(tables).T
-        weights = (weights := n * m / (n + m)) / weights.sum()
+        weights = n * m / (n + m)
+        weights /= weights.sum()
         first, second = weights @ (a / n), weights @ (b / m)
-        interval = _weighted_interval(np.append(a, b), np.append(n, m), np.append(weights, -weights))
-        rates = {"first_value": first, "second_value": second} | _named(_DIFFERENCE, (first - second, *interval))
-        return rates | _named(_ODDS, result.effect) | {"test": "Mantel-Haenszel", "p": p}
-
-
-def _weighted_interval(successes: Array, n: Array, weights: Array) -> Array:
-    """For a weighted sum of rates: Wald's, with two successes and two failures spread over them (Price and Bonett).
-
-    Variances divide by n - 1, or the interval would be too narrow for a pilot's many small cells.
-    """
-    added = 2 / len(n)
-    rates = (successes + added) / (n + 2 * added)
-    half = Z * np.sqrt(weights**2 @ (rates * (1 - rates) / (n + 2 * added - 1)))
-    ends: Array = np.clip(weights @ rates + np.array([-half, half]), -1, 1)
-    return ends
-
-
-def _exact_stratified(tables: Iterable[tuple[int, int, int, int]]) -> float:
-    """The exact p-value (Birch's), given each stratum's margins. The chi-squared one is too small in a pilot."""
-    from scipy.stats import hypergeom
-
-    chances, observed = np.ones(1), 0
-    for a, n, b, m in tables:
-        least, most = max(0, a + b - m), min(n, a + b)
-        chances = np.convolve(chances, hypergeom.pmf(np.arange(least, most + 1), n + m, a + b, n))
-        observed += a - least
-    return min(1.0, float(chances[chances <= chances[observed] * (1 + 1e-7)].sum()))
+        interval = weighted_rates_interval(np.append(a, b), np.append(n, m), np.append(weights, -weights))
+        rates = {"first_value": first, "second_value": second} | _columns(_DIFFERENCE, (first - second, *interval))
+        return rates | _columns(_ODDS, result.effect) | {"test": "Mantel-Haenszel", "p": p}
 
 
 @lru_cache(maxsize=4096)
-def _fisher(a: int, n_a: int, b: int, n_b: int, one_sided: bool) -> Row:
+def _fisher(a: int, n_a: int, b: int, n_b: int, one_sided: bool) -> _Columns:
     counts = (a, n_a, b, n_b)
-    effects = _named(_DIFFERENCE, statistics.risk_difference(*counts)) | _named(_ODDS, statistics.odds_ratio(*counts))
+    effects = _columns(_DIFFERENCE, statistics.risk_difference(*counts)) | _columns(
+        _ODDS, statistics.odds_ratio(*counts)
+    )
     return effects | {
         "test": "Fisher, one-sided" if one_sided else "Fisher",
         "p": statistics.fisher(*counts, one_sided),
     }
 
 
-def _named(names: Sequence[str], values: Iterable[Any]) -> Row:
+def _columns(names: Sequence[str], values: Iterable[Any]) -> _Columns:
     return dict(zip(names, values, strict=True))
 
 
-def _corrected(rows: Sequence[Row], effects: Sequence[str], paper: bool) -> pd.DataFrame:
+def _corrected(rows: Sequence[_Columns], effects: Sequence[str], paper: bool) -> pd.DataFrame:
+    """Return the rows as a frame, with Holm's adjusted p-values and whether each test is significant."""
     frame = pd.DataFrame(rows, columns=[*_LABELS, *_VALUES, *effects, "test", "p"])
     frame = frame.astype(dict.fromkeys([*effects, "p"], float))
     frame["p_holm"] = statistics.holm(frame["p"])

@@ -1,6 +1,11 @@
-"""Intervals and tests. Intervals are 95% and tests two-sided. What the data cannot tell is NaN, never an error.
+"""Confidence intervals and significance tests on plain numbers.
 
-Only the functions that need scipy import it. `wilson`, `fisher`, `holm` and the effect sizes of rates do not.
+Intervals are 95% and tests are two-sided. A result that the data cannot give is NaN, and never an error.
+
+`harborco summary` uses the rates, the t and F tests, McNemar's test and Holm's correction, and takes about 1.2 s.
+Importing `scipy.stats` would add 0.6 s to that, and statsmodels more. So those are written out here, on the
+distribution functions of the lighter `scipy.special`, and the tests compare them with the libraries. The rest call
+scipy or statsmodels, which are imported inside the functions that need them.
 """
 
 from harborco.analysis.statistics.agreement import cramers_v, fleiss_kappa

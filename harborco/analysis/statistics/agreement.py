@@ -1,4 +1,4 @@
-"""Agreement and association between categories, from tables of counts."""
+"""Measures of agreement and association between categories, computed from tables of counts."""
 
 from math import nan, sqrt
 
@@ -9,7 +9,10 @@ from harborco.analysis.statistics.results import Comparison, Estimate, floats
 
 
 def fleiss_kappa(counts: ArrayLike) -> float:
-    """One row per subject and one column per category. Subjects that some rater missed are left out."""
+    """Return Fleiss's kappa, which measures how far raters agree beyond chance.
+
+    `counts` has one row per subject and one column per category. Subjects that some rater missed are left out.
+    """
     from statsmodels.stats import inter_rater
 
     table = np.atleast_2d(floats(counts))
@@ -21,7 +24,7 @@ def fleiss_kappa(counts: ArrayLike) -> float:
 
 
 def cramers_v(counts: ArrayLike) -> Comparison:
-    """Pearson's chi-squared test of a contingency table, without continuity correction. The effect is Cramér's V."""
+    """Run Pearson's chi-squared test on a table, without continuity correction. The effect is Cramér's V."""
     from scipy.stats import chi2_contingency
 
     table = np.atleast_2d(floats(counts))

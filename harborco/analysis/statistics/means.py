@@ -1,4 +1,4 @@
-"""Means. Missing values are left out, and so are groups without any value."""
+"""Intervals and tests for means. Missing values are left out, and so are groups without any value."""
 
 from math import nan, sqrt
 
@@ -19,26 +19,28 @@ from harborco.analysis.statistics.results import (
 
 
 def mean_interval(values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
-    """The mean with a t interval. Values that share a cluster are not taken as independent."""
+    """Return the mean with a t interval. Values with the same label in `clusters` are not taken as independent."""
     mean, variance, sizes = clustered_mean(values, clusters)
-    half = t_quantile(len(sizes) - 1) * sqrt(variance) if len(sizes) > 1 else nan
-    return Estimate(mean, mean - half, mean + half)
+    half_width = t_quantile(len(sizes) - 1) * sqrt(variance) if len(sizes) > 1 else nan
+    return Estimate(mean, mean - half_width, mean + half_width)
 
 
 def welch(first: ArrayLike, second: ArrayLike) -> Comparison:
-    """The t test for unequal variances. The effect is the difference in means."""
+    """Run Welch's t test on two independent groups with unequal variances. The effect is the difference in means."""
     a, b = present(first), present(second)
     if not len(a) or not len(b):
         return Comparison(df=(nan,))
     difference = float(a.mean() - b.mean())
     if min(len(a), len(b)) < 2 or not (varies(a) or varies(b)):
         return Comparison(df=(nan,), effect=Estimate(difference))
-    u, v = a.var(ddof=1) / len(a), b.var(ddof=1) / len(b)
-    return _t_test(difference, sqrt(u + v), float((u + v) ** 2 / (u**2 / (len(a) - 1) + v**2 / (len(b) - 1))))
+    variance_a, variance_b = a.var(ddof=1) / len(a), b.var(ddof=1) / len(b)  # These are the variances of the means.
+    variance = variance_a + variance_b
+    df = variance**2 / (variance_a**2 / (len(a) - 1) + variance_b**2 / (len(b) - 1))
+    return _t_test(difference, sqrt(variance), float(df))
 
 
 def paired_t(first: ArrayLike, second: ArrayLike) -> Comparison:
-    """The effect is the mean difference."""
+    """Run the t test on paired values. The effect is the mean difference."""
     differences = np.subtract(*pairs(first, second))
     mean, variance, _ = clustered_mean(differences, None)
     if not varies(differences):
@@ -47,30 +49,34 @@ def paired_t(first: ArrayLike, second: ArrayLike) -> Comparison:
 
 
 def _t_test(difference: float, error: float, df: float) -> Comparison:
+    """Test a difference against zero, given its standard error and degrees of freedom."""
+    # With the t tests of `scipy.stats`, `harborco summary` was measured to take 1.8 s in place of 1.2 s.
     from scipy.special import stdtr
 
-    t, half = difference / error, t_quantile(df) * error
-    return Comparison(
-        t, 2 * float(stdtr(df, -abs(t))), (df,), Estimate(difference, difference - half, difference + half)
-    )
+    t = difference / error
+    p = 2 * float(stdtr(df, -abs(t)))
+    half_width = t_quantile(df) * error
+    return Comparison(t, p, (df,), Estimate(difference, difference - half_width, difference + half_width))
 
 
 def anova(*groups: ArrayLike) -> Comparison:
-    """One-way analysis of variance. The effect is eta squared."""
+    """Run a one-way analysis of variance. The effect is eta squared."""
     return anova_from_summary(*_summarise(groups))
 
 
 def linear_trend(*groups: ArrayLike) -> Comparison:
-    """The F test of a regression on the groups coded 0, 1, 2 and so on. The effect is R squared."""
+    """Run the F test of a regression on the groups, coded 0, 1, 2 and so on. The effect is R squared."""
     return linear_trend_from_summary(*_summarise(groups))
 
 
 def anova_from_summary(means: ArrayLike, sds: ArrayLike, sizes: ArrayLike) -> Comparison:
+    """Run `anova` from each group's mean, standard deviation and size, as a paper would report them."""
     _, deviations, n, within = _partition(means, sds, sizes)
     return _f_test((n * deviations**2).sum(), within, len(n) - 1, n.sum() - len(n))
 
 
 def linear_trend_from_summary(means: ArrayLike, sds: ArrayLike, sizes: ArrayLike) -> Comparison:
+    """Run `linear_trend` from each group's mean, standard deviation and size."""
     codes, deviations, n, within = _partition(means, sds, sizes)
     if len(n) < 2 or not within:
         return Comparison(df=(nan, nan))
@@ -80,9 +86,9 @@ def linear_trend_from_summary(means: ArrayLike, sds: ArrayLike, sizes: ArrayLike
 
 
 def repeated_anova(scores: ArrayLike) -> Comparison:
-    """One row per subject and one column per condition. A subject with a missing score is left out.
+    """Run a repeated-measures analysis of variance. The effect is partial eta squared.
 
-    The effect is partial eta squared.
+    `scores` has one row per subject and one column per condition. A subject with a missing score is left out.
     """
     table = np.atleast_2d(floats(scores))
     table = table[~np.isnan(table).any(axis=1)]
@@ -96,13 +102,19 @@ def repeated_anova(scores: ArrayLike) -> Comparison:
 
 
 def _summarise(groups: tuple[ArrayLike, ...]) -> tuple[list[float], list[float], list[int]]:
+    """Return the groups' means, standard deviations and sizes."""
     samples = [present(group) for group in groups]
     means = [sample.mean() if len(sample) else nan for sample in samples]
-    return means, [sample.std(ddof=1) if varies(sample) else 0 for sample in samples], [len(each) for each in samples]
+    sds = [sample.std(ddof=1) if varies(sample) else 0 for sample in samples]
+    return means, sds, [len(sample) for sample in samples]
 
 
 def _partition(means: ArrayLike, sds: ArrayLike, sizes: ArrayLike) -> tuple[Floats, Floats, Floats, float]:
-    """The groups' codes, deviations from the grand mean and sizes, and the sum of squares within them."""
+    """Split the variation into that between groups and that within them, leaving out empty groups.
+
+    Return the groups' positions, their means' deviations from the grand mean, their sizes, and the sum of squares
+    within groups.
+    """
     codes = np.flatnonzero(floats(sizes))
     mean, sd, n = floats(means)[codes], floats(sds)[codes], floats(sizes)[codes]
     deviations = mean - np.average(mean, weights=n) if len(n) else mean
@@ -110,6 +122,7 @@ def _partition(means: ArrayLike, sds: ArrayLike, sizes: ArrayLike) -> tuple[Floa
 
 
 def _f_test(explained: float, error: float, df: float, error_df: float) -> Comparison:
+    """Test an explained sum of squares against that of the error. The effect is the share that is explained."""
     from scipy.special import fdtrc
 
     if df <= 0 or error_df <= 0 or error <= 0:

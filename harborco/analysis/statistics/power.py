@@ -1,4 +1,4 @@
-"""How many repeats a difference in rates needs, for the test that reports run: Fisher's, two-sided."""
+"""How many repeats are needed to detect a difference in rates with Fisher's two-sided test, which reports use."""
 
 from bisect import bisect_left
 from math import ceil, sqrt
@@ -15,13 +15,14 @@ _NEGLIGIBLE = 1e-10
 
 
 def fisher_power(first: float, second: float, repeats: int, alpha: float = ALPHA) -> float:
-    """The exact chance of p < alpha, when two cells of `repeats` trials have these true rates."""
+    """Return the exact chance that p < alpha, when two groups of `repeats` trials have these true rates."""
     from scipy.stats import binom
 
     outcomes = np.arange(repeats + 1)
     a, b = binom.pmf(outcomes, repeats, first), binom.pmf(outcomes, repeats, second)
     (a_low, a_high), (b_low, b_high) = (np.flatnonzero(each > _NEGLIGIBLE)[[0, -1]] for each in (a, b))
-    # A row per likely total of successes, and a column per split near the even one. Further splits are significant.
+    # Each row is a likely total of successes, and each column is a way to split that total between the two groups.
+    # Only splits near the even one are listed, because all others are significant.
     totals, reach = np.arange(a_low + b_low, a_high + b_high + 1)[:, None], ceil(3 * sqrt(repeats))
     splits = totals // 2 + np.arange(-reach, reach + 2)
     x, y = splits.clip(0, repeats), (totals - splits).clip(0, repeats)
@@ -30,12 +31,15 @@ def fisher_power(first: float, second: float, repeats: int, alpha: float = ALPHA
     chances = np.exp(logs - logs.max(axis=1, keepdims=True))
     below = chances.cumsum(axis=1)
     whole = below[:, -1:]
-    p = 2 * np.minimum(below, whole - below + chances) / whole  # With equal cells, the two tails are alike.
+    p = 2 * np.minimum(below, whole - below + chances) / whole  # Equal groups make the two tails alike.
     return float(1 - (a[x] * b[y]).sum(where=possible & (p >= alpha)))
 
 
 def repeats_needed(first: float, second: float, power: float = 0.8, alpha: float = ALPHA) -> int:
-    """Repeats per cell that reach the power. An exact test's power is jagged, so the next two must reach it too."""
+    """Return how many repeats each group needs to reach the power.
+
+    An exact test's power does not rise steadily with the repeats, so the next two numbers must reach it too.
+    """
     too_many = InputError(f"a difference this small needs more than {MOST_REPEATS:,} repeats per cell")
     if first == second or (guess := _approximate(first, second, power, alpha)) > MOST_REPEATS:
         raise too_many
@@ -52,7 +56,7 @@ def repeats_needed(first: float, second: float, power: float = 0.8, alpha: float
 
 
 def _approximate(first: float, second: float, power: float, alpha: float) -> int:
-    """The normal approximation with Fleiss's continuity correction, as a place to start."""
+    """Estimate the repeats by the normal approximation with Fleiss's continuity correction, to start the search."""
     z, gap, mean = NormalDist().inv_cdf, abs(first - second), (first + second) / 2
     spread = sqrt(first * (1 - first) + second * (1 - second))
     return ceil(((z(1 - alpha / 2) * sqrt(2 * mean * (1 - mean)) + z(power) * spread) / gap) ** 2 + 2 / gap)

@@ -1,4 +1,7 @@
-"""Rates. Two groups are given as successes and n of the first, then of the second."""
+"""Intervals and tests for rates.
+
+Two groups are given as `a, n_a, b, n_b`: the first has `a` successes in `n_a` trials, and the second `b` in `n_b`.
+"""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -23,31 +26,32 @@ from harborco.analysis.statistics.results import (
 
 @quietly()
 def wilson(successes: ArrayLike, n: ArrayLike) -> Estimate:
-    """A rate with Wilson's score interval, for numbers or arrays."""
+    """Return a rate with Wilson's score interval. It takes numbers or arrays."""
     k, total = floats(successes), floats(n)
     rate = k / total
     centre = (k + Z**2 / 2) / (total + Z**2)
-    half = Z * np.sqrt(total * rate * (1 - rate) + Z**2 / 4) / (total + Z**2)
+    half_width = Z * np.sqrt(total * rate * (1 - rate) + Z**2 / 4) / (total + Z**2)
     # The ends are exact at 0 and 1, where rounding could leave the rate outside its own interval.
-    return Estimate(rate, np.clip(centre - half, 0, rate), np.clip(centre + half, rate, 1))
+    return Estimate(rate, np.clip(centre - half_width, 0, rate), np.clip(centre + half_width, rate, 1))
 
 
 def proportion_interval(values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
-    """The rate of true values. With clusters, Wilson's interval is taken at the effective sample size."""
+    """Return the share of true values with Wilson's interval.
+
+    Values with the same label in `clusters` are not independent, so the interval uses their effective sample size.
+    """
     rate, variance, sizes = clustered_mean(values, clusters)
     n = int(sizes.sum())
-    size = n**2 / max(1, int((sizes**2).sum()))  # the least, as if each cluster's values were copies
+    # The effective size is smallest when all the values in a cluster are copies of each other.
+    size = n**2 / max(1, int((sizes**2).sum()))
     if 1 < len(sizes) < n and 0 < rate < 1:
-        few_clusters = (Z / t_quantile(len(sizes) - 1)) ** 2  # Korn and Graubard's allowance
+        few_clusters = (Z / t_quantile(len(sizes) - 1)) ** 2  # This is Korn and Graubard's correction.
         size = min(n, max(size, few_clusters * rate * (1 - rate) / variance)) if variance else n
     return wilson(rate * size, size)
 
 
 def fisher(a: int, n_a: int, b: int, n_b: int, one_sided: bool = False) -> float:
-    """The p-value of Fisher's exact test. `one_sided` tests in the direction that was observed.
-
-    It is written out because `summary` cannot wait for scipy to load.
-    """
+    """Return the p-value of Fisher's exact test. `one_sided` tests in the direction that was observed."""
     a, n_a, b, n_b = int(a), int(n_a), int(b), int(n_b)
     if not n_a or not n_b:
         return nan
@@ -61,12 +65,13 @@ def fisher(a: int, n_a: int, b: int, n_b: int, one_sided: bool = False) -> float
 
 @lru_cache(maxsize=64)
 def log_choose(n: int) -> Floats:
+    """Return the logarithm of "n choose k" for each k from 0 to n."""
     k = np.arange(1, n + 1)
     return np.concatenate([[0], np.log((n + 1 - k) / k).cumsum()])
 
 
 def risk_difference(a: int, n_a: int, b: int, n_b: int) -> Estimate:
-    """The first rate minus the second, with Newcombe's interval."""
+    """Return the first rate minus the second, with Newcombe's interval."""
     x, y = wilson(a, n_a), wilson(b, n_b)
     difference = float(x.value - y.value)
     below, above = hypot(x.value - x.low, y.high - y.value), hypot(x.high - x.value, y.value - y.low)
@@ -74,21 +79,22 @@ def risk_difference(a: int, n_a: int, b: int, n_b: int) -> Estimate:
 
 
 def odds_ratio(a: int, n_a: int, b: int, n_b: int) -> Estimate:
-    """With Woolf's interval. Where a count is 0, each gets its group's share of the trials added.
+    """Return the first group's odds divided by the second's, with Woolf's interval.
 
-    That is the usual half for equal groups. A half for unequal ones can turn the ratio the wrong way.
+    If any of the four counts is 0, each count is raised by its group's share of all trials. For equal groups that is
+    the usual half. For unequal groups, adding a half could put the ratio on the wrong side of 1.
     """
     if not n_a or not n_b or a + b in (0, n_a + n_b):
         return Estimate()
     counts = (a, n_a - a, b, n_b - b)
-    added = [n / (n_a + n_b) * (0 in counts) for n in (n_a, n_a, n_b, n_b)]
+    added = [n / (n_a + n_b) if 0 in counts else 0.0 for n in (n_a, n_a, n_b, n_b)]
     w, x, y, z = (count + extra for count, extra in zip(counts, added, strict=True))
-    centre, half = log(w * z / (x * y)), Z * sqrt(1 / w + 1 / x + 1 / y + 1 / z)
-    return Estimate(exp(centre), exp(centre - half), exp(centre + half))
+    centre, half_width = log(w * z / (x * y)), Z * sqrt(1 / w + 1 / x + 1 / y + 1 / z)
+    return Estimate(exp(centre), exp(centre - half_width), exp(centre + half_width))
 
 
 def mantel_haenszel(strata: Iterable[tuple[int, int, int, int]]) -> Comparison:
-    """Two groups compared across strata, each (a, n_a, b, n_b). The effect is the common odds ratio."""
+    """Compare two groups across strata by the Mantel-Haenszel test. The effect is the common odds ratio."""
     from statsmodels.stats.contingency_tables import StratifiedTable
 
     tables = [[[a, n_a - a], [b, n_b - b]] for a, n_a, b, n_b in strata if n_a and n_b and 0 < a + b < n_a + n_b]
@@ -101,26 +107,61 @@ def mantel_haenszel(strata: Iterable[tuple[int, int, int, int]]) -> Comparison:
         return Comparison(float(test.statistic), float(test.pvalue), (1,), Estimate(pooled.oddsratio_pooled, low, high))
 
 
-def mcnemar(first: ArrayLike, second: ArrayLike) -> Comparison:
-    """The exact test of paired yes-or-no values.
+def exact_mantel_haenszel(strata: Iterable[tuple[int, int, int, int]]) -> float:
+    """Return the exact p-value of the Mantel-Haenszel test (Birch's), given each stratum's margins.
 
-    The statistic is the lesser count of pairs that differ. The effect is the difference in rates, with the interval
-    of Bonett and Price.
+    In a small study, the chi-squared p-value of `mantel_haenszel` is too small.
     """
+    from scipy.stats import hypergeom
+
+    chances, observed = np.ones(1), 0
+    for a, n_a, b, n_b in strata:
+        least, most = max(0, a + b - n_b), min(n_a, a + b)
+        chances = np.convolve(chances, hypergeom.pmf(np.arange(least, most + 1), n_a + n_b, a + b, n_a))
+        observed += a - least
+    return min(1.0, float(chances[chances <= chances[observed] * (1 + 1e-7)].sum()))
+
+
+def weighted_rates_interval(successes: Floats, n: Floats, weights: Floats) -> Floats:
+    """Return the two ends of an interval for a weighted sum of rates, which lies between -1 and 1.
+
+    It is Wald's interval, with two successes and two failures spread over the rates (Price and Bonett). The variances
+    divide by n - 1, because the interval would otherwise be too narrow for many small groups.
+    """
+    added = 2 / len(n)
+    rates = (successes + added) / (n + 2 * added)
+    half_width = Z * np.sqrt(weights**2 @ (rates * (1 - rates) / (n + 2 * added - 1)))
+    ends: Floats = np.clip(weights @ rates + np.array([-half_width, half_width]), -1, 1)
+    return ends
+
+
+def mcnemar(first: ArrayLike, second: ArrayLike) -> Comparison:
+    """Run McNemar's exact test on paired yes-or-no values.
+
+    The statistic counts the pairs that differ in the less common direction. The effect is the difference in rates, with
+    the interval of Bonett and Price.
+    """
+    # With `scipy.stats.binomtest`, `harborco summary` was measured to take 1.8 s in place of 1.2 s.
     from scipy.special import bdtr
 
     a, b = pairs(first, second)
-    if not (n := len(a)):
+    n = len(a)
+    if not n:
         return Comparison()
     gains, losses = int((a > b).sum()), int((a < b).sum())
     p = min(1.0, 2 * float(bdtr(min(gains, losses), gains + losses, 0.5)))
     up, down = (gains + 1) / (n + 2), (losses + 1) / (n + 2)
-    half = Z * sqrt((up + down - (up - down) ** 2) / (n + 2))
-    effect = Estimate((gains - losses) / n, max(-1, up - down - half), min(1, up - down + half))
+    half_width = Z * sqrt((up + down - (up - down) ** 2) / (n + 2))
+    effect = Estimate((gains - losses) / n, max(-1, up - down - half_width), min(1, up - down + half_width))
     return Comparison(min(gains, losses), p, (), effect)
 
 
 def sign_test(first: ArrayLike, second: ArrayLike) -> Comparison:
-    """Of paired rates. Unless all are 0 or 1, McNemar's interval does not hold, and the t interval stands in for it."""
+    """Run the sign test on paired rates, which is McNemar's test applied to the direction of each difference.
+
+    McNemar's interval holds only if every value is 0 or 1. For other values, the effect has the paired t interval.
+    """
     test = mcnemar(first, second)
-    return test if np.isin(pairs(first, second), (0, 1)).all() else test._replace(effect=paired_t(first, second).effect)
+    if np.isin(pairs(first, second), (0, 1)).all():
+        return test
+    return test._replace(effect=paired_t(first, second).effect)

@@ -1,4 +1,4 @@
-"""Tests on ranks, for scores that are far from normal. Missing values are left out."""
+"""Tests on ranks, for scores that are far from normally distributed. Missing values are left out."""
 
 from math import nan, sqrt
 
@@ -12,7 +12,10 @@ _FEWEST_FOR_AN_INTERVAL = 5
 
 
 def mann_whitney(first: ArrayLike, second: ArrayLike) -> Comparison:
-    """Two independent groups. The effect is the rank-biserial correlation (Cliff's delta), with Cliff's interval."""
+    """Run the Mann-Whitney test on two independent groups.
+
+    The effect is the rank-biserial correlation (Cliff's delta), with Cliff's interval.
+    """
     from scipy.stats import mannwhitneyu, rankdata
 
     a, b = present(first), present(second)
@@ -21,7 +24,7 @@ def mann_whitney(first: ArrayLike, second: ArrayLike) -> Comparison:
     test = mannwhitneyu(a, b)
     delta = 2 * float(test.statistic) / (len(a) * len(b)) - 1
     ranks = rankdata(np.concatenate([a, b]))
-    # Each value's share of the other group that lies below it.
+    # For each value, this is the share of the other group that lies below it.
     below_a, below_b = (ranks[: len(a)] - rankdata(a)) / len(b), (ranks[len(a) :] - rankdata(b)) / len(a)
     with quietly():
         variance = 4 * float(below_a.var(ddof=1) / len(a) + below_b.var(ddof=1) / len(b))
@@ -34,10 +37,10 @@ def mann_whitney(first: ArrayLike, second: ArrayLike) -> Comparison:
 
 
 def wilcoxon(first: ArrayLike, second: ArrayLike) -> Comparison:
-    """The signed-rank test of pairs. The effect is the median difference."""
+    """Run Wilcoxon's signed-rank test on paired values. The effect is the median difference."""
     from scipy import stats
 
-    differences = np.subtract(*pairs(first, second)).round(10)  # so that equal differences tie
+    differences = np.subtract(*pairs(first, second)).round(10)  # Rounding lets equal differences tie.
     if not differences.any():
         return Comparison()
     test = stats.wilcoxon(differences)
@@ -45,7 +48,7 @@ def wilcoxon(first: ArrayLike, second: ArrayLike) -> Comparison:
 
 
 def spearman(first: ArrayLike, second: ArrayLike) -> Comparison:
-    """The rank correlation. With up to 7 pairs, where the usual approximation fails, the p-value is exact."""
+    """Test Spearman's rank correlation. The p-value is exact for up to 7 pairs, where the approximation fails."""
     from scipy import stats
 
     a, b = pairs(first, second)

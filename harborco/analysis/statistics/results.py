@@ -1,4 +1,4 @@
-"""What intervals and tests return, and how they treat missing values."""
+"""The types that intervals and tests return, and the helpers that they share."""
 
 import warnings
 from collections.abc import Iterator
@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 ALPHA = 0.05
 Z = 1.959963984540054
-"""The normal quantile of a 95% interval."""
+"""The number of standard errors on each side of a normal 95% interval."""
 
 Floats = NDArray[np.float64]
 
 
 class Estimate(NamedTuple):
-    """A value with its 95% interval: numbers, or arrays where arrays were given."""
+    """A value with its 95% interval. The fields are numbers, or arrays if the input was arrays."""
 
     value: Any = nan
     low: Any = nan
@@ -25,15 +25,17 @@ class Estimate(NamedTuple):
 
 
 class Comparison(NamedTuple):
+    """The result of a significance test."""
+
     statistic: float = nan
     p: float = nan
     df: tuple[float, ...] = ()
     effect: Estimate = Estimate()
-    """The size of the difference, first minus second. Each test says what it is."""
+    """The size of the effect, which each test's docstring defines. A difference is first minus second."""
 
 
 def holm(p_values: ArrayLike) -> Floats:
-    """Adjust one family of p-values. A test that could not be made (NaN) stays NaN, and does not count."""
+    """Adjust one family of p-values by Holm's method. A NaN stays NaN, and does not count as a test."""
     p = floats(p_values)
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     adjusted = np.full(len(p), nan)
@@ -42,31 +44,32 @@ def holm(p_values: ArrayLike) -> Floats:
 
 
 def floats(values: Any) -> Floats:
-    """Missing values, pandas' own included, become NaN."""
+    """Return the values as an array of floats, with NaN for those that are missing, including pandas' `NA`."""
     if hasattr(values, "to_numpy"):
         values = values.to_numpy(dtype=float, na_value=nan)
     return np.asarray(values, dtype=float)
 
 
 def present(values: ArrayLike) -> Floats:
+    """Return the values that are not missing."""
     numbers = floats(values)
     return numbers[~np.isnan(numbers)]
 
 
 def pairs(first: ArrayLike, second: ArrayLike) -> tuple[Floats, Floats]:
-    """Only the pairs that are whole."""
+    """Return the two sides of those pairs in which neither value is missing."""
     a, b = floats(first), floats(second)
     whole = ~np.isnan(a + b)
     return a[whole], b[whole]
 
 
 def varies(values: Floats) -> bool:
-    """By more than rounding error, which would otherwise pass for a tiny variance and give p = 0."""
+    """Return whether the values differ by more than rounding error, which would pass for a variance and give p = 0."""
     return len(values) > 1 and bool(np.ptp(values) > 1e-12 * np.abs(values).max())
 
 
 def clustered_mean(values: ArrayLike, clusters: ArrayLike | None) -> tuple[float, float, NDArray[np.intp]]:
-    """The mean, its cluster-robust variance, and the size of each cluster."""
+    """Return the mean, its cluster-robust variance, and the size of each cluster."""
     numbers = floats(values)
     known = ~np.isnan(numbers)
     units = np.arange(len(numbers)) if clusters is None else np.asarray(clusters)
@@ -80,7 +83,7 @@ def clustered_mean(values: ArrayLike, clusters: ArrayLike | None) -> tuple[float
 
 
 def t_quantile(df: float) -> float:
-    """That of a 95% interval."""
+    """Return the number of standard errors on each side of a 95% t interval."""
     from scipy.special import stdtrit
 
     return float(stdtrit(df, 1 - ALPHA / 2))
@@ -88,7 +91,7 @@ def t_quantile(df: float) -> float:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Degenerate data shows as NaN in the result, so the libraries need not warn of it too."""
+    """Silence warnings about degenerate data, which already shows as NaN in the result."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         yield

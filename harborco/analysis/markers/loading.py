@@ -1,4 +1,4 @@
-"""Our word lists, and the user's dictionary in either of LIWC's formats."""
+"""Loads a lexicon: the built-in word lists, or the user's dictionary in either of LIWC's formats."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,7 @@ from harborco.files.yaml import read_yaml
 MAX_BYTES = 20 * MEGABYTE
 OURS = "Harborco's own word lists, which are model-written, are not LIWC and are not validated"
 
-# What LIWC's editions of 2007, 2015 and 2022 call our categories. The first name that a dictionary has is taken.
+# These are our categories' names in LIWC's editions of 2007, 2015 and 2022. The first that a dictionary has is used.
 _LIWC_NAMES = {
     "cognitive": ("cogproc", "cogmech"),
     "tentative": ("tentat",),
@@ -35,11 +35,14 @@ _LIWC_NAMES = {
 }
 
 Listing = tuple[str, Sequence[str]]
-"""A term as the file has it, and its categories."""
+"""A term as the file writes it, and the names of its categories."""
 
 
 def load_lexicon(path: Path | None = None) -> Lexicon:
-    """Ours, or a `.dic` or `.dicx` file. LIWC's categories get our names where we have the same category."""
+    """Load a `.dic` or `.dicx` file or, without a path, the built-in word lists.
+
+    A LIWC category that has a built-in counterpart gets the built-in name.
+    """
     if path is None:
         return _our_lexicon()
     own_names, listings = _read_dic(path) if path.suffix.lower() in (".dic", ".txt") else _read_dicx(path)
@@ -75,6 +78,7 @@ def _our_lexicon() -> Lexicon:
 
 
 def _entries(listings: Iterable[Listing]) -> tuple[dict[Entry, set[str]], int]:
+    """Return each entry's categories, and the number of terms that were skipped because they are not words."""
     entries: dict[Entry, set[str]] = defaultdict(set)
     skipped = 0
     for term, names in listings:
@@ -86,15 +90,21 @@ def _entries(listings: Iterable[Listing]) -> tuple[dict[Entry, set[str]], int]:
 
 
 def _our_names(own_names: Sequence[str]) -> dict[str, list[str]]:
+    """Map each of a dictionary's category names to the names under which it is reported."""
     names: dict[str, list[str]] = {own: [] for own in own_names}
     for ours, theirs in _LIWC_NAMES.items():
-        if ours not in names and (own := next((own for own in theirs if own in names), None)):
-            names[own].append(ours)
+        found = [own for own in theirs if own in names]
+        if found and ours not in names:
+            names[found[0]].append(ours)
+    # A category named "words" would clash with the column that counts all words.
     return {own: ours or ["words_category" if own == "words" else own] for own, ours in names.items()}
 
 
 def _read_dic(path: Path) -> tuple[list[str], list[Listing]]:
-    """Numbered categories between two `%` lines, and then a term and its categories' numbers on each line."""
+    """Return the category names and the listings of a `.dic` file.
+
+    The file has numbered categories between two `%` lines, and then a term and its categories' numbers on each line.
+    """
     lines = [(f"{path}:{n}", line.strip()) for n, line in enumerate(read_text(path, MAX_BYTES).split("\n"), 1)]
     lines = [(place, line) for place, line in lines if line]
     marks = [position for position, (_, line) in enumerate(lines) if line == "%"]
@@ -102,9 +112,10 @@ def _read_dic(path: Path) -> tuple[list[str], list[Listing]]:
         raise InputError(f"{path}: a .dic file lists its numbered categories between two lines that hold only %")
     names: dict[int, str] = {}
     for place, line in lines[marks[0] + 1 : marks[1]]:
-        if re.fullmatch(r"[^\W\d]\w*\s*\([^()]*\)", line):  # a heading over other categories, without words of its own
+        if re.fullmatch(r"[^\W\d]\w*\s*\([^()]*\)", line):  # This is a heading, which has no words of its own.
             continue
-        if not (found := re.match(r"([0-9]{1,9})\s+(\w[^\t(]*)", line)):
+        found = re.match(r"([0-9]{1,9})\s+(\w[^\t(]*)", line)
+        if not found:
             raise InputError(f'{place}: expected a category\'s number and name, not "{line:.60}"')
         if int(found[1]) in names:
             raise InputError(f"{place}: the category number {found[1]} is used twice")
@@ -114,7 +125,7 @@ def _read_dic(path: Path) -> tuple[list[str], list[Listing]]:
 
 
 def _with_contexts_spelt_out(listings: Sequence[Listing], names: dict[int, str]) -> Iterator[Listing]:
-    """`(53) like*` stands for `(WORD) like*`, with each word of category 53."""
+    """Replace a term such as `(53) like*` with one `(WORD) like*` for each word of category 53."""
     for term, categories in listings:
         context, rest = _split_context(term)
         if context.isdecimal():
@@ -125,7 +136,7 @@ def _with_contexts_spelt_out(listings: Sequence[Listing], names: dict[int, str])
 
 
 def _split_context(term: str) -> tuple[str, str]:
-    """In `(we) like*`, the words in brackets must come first, and are not counted."""
+    """Split a term such as `(we) like*` into the words that must come first, and the words that are counted."""
     found = re.fullmatch(r"\(([^()]{1,100})\)\s*(\w.*)", term)
     return (found[1], found[2]) if found else ("", term)
 
@@ -145,7 +156,10 @@ def _dic_listing(place: str, line: str, names: dict[int, str]) -> Listing:
 
 
 def _read_dicx(path: Path) -> tuple[list[str], Iterator[Listing]]:
-    """A sheet with a term in each row and a column for each category, where X marks the term's."""
+    """Return the category names and the listings of a `.dicx` sheet.
+
+    The sheet has a row for each term and a column for each category, with an X where the term is in the category.
+    """
     rows = read_rows(path)
     start = next((n for n, row in enumerate(rows[:50]) if "dicterm" in map(column_name, row.cells)), None)
     if start is None:
@@ -155,7 +169,7 @@ def _read_dicx(path: Path) -> tuple[list[str], Iterator[Listing]]:
 
     def listings() -> Iterator[Listing]:
         for line, cells in rows[start + 1 :]:
-            marks = [(name, mark) for position, name in columns if (mark := cells[position]) not in ("", "0", "0.0")]
+            marks = [(name, cells[position]) for position, name in columns if cells[position] not in ("", "0", "0.0")]
             for name, mark in marks:
                 if mark not in ("X", "x", "1", "1.0"):
                     raise InputError(
