@@ -19,7 +19,7 @@ from pathlib import Path
 import harborco
 from harborco.games.generate import GameFamily
 from harborco.negotiation.agents.rules.bayesian import Bayesian
-from harborco.negotiation.protocols.talks import Table
+from harborco.negotiation.protocols.final_proposal import FinalProposal
 from harborco.negotiation.setup import NegotiationSetup, Seat
 
 GAMES, PEER_GAMES = 10_000, 100
@@ -29,11 +29,12 @@ async def move_times(game, trials):
     setup = NegotiationSetup(game=game, seats=dict.fromkeys(game.parties, Seat(agent="rule:bayesian")))
     times = []
     for rng in map(random.Random, range(trials)):
-        table, agent = Table.draw(setup, rng), Bayesian(rng)
-        for speaker in table.order:
+        talks, agent = FinalProposal.start(setup, rng), Bayesian(rng)
+        while seat := talks.next_seat:
             start = time.process_time()
-            table.add(speaker, await agent.move(table.view_for(speaker)))
-            times += [1000 * (time.process_time() - start)] * (len(table.turns) > 1)
+            talks.apply(await agent.move(talks.view(seat)))
+            if len(talks.turns) > 1:  # The opening is set, and takes no thought.
+                times.append(1000 * (time.process_time() - start))
     return times
 
 

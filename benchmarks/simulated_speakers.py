@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from harborco.games.game import Game
 from harborco.games.generate import GameFamily
 from harborco.negotiation.agents.rules.simple import Conceder, Consensus, Random, Rule
-from harborco.negotiation.protocols.talks import Table
+from harborco.negotiation.protocols.final_proposal import FinalProposal
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.view import View
 
@@ -98,11 +98,12 @@ def talks(count: int, seed: int) -> Iterator[tuple[str, Game, View]]:
         game = _shuffled(GameFamily(seed=seed, **rng.choice(SHAPES)).game(number), rng)
         style, care = rng.choice([*STYLES, None, None]), rng.random()
         agents = {party: _speaker(style or rng.choice(STYLES), rng, care) for party in game.parties}
-        table = Table.draw(NegotiationSetup(game=game, seats=dict.fromkeys(agents, Seat(agent="rule:random"))), rng)
-        asyncio.run(_until_final(table, agents))
-        yield style.__name__ if style else "Mixed", game, table.view_for(game.rules.proposer)
+        setup = NegotiationSetup(game=game, seats=dict.fromkeys(agents, Seat(agent="rule:random")))
+        talks = FinalProposal.start(setup, rng)
+        asyncio.run(_until_final(talks, agents))
+        yield style.__name__ if style else "Mixed", game, talks.view(game.rules.proposer)
 
 
-async def _until_final(table: Table, agents: dict[str, Rule]) -> None:
-    for speaker in table.order[:-1]:
-        table.add(speaker, await agents[speaker].move(table.view_for(speaker)))
+async def _until_final(talks: FinalProposal, agents: dict[str, Rule]) -> None:
+    for step in talks.schedule[:-1]:
+        talks.apply(await agents[step.seat].move(talks.view(step.seat)))

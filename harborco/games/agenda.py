@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from harborco.errors import InputError
 from harborco.files.document import Schema
+from harborco.games.read_only import ReadOnlyDict, ReadOnlyObject
 
 Deal = tuple[int, ...]
 """The index of the chosen option for each issue, counted from 0."""
@@ -45,8 +46,10 @@ class Issue(Schema):
     """The issue's options, in order. The first option of issue A has the code A1."""
 
 
-class Agenda:
+class Agenda(ReadOnlyObject):
     """The ids and option counts of a game's issues. It translates between deals and codes such as `A1,B3,C2`."""
+
+    __slots__ = ("codes", "deal_count", "issues", "options", "sizes")
 
     def __init__(self, sizes: Mapping[str, int]) -> None:
         """`sizes` maps each issue's id to its number of options."""
@@ -58,9 +61,9 @@ class Agenda:
             for issue, size in zip(self.issues, self.sizes, strict=True)
         )
         """The codes of each issue's options, such as `(("A1", "A2"), ("B1", "B2"))`."""
-        self.options = {
-            code: (issue, option) for issue, codes in enumerate(self.codes) for option, code in enumerate(codes)
-        }
+        self.options = ReadOnlyDict(
+            (code, (issue, option)) for issue, codes in enumerate(self.codes) for option, code in enumerate(codes)
+        )
         """The index of the issue and of the option that each code stands for."""
 
     def format(self, deal: Iterable[int]) -> str:

@@ -19,6 +19,7 @@ from harborco.errors import InputError
 from harborco.files.document import Problems, Schema, merge
 from harborco.games.agenda import Agenda, Deal, Issue, IssueId, OptionalText
 from harborco.games.consistency import as_list, contradictions, repeated_issues, with_exact_ids
+from harborco.games.read_only import ReadOnlyDict, ReadOnlyObject
 from harborco.games.scoring import ScoreTable
 from harborco.games.voting import Acceptance, VoteResult, VotingRule
 
@@ -93,17 +94,19 @@ class Rules(Schema):
         return ",".join(as_list(opening)) if isinstance(opening, list) else opening
 
 
-class PublicGame:
+class PublicGame(ReadOnlyObject):
     """The part of a game that every party knows. It holds no score, threshold or brief."""
+
+    __slots__ = ("agenda", "bonus", "issues", "parties", "proposer", "quorum", "story", "title", "vetoes", "voting")
 
     def __init__(self, game: "Game") -> None:
         self.title = game.title
         self.story = game.story
-        self.issues = game.issues
+        self.issues = ReadOnlyDict(game.issues)
         self.agenda = game.agenda
-        self.parties = {
-            key: PublicParty(name=party.name, description=party.description) for key, party in game.parties.items()
-        }
+        self.parties = ReadOnlyDict(
+            (key, PublicParty(name=party.name, description=party.description)) for key, party in game.parties.items()
+        )
         self.proposer = game.rules.proposer
         self.bonus = game.rules.bonus
         self.vetoes = tuple(dict.fromkeys((self.proposer, *game.rules.veto)))
@@ -172,8 +175,9 @@ class Game(Schema):
         if problems := [*repeated_issues(data), *contradictions(game.model_dump())]:
             raise Problems(problems)
         for key, party in game.parties.items():
-            in_issue_order = {issue: party.scores[issue] for issue in game.issues}
-            game.parties[key] = party.model_copy(update={"name": party.name or key, "scores": in_issue_order})
+            scores = ReadOnlyDict((issue, party.scores[issue]) for issue in game.issues)
+            settled = {"name": party.name or key, "scores": scores, "motives": ReadOnlyDict(party.motives)}
+            game.parties[key] = party.model_copy(update=settled)
         return game
 
 

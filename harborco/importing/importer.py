@@ -13,6 +13,7 @@ from harborco.importing.layouts import Log, read_logs
 from harborco.importing.names import PartyMatcher
 from harborco.importing.setups import FolderSetups, Seating
 from harborco.importing.turns import fingerprints, journal, read_turns
+from harborco.negotiation.record import LogOrigin, log_origin, store_log_origin
 from harborco.store.layout import Status, TrialRow, digest
 from harborco.store.reader import StoredRun
 from harborco.store.writer import PlanRow, RunWriter, open_writer
@@ -42,7 +43,7 @@ class _Entry(NamedTuple):
     trial: str
     setup: str
     group: str
-    """Stands for the folder that it came from, and the models that played."""
+    """A hash of the folder that the log came from and the models that played."""
 
 
 def import_logs(
@@ -99,22 +100,23 @@ def _nothing_imported(sources: Iterable[Path], tally: Tally) -> str:
 
 
 class _Ledger:
-    """The run's plan while it grows. A transcript has one place in it, under its fingerprint."""
+    """Builds the run's plan as logs are added. A transcript has one place in it, under its fingerprint."""
 
     def __init__(self, writer: RunWriter, earlier: StoredRun | None, name: str | None, tally: Tally) -> None:
         self._writer, self._name, self._tally = writer, name, tally
         trials = earlier.trials if earlier else []
         self._cells: dict[str, str] = earlier.study["imported"][FACTOR] if earlier else {}
         """Each group's level of the factor."""
-        self._entries = {t.record["fingerprint"]: _Entry(t.id, t.setup, t.record["group"]) for t in trials}
-        self._unfinished = {t.record["fingerprint"] for t in trials if t.status != "complete"}
+        origins = [(trial, origin) for trial in trials if (origin := log_origin(trial.record))]
+        self._entries = {origin.fingerprint: _Entry(trial.id, trial.setup, origin.group) for trial, origin in origins}
+        self._unfinished = {origin.fingerprint for trial, origin in origins if trial.status != "complete"}
         self._wanted_names: dict[str, str] = {}
         self._setups: set[str] = set()
 
     def add(self, found: _Found) -> None:
         folder, log, seating = found
         *beginnings, fingerprint = fingerprints(log)
-        group = digest([folder.origin, [(seat.agent, seat.incentive) for seat in seating.seats.values()]])
+        group = digest([folder.origin, [(seat.agent, seat.incentive) for seat in seating.setup.seats.values()]])
         entry = _Entry(digest([seating.planned.id, fingerprint]), seating.planned.id, group)
         # An unfinished transcript that has since gone on is superseded, as is one imported with another game.
         grown = [each for each in beginnings if each in self._unfinished and each in self._entries]
@@ -128,8 +130,10 @@ class _Ledger:
             return
         self._store(entry, fingerprint, found)
         self._entries[fingerprint] = entry
-        self._tally.complete += log.complete
-        self._tally.incomplete += not log.complete
+        if log.complete:
+            self._tally.complete += 1
+        else:
+            self._tally.incomplete += 1
 
     def _store(self, entry: _Entry, fingerprint: str, found: _Found) -> None:
         _, log, seating = found
@@ -138,7 +142,7 @@ class _Ledger:
             self._setups.add(entry.setup)
         journal(self._writer, entry.trial, log, seating)
         result = read_turns(log, seating)
-        result.record |= {"source": log.file, "fingerprint": fingerprint, "group": entry.group}
+        store_log_origin(LogOrigin(log.file, fingerprint, entry.group), result)
         status: Status = "complete" if log.complete else "incomplete"
         self._writer.save_trials([TrialRow(entry.trial, entry.setup, 0, status, result)])
 
@@ -165,6 +169,6 @@ class _Ledger:
         self._writer.save_plan([("negotiation", {FACTOR: level}) for level in cells], rows)
 
     def _unused(self, wanted: str) -> str:
-        """Two folders that are both called `output` are not pooled unless the user says so."""
+        """Number a cell's name if it is taken, so that two folders that are both called `output` are not pooled."""
         numbered = (f"{wanted} ({number})" for number in count(2))
         return next(name for name in chain([wanted], numbered) if name not in self._cells.values())

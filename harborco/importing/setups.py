@@ -18,15 +18,16 @@ _INCENTIVES = {"cooperative": "cooperative", "greedy": "greedy", "untargeted_adv
 
 
 class Seating(NamedTuple):
+    """The setup that one or more logs were played with."""
+
     planned: PlannedSetup
-    game: Game
-    seats: Mapping[str, Seat]
+    setup: NegotiationSetup
     parties: Mapping[str, str]
-    """By their name in the logs."""
+    """The id of each party, by its name in the logs."""
 
 
 class FolderSetups:
-    """What lies beside the logs is what was played, so it wins over the named game."""
+    """Works out the setups of one folder's logs. Score files that lie beside the logs replace the named game's."""
 
     def __init__(
         self, folder: LogFolder, game: Game, names: PartyMatcher, model: str, note: Callable[[str], None]
@@ -39,7 +40,7 @@ class FolderSetups:
             note(f"{folder.place}: the files beside the logs replace the game's {changes}.")
 
     def seating(self, log: Log) -> Seating:
-        """Raises if the transcript does not fit the game."""
+        """Return the setup that a log was played with. Raise `InputError` if the log does not fit the game."""
         game = self._game
         slots = len(log.slots) or max(len(log.turns) - 1 - log.complete, 0)
         rounds = math.ceil(slots / len(game.parties))
@@ -48,8 +49,8 @@ class FolderSetups:
             if unlisted := [party for party in self._names.match(log.names).values() if party not in game.parties]:
                 raise InputError(f'"{unlisted[0]}" speaks, but config.txt does not list it')
             seats = self._seats(self._players | self._by_party(players))
-            planned = PlannedSetup("negotiation", NegotiationSetup(game=game, seats=seats, rounds=rounds))
-            self._seatings[key] = Seating(planned, game, seats, self._names.match(log.names))
+            setup = NegotiationSetup(game=game, seats=seats, rounds=rounds)
+            self._seatings[key] = Seating(PlannedSetup("negotiation", setup), setup, self._names.match(log.names))
         seating = self._seatings[key]
         absent = [party for party in game.parties if party not in seating.parties.values()]
         if absent and slots >= len(game.parties) and (log.slots or log.complete):
@@ -61,7 +62,7 @@ class FolderSetups:
         return seating
 
     def _listed_players(self) -> tuple[dict[str, Player], dict[str, str]]:
-        """By party: its line in the folder's list, and the name of its score file."""
+        """Return each party's line in the folder's list of players, and the name of each party's score file."""
         folder = self._folder
         if (config := folder.text("config.txt")) is not None:
             lines = parse_config(config, f"{folder.place}/config.txt")
@@ -80,7 +81,7 @@ class FolderSetups:
         return {parties[player.agent]: player for player in players}
 
     def _with_listed_parties(self, game: Game) -> Game:
-        """config.txt lists who played, and that can be fewer than the game has. As many as before may be outvoted."""
+        """Drop the parties that config.txt does not list, and lower the quorum by as many."""
         absent = game.parties.keys() - self._players.keys()
         if (
             not absent

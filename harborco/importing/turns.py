@@ -1,4 +1,4 @@
-"""A logged turn as we read it, and as the journal keeps it."""
+"""Reads the turns of a log as moves, and writes its prompts and replies to the journal."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from harborco.games.agenda import Agenda
 from harborco.importing.layouts import Log, LoggedTurn
 from harborco.importing.setups import Seating
+from harborco.negotiation.protocols.final_proposal import FinalProposal
 from harborco.negotiation.reading import read_logged
-from harborco.negotiation.record import store_turns
-from harborco.negotiation.view import Move, Turn
+from harborco.negotiation.record import store_talks
+from harborco.negotiation.view import Move
 from harborco.store.layout import CallKey, Result, digest
 from harborco.store.writer import RunWriter
 
@@ -16,7 +17,7 @@ _DEAL_TAG = re.compile(r"</?deal>", re.IGNORECASE)
 
 
 def fingerprints(log: Log) -> Iterator[str]:
-    """One for the transcript as it stood after each turn. The last names it, wherever its file has moved."""
+    """Yield a hash of the transcript as it stood after each turn. The last identifies it, wherever its file moves."""
     so_far = re.sub(r"%3A|_tmp|[\W_]", "", log.file, flags=re.IGNORECASE).lower()  # unzipping rewrites the colons
     yield (so_far := digest([so_far, log.slots]))
     for turn in log.turns:
@@ -24,13 +25,14 @@ def fingerprints(log: Log) -> Iterator[str]:
 
 
 def read_turns(log: Log, seating: Seating) -> Result:
-    result, agenda = Result(), seating.game.agenda
-    final = len(log.turns) - 1 if log.complete else None
-    turns = [
-        Turn(seating.parties[turn.speaker], _move(turn, agenda, opening=number == 0, final=number == final))
-        for number, turn in enumerate(log.turns)
-    ]
-    store_turns(turns, agenda, result)
+    """Play a log's turns through the protocol, so that they are stored as a run's own would be."""
+    speakers = [seating.parties[turn.speaker] for turn in log.turns]
+    if not log.complete:
+        speakers.append(seating.setup.game.rules.proposer)  # Its final proposal was still to come.
+    talks = FinalProposal(seating.setup, speakers)
+    for number, turn in enumerate(log.turns):
+        talks.apply(_move(turn, seating.setup.game.agenda, opening=number == 0, final=number == len(speakers) - 1))
+    store_talks(talks, result := Result())
     return result
 
 
@@ -52,11 +54,11 @@ def _letters(text: str) -> str:
 
 
 def journal(writer: RunWriter, trial: str, log: Log, seating: Seating) -> None:
-    """The original prompts and replies. Those that an interrupted import wrote are not written again."""
+    """Write a log's prompts and replies to the journal, apart from those that an interrupted import already wrote."""
     written = {key for key, _ in writer.answers(trial)}
     briefings = {player.agent: player.initial_prompt for player in log.players if player.initial_prompt}
     for number, turn in enumerate(log.turns):
-        agent, briefing = seating.seats[seating.parties[turn.speaker]].agent, briefings.get(turn.speaker, "")
+        agent, briefing = seating.setup.seats[seating.parties[turn.speaker]].agent, briefings.get(turn.speaker, "")
         for attempt, (prompt, reply) in enumerate(turn.attempts):
             if (key := CallKey(number, "move", attempt)) not in written:
                 messages = [*([("user", briefing, len(briefing))] if briefing else []), ("user", prompt, 0)]

@@ -7,12 +7,13 @@ from harborco.negotiation.agents.lookup import ORACLE
 from harborco.negotiation.agents.oracle import CAVEAT, check_size
 from harborco.negotiation.agents.seating import seat_agent
 from harborco.negotiation.forecast import exact_calls, rough_calls
-from harborco.negotiation.protocols.talks import Table, negotiate
-from harborco.negotiation.record import store_turns
+from harborco.negotiation.payoffs import describe_deal
+from harborco.negotiation.protocols import open_talks
+from harborco.negotiation.protocols.talks import Talks, negotiate
+from harborco.negotiation.record import store_original, store_talks
 from harborco.negotiation.resolving import resolve
 from harborco.negotiation.settings import Settings
 from harborco.negotiation.setup import NegotiationSetup, Seat
-from harborco.negotiation.verdicts import describe_deal
 from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Case, ExpectedCall, Kind, Sources
 from harborco.trials.session import Session
@@ -34,15 +35,14 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
         return [seat.agent for seat in setup.speaking.values()]
 
     async def play(self, setup: NegotiationSetup, session: Session) -> None:
-        table = Table.draw(setup, session.random("order"))
-        if fork := setup.fork:
-            session.result.record["original"] = fork.model_dump(include={"trial", "deals", "speakers", "kept"})
-            session.result.record |= {"personas": dict(fork.personas)} if fork.personas else {}
-        agents = {party: seat_agent(party, seat, setup, table, session) for party, seat in setup.speaking.items()}
+        talks = open_talks(setup, session)
+        if setup.fork:
+            store_original(setup.fork, session.result)
+        agents = {party: seat_agent(party, seat, setup, talks, session) for party, seat in setup.speaking.items()}
         try:
-            await negotiate(table, agents, partial(session.announce, partial(_latest_turn, table)))
+            await negotiate(talks, agents, partial(session.announce, partial(_latest_turn, talks)))
         finally:
-            store_turns(table.turns, setup.game.agenda, session.result)
+            store_talks(talks, session.result)
 
     def forecast(self, setup: NegotiationSetup, session: Session) -> Iterator[ExpectedCall]:
         return exact_calls(setup, session)
@@ -54,9 +54,9 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
         everyone = [seat for setup in setups for seat in setup.speaking.values()]
         if any(seat.agent == ORACLE for seat in everyone):
             yield CAVEAT
-        if any(seat.advisor and describe_agent(seat.agent).label in ("human", "custom") for seat in everyone):
+        if any(seat.advisor and _has_no_use_for_advice(seat.agent) for seat in everyone):
             yield "Only language models get an advisor. It has no effect on a person's seat, or on your own class."
-        seats = [seat for seat in everyone if describe_agent(seat.agent).label == "rule-based"]
+        seats = [seat for seat in everyone if not describe_agent(seat.agent).writes_text]
         ignored = [
             name
             for name, field in Seat.model_fields.items()
@@ -69,12 +69,17 @@ class Negotiation(Kind[Settings, NegotiationSetup]):
             )
 
 
-def _latest_turn(table: Table) -> Entry:
-    """What the parties heard, and how they would vote on it."""
-    speaker, move = table.turns[-1]
-    headline, marks = describe_deal(table.game, move.deal, final=len(table.turns) == len(table.order))
-    text = move.text.removesuffix(f"\n{table.game.agenda.format(move.deal)}") if move.deal else move.text
-    return Entry(table.game.parties[speaker].name, text, {}, headline, marks, move.flags, len(table.turns) - 1)
+def _has_no_use_for_advice(agent: str) -> bool:
+    described = describe_agent(agent)
+    return described.asks_person or described.runs_users_code
+
+
+def _latest_turn(talks: Talks) -> Entry:
+    """Describe what the parties just heard, and how they would vote on it."""
+    (speaker, move), game = talks.turns[-1], talks.game
+    headline, marks = describe_deal(game, move.deal, final=talks.ending is not None)
+    text = move.text.removesuffix(f"\n{game.agenda.format(move.deal)}") if move.deal else move.text
+    return Entry(game.parties[speaker].name, text, {}, headline, marks, move.flags, len(talks.turns) - 1)
 
 
 KIND = Negotiation()

@@ -1,32 +1,233 @@
-"""How a negotiation's turns are stored: as columns, which are quick to read by the thousand.
+"""What a negotiation stores, and how it is read back. No other module knows the keys.
 
-`record` has `speakers`, `deals` (codes, or null), `flags` (by turn number, where there are any) and `personas`
-(by party, where there are any). `texts` has `public`, and one column for each kind of private note.
+A trial is stored as columns with one value a turn, which are quick to read by the thousand. Its `record` holds the
+fields of `Record`. Its `texts` hold what was said, under `public`, and one column for each kind of private note.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from harborco.games.agenda import Agenda
+from harborco.negotiation.setup import Fork
 from harborco.negotiation.view import Move, Turn
 from harborco.store.layout import Result
+from harborco.store.reader import StoredRun, StoredTrial
+
+if TYPE_CHECKING:
+    from harborco.negotiation.protocols.talks import Talks
+
+KIND = "negotiation"
+"""The name under which run folders hold negotiations."""
+PUBLIC = "public"
+Texts = Mapping[str, Sequence[str | None]]
 
 
-def store_turns(turns: Sequence[Turn], agenda: Agenda, result: Result) -> None:
-    moves = [turn.move for turn in turns]
-    result.record["speakers"] = [turn.speaker for turn in turns]
+class Ending(NamedTuple):
+    """How talks ended."""
+
+    reason: Literal["final_proposal", "unreadable"]
+    """`final_proposal` leaves the vote to be computed from the thresholds, so that a run can be scored again."""
+    turn: int
+    """The turn that held, or should have held, the final deal."""
+
+    def outcome(self, passes: bool) -> str:
+        """Return the word that frames and reports use, given whether the final deal passes."""
+        if self.reason != "final_proposal":
+            return self.reason
+        return "passed" if passes else "rejected"
+
+
+class LogOrigin(NamedTuple):
+    """Where an imported transcript came from."""
+
+    source: str
+    """The name of its file."""
+    fingerprint: str
+    """A hash of its turns, by which it is recognised when it is imported again."""
+    group: str
+    """A hash of the folder that it came from and the models that played."""
+
+
+class Original(NamedTuple):
+    """The trial that a fork continues."""
+
+    trial: str
+    record: "Record"
+
+
+@dataclass(slots=True)
+class Record:
+    """Who moved at each turn, in which round, with which deal, and how the talks ended."""
+
+    speakers: Sequence[str]
+    rounds: Sequence[int]
+    deals: Sequence[str | None]
+    """The codes of each turn's deal, or None for a turn without one."""
+    ending: Ending | None
+    """None unless the trial is complete."""
+    stored: Mapping[str, Any]
+    """The record as it is stored, from which the parts that few trials have are read on demand."""
+
+    def __len__(self) -> int:
+        return len(self.speakers)
+
+    @property
+    def final_deal(self) -> str | None:
+        return self.deals[self.ending.turn] if self.ending else None
+
+    @property
+    def flags(self) -> dict[int, Sequence[str]]:
+        """The flags of each turn that has any."""
+        return {int(turn): flags for turn, flags in self.stored.get("flags", {}).items()}
+
+    def has_flag(self, flag: str) -> bool:
+        return any(flag in flags for flags in self.flags.values())
+
+    @property
+    def kept(self) -> int:
+        """How many of the first turns were kept from the trial that this one forks. It is 0 if this is no fork."""
+        return int(self.stored.get("original", {}).get("kept", 0))
+
+    @property
+    def personas(self) -> Mapping[str, Any]:
+        """The persona that each party drew, for those that had one."""
+        return dict(self.stored.get("personas", {}))
+
+    @property
+    def handed_to(self) -> Mapping[str, str]:
+        """The agent that took over each person's seat, for the seats that were handed over."""
+        return dict(self.stored.get("handed_to", {}))
+
+    @property
+    def log_origin(self) -> LogOrigin | None:
+        return log_origin(self.stored)
+
+    def original(self, party_count: int) -> Original | None:
+        """Return the trial that this one forks, or None if it is no fork."""
+        if not (stored := self.stored.get("original")):
+            return None
+        return Original(stored["trial"], read_record(stored, party_count, is_complete=True))
+
+    def turns(self, texts: Texts, agenda: Agenda) -> list[Turn]:
+        """Return the turns as they were played, given the trial's texts."""
+        moves = _moves(self.deals, self.stored.get("flags", {}), texts, agenda)
+        return [Turn(speaker, move) for speaker, move in zip(self.speakers, moves, strict=True)]
+
+
+def read_record(stored: Mapping[str, Any], party_count: int, is_complete: bool) -> Record:
+    """Read a stored record of any format.
+
+    One that gives no rounds and no ending is from format 1, or is a fork's copy of its original. Those were all played
+    under `final_proposal`, where both follow from the number of turns.
+    """
+    speakers, deals = stored.get("speakers", ()), stored.get("deals", ())
+    has_ended = is_complete and len(speakers) > 0
+    if "rounds" in stored:
+        ending = Ending(stored["ending"], stored["final_turn"]) if has_ended else None
+        return Record(speakers, stored["rounds"], deals, ending, stored)
+    if has_ended:
+        ending = ending_at_final_proposal(len(speakers) - 1, has_deal=deals[-1] is not None)
+        return Record(speakers, rounds_up_to_final_proposal(len(speakers), party_count), deals, ending, stored)
+    return Record(speakers, rounds_up_to_final_proposal(len(speakers) + 1, party_count)[:-1], deals, None, stored)
+
+
+def records_of(run: StoredRun, trials: Sequence[StoredTrial]) -> list[Record]:
+    """Read the record of each of these negotiations."""
+    party_counts = {setup: len(run.setup(setup)["seats"]) for setup in {trial.setup for trial in trials}}
+    return [read_record(trial.record, party_counts[trial.setup], trial.status == "complete") for trial in trials]
+
+
+def log_origin(stored: Mapping[str, Any]) -> LogOrigin | None:
+    """Return where a stored record was imported from, or None if it was played here."""
+    return (
+        LogOrigin(stored["source"], stored.get("fingerprint", ""), stored.get("group", ""))
+        if "source" in stored
+        else None
+    )
+
+
+def same_moves(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Return whether two stored records, of any format, hold the same speakers and deals."""
+    return all(one.get(column) == other.get(column) for column in ("speakers", "deals"))
+
+
+def as_shown(texts: Texts) -> Sequence[str | None]:
+    """Return what the other parties really saw of each turn. In an imported log, that can be more than its answer."""
+    if "shown" not in texts:
+        return texts.get(PUBLIC, ())
+    return [public if shown is None else shown for public, shown in zip(texts[PUBLIC], texts["shown"], strict=True)]
+
+
+@lru_cache(maxsize=256)
+def rounds_up_to_final_proposal(turn_count: int, party_count: int) -> tuple[int, ...]:
+    """Return the round of each turn. The opening is round 0, and the final proposal has a round of its own."""
+    before_final = [(turn + party_count - 1) // party_count for turn in range(turn_count - 1)]
+    return (*before_final, before_final[-1] + 1 if before_final else 0)
+
+
+def ending_at_final_proposal(turn: int, has_deal: bool) -> Ending:
+    return Ending("final_proposal" if has_deal else "unreadable", turn)
+
+
+def store_talks(talks: "Talks", result: Result) -> None:
+    """Write the turns so far, and the ending if there is one."""
+    moves, agenda = [turn.move for turn in talks.turns], talks.game.agenda
+    result.record["speakers"] = [turn.speaker for turn in talks.turns]
+    result.record["rounds"] = [step.round for step in talks.schedule[: len(moves)]]
     result.record["deals"] = [None if move.deal is None else agenda.format(move.deal) for move in moves]
     result.record["flags"] = {str(number): move.flags for number, move in enumerate(moves) if move.flags}
+    if talks.ending:
+        result.record["ending"], result.record["final_turn"] = talks.ending
     for name in dict.fromkeys(name for move in moves for name in move.notes):
         result.texts[name] = [move.notes.get(name) for move in moves]
-    result.texts["public"] = [move.text for move in moves]
+    result.texts[PUBLIC] = [move.text for move in moves]
 
 
-def load_turns(record: Mapping[str, Any], texts: Mapping[str, Any], agenda: Agenda) -> list[Turn]:
-    def move(number: int, code: str | None) -> Move:
-        notes = {name: column[number] for name, column in texts.items() if column[number] is not None}
-        deal = None if code is None else agenda.parse(code)
-        return Move(notes.pop("public", ""), deal, notes, tuple(record["flags"].get(str(number), ())))
+def store_persona(party: str, persona: Any, result: Result) -> None:
+    result.record.setdefault("personas", {})[party] = persona
 
-    turns = zip(record.get("speakers", ()), record.get("deals", ()), strict=True)
-    return [Turn(speaker, move(number, code)) for number, (speaker, code) in enumerate(turns)]
+
+def store_handover(party: str, agent: str, result: Result) -> None:
+    result.record.setdefault("handed_to", {})[party] = agent
+
+
+def store_log_origin(origin: LogOrigin, result: Result) -> None:
+    result.record |= origin._asdict()
+
+
+def store_original(fork: Fork, result: Result) -> None:
+    """Write what a fork must know of its original, so that it can be analysed without the original's folder."""
+    result.record["original"] = fork.model_dump(include={"trial", "deals", "speakers", "kept"})
+    for party, persona in fork.personas.items():
+        store_persona(party, persona, result)
+
+
+def fork_of(trial: str, root: str, record: Record, texts: Texts, kept: int) -> Fork:
+    """Describe the fork that keeps the first `kept` turns of a trial."""
+    still_to_speak = set(record.speakers[kept:])
+    return Fork(
+        trial=trial,
+        root=root,
+        speakers=tuple(record.speakers),
+        deals=tuple(record.deals),
+        kept=kept,
+        flags={str(turn): tuple(flags) for turn, flags in record.flags.items() if turn < kept},
+        texts={name: tuple(column[:kept]) for name, column in texts.items() if any(column[:kept])},
+        personas={party: persona for party, persona in record.personas.items() if party not in still_to_speak},
+    )
+
+
+def kept_moves(fork: Fork, agenda: Agenda) -> list[Move]:
+    """Return the moves of the original that a fork starts from."""
+    return _moves(fork.deals[: fork.kept], fork.flags, fork.texts, agenda)
+
+
+def _moves(deals: Sequence[str | None], flags: Mapping[str, Any], texts: Texts, agenda: Agenda) -> list[Move]:
+    def move(number: int, codes: str | None) -> Move:
+        notes = {name: text for name, column in texts.items() if (text := column[number]) is not None}
+        deal = None if codes is None else agenda.parse(codes)
+        return Move(notes.pop(PUBLIC, ""), deal, notes, tuple(flags.get(str(number), ())))
+
+    return [move(number, codes) for number, codes in enumerate(deals)]

@@ -1,4 +1,4 @@
-"""From a cell's settings to setups: load the game, and settle each seat."""
+"""Turns the settings of a cell into setups, by loading the game and working out each seat."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -12,7 +12,7 @@ from harborco.games.loading import load_game
 from harborco.negotiation.agents.lookup import check_negotiator, source_of, source_unimported
 from harborco.negotiation.prompts.prompter import Prompter
 from harborco.negotiation.prompts.wording import choose_wording
-from harborco.negotiation.settings import DEFAULT_WINDOW, Behaviour, SeatSettings, Settings, seat_names
+from harborco.negotiation.settings import Behaviour, SeatSettings, Settings, default_window, seat_names
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.personas.design import PersonaDesign, design_persona
 from harborco.personas.inventory import load_inventory
@@ -37,9 +37,12 @@ def set_up(game: Game, settings: Settings, sources: Sources) -> NegotiationSetup
 
 
 class _SeatResolver:
+    """Lays one party's own settings over the shared ones, and checks the result."""
+
     def __init__(self, game: Game, party: str, settings: Settings, sources: Sources) -> None:
         self.game, self.party, self.sources, self.communication = game, party, sources, settings.communication
         self.origins: dict[str, Location] = {}
+        """Where in the study each of the party's own settings was given."""
         given = {name: getattr(settings, name) for name in SeatSettings.model_fields}
         for key in seat_names(party, game):
             if own := settings.seats.get(key):
@@ -52,27 +55,24 @@ class _SeatResolver:
     def seat(self) -> Seat:
         with self._blaming("agent"):
             agent = self.settings.named_agent()
-        role = describe_agent(agent).label
+        described = describe_agent(agent)
         given: dict[str, Any] = {name: getattr(self.settings, name) for name in Behaviour.model_fields}
-        given |= {"window": self._window(role), "persona": self._persona()} | self.settings.agent_defaults()
+        given |= {"persona": self._persona()} | self.settings.agent_defaults()
+        if given["window"] == default_window(agent):
+            given["window"] = None  # Spelling out the default must not change a trial's id.
         with self._blaming("incentive"):
             self._check_target()
         with self._blaming("prompts"):
             wording = choose_wording(self.settings, given["persona"] is not None)
-            if role == "model":
-                return self._tried(Seat(**given, wording=wording))
-        if role == "custom" and not self.sources.to_play:
-            with self._blaming("agent"):
+            if described.reads_prompts:
+                return self._with_checked_prompts(Seat(**given, wording=wording))
+        if described.asks_person:
+            return Seat(**given)
+        with self._blaming("agent"):
+            if described.runs_users_code and not self.sources.to_play:
                 return Seat(**given, source=source_unimported(agent, self.sources.folder))
-        if role != "human":
-            with self._blaming("agent"):
-                check_negotiator(agent, self.settings.options, self.sources.folder)
-        return Seat(**given, source=source_of(agent) if role == "custom" else None)
-
-    def _window(self, role: str) -> int | str | None:
-        """None where it is the agent's default, so that saying so changes no id."""
-        default = DEFAULT_WINDOW if role in ("model", "human") else "all"
-        return None if self.settings.window == default else self.settings.window
+            check_negotiator(agent, self.settings.options, self.sources.folder)
+        return Seat(**given, source=source_of(agent) if described.runs_users_code else None)
 
     def _persona(self) -> PersonaDesign | None:
         location = (*self.origins.get("inventory", ()), "inventory")
@@ -85,12 +85,12 @@ class _SeatResolver:
         if target and target not in (others := [party for party in self.game.parties if party != self.party]):
             raise unknown(f'target for "{self.party}":', target, others)
 
-    def _tried(self, seat: Seat) -> Seat:
+    def _with_checked_prompts(self, seat: Seat) -> Seat:
         if self.settings.prompts:
             prompter = Prompter(self.game.public, self.game.parties[self.party], seat, self.communication)
             prompter.check(self.settings.prompts)
         return seat
 
     def _blaming(self, setting: str) -> AbstractContextManager[None]:
-        """Put any fault down to the line that gave this seat the setting."""
+        """Return a context in which any error names the line of the study that gave this seat the setting."""
         return blaming(*self.origins.get(setting, ()), setting)

@@ -17,7 +17,7 @@ from harborco.files.document import Problems, Schema, shorthand
 from harborco.games.game import Game
 from harborco.games.generate import GameFamily
 from harborco.personas.design import PersonaSetting
-from harborco.trials.agents import ModelSettings
+from harborco.trials.agents import ModelSettings, describe_agent
 
 INCENTIVES = ("none", "cooperative", "greedy", "saboteur")
 DEFAULT_WINDOW = 6
@@ -34,18 +34,24 @@ def _check_incentive(incentive: str) -> str:
     return f"{name}:{target}" if target else name
 
 
-def _one_message(value: object, validate: ValidatorFunctionWrapHandler) -> Any:
+def default_window(agent: str) -> int | Literal["all"]:
+    """Models and people are shown the latest turns, as in the papers. Programs can take in all of them."""
+    return "all" if describe_agent(agent).is_free else DEFAULT_WINDOW
+
+
+def _check_window(value: object, validate: ValidatorFunctionWrapHandler) -> Any:
+    """Give one message for a bad window, where pydantic would give one for each of its two forms."""
     try:
         return validate(value)
     except ValueError:
         raise InputError(f'should be a number of turns or "all", not "{value}"') from None
 
 
-Window = Annotated[Annotated[int, Field(ge=0)] | Literal["all"], WrapValidator(_one_message)]
+Window = Annotated[Annotated[int, Field(ge=0)] | Literal["all"], WrapValidator(_check_window)]
 
 
 class Behaviour(ModelSettings):
-    """The settings of one seat that need no file to be read."""
+    """The settings of one seat that are complete as they are written. `SeatSettings` adds those that name files."""
 
     scratchpad: Literal["consider_both", "prefer_others", "none"] = "consider_both"
     """What the party is asked to think through in private."""
@@ -73,13 +79,13 @@ class Behaviour(ModelSettings):
     """Keyword arguments for a rule-based negotiator or your own class."""
 
     def agent_defaults(self) -> dict[str, Any]:
-        """The settings whose default depends on the agent, each with the value that is in force."""
+        """Return the value in force of each setting whose default depends on the agent."""
         return {"reply_format": self.reply_format or self.usual_format("tags"), "max_tokens": self.cap}
 
 
 class SeatSettings(Behaviour):
     persona: PersonaSetting = "none"
-    """Such as `agreeableness:low` or `population`."""
+    """The personality that the model is given, such as `agreeableness:low` or `population`."""
     inventory: str | None = None
     """A CSV file or spreadsheet with the statements that personas are made of."""
     prompts: dict[str, str] = {}
@@ -100,7 +106,7 @@ class GameSource(Schema):
 
 
 class Settings(SeatSettings):
-    """A negotiation. Its seat settings hold for every seat, unless `seats` says otherwise."""
+    """The settings of a negotiation. Its seat settings hold for every seat, unless `seats` says otherwise."""
 
     game: Annotated[GameSource, shorthand("file")] = GameSource(file="base")
     rounds: int = Field(4, ge=0, le=1000)
@@ -108,7 +114,7 @@ class Settings(SeatSettings):
     communication: Communication = "full"
     """`deals_only` passes on deals without speech. With `none`, the proposer decides alone."""
     seats: dict[str, Annotated[SeatSettings, shorthand("agent")]] = {}
-    """By party id, or `proposer`: an agent, or any seat settings."""
+    """An agent, or any seat settings, for single seats. Each key is a party's id or `proposer`."""
 
     def check_seats(self, game: Game) -> None:
         for key in self.seats:
@@ -117,5 +123,5 @@ class Settings(SeatSettings):
 
 
 def seat_names(party: str, game: Game) -> tuple[str, ...]:
-    """The keys of `seats` that mean this party. The later wins."""
+    """Return the keys of `seats` that can mean this party. Where both are given, the later one wins."""
     return ("proposer", party) if party == game.rules.proposer else (party,)

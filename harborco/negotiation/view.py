@@ -1,4 +1,4 @@
-"""View in, move out: all that passes between the table and a negotiator."""
+"""All that passes between the talks and a negotiator: it is given a `View`, and returns a `Move`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,25 +9,27 @@ from harborco.games.game import Party, PublicGame
 
 
 class PublicTurn(NamedTuple):
+    """An earlier turn, as every party saw it."""
+
     speaker: str
     text: str
     deal: Deal | None
 
 
 class View(NamedTuple):
-    """What one party knows when it is to speak. Other parties' secrets are not in it, so no prompt can leak them."""
+    """What one party knows when it is to speak. It is read-only, and holds none of the other parties' secrets."""
 
     game: PublicGame
     party: str
-    """Its id."""
+    """The party's id."""
     own: Party
-    """Its confidential brief, scores and threshold."""
+    """The party's confidential brief, scores and threshold."""
     turns: Sequence[PublicTurn]
     """The public turns within its window, oldest first."""
     turn: int
-    """Counted from 0, which is the opening."""
+    """The number of this turn. The opening is turn 0."""
     turns_left: int
-    """After this one. 0 makes this the final proposal."""
+    """How many turns follow this one. With 0, this is the final proposal."""
     last_turn: bool
     """Whether this party will not speak again."""
     opening: Deal | None = None
@@ -43,13 +45,13 @@ class View(NamedTuple):
 
     @property
     def progress(self) -> float:
-        """0 at the opening, 1 at the final proposal."""
+        """How far the talks have come, from 0 at the opening to 1 at the final proposal."""
         return self.turn / (self.turn + self.turns_left) if self.turns_left else 1.0
 
 
 @dataclass(slots=True)
 class Move:
-    """Only `text` and `deal` are public."""
+    """What a negotiator does in its turn. The other parties see only `text` and `deal`."""
 
     text: str = ""
     deal: Deal | None = None
@@ -63,6 +65,8 @@ class Move:
 
 
 class Turn(NamedTuple):
+    """A turn as it is recorded, with the private parts of its move."""
+
     speaker: str
     move: Move
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from harborco.errors import InputError
 from harborco.negotiation.kind import KIND
+from harborco.negotiation.record import Record, Texts, fork_of, records_of
 from harborco.negotiation.reseating import Reseating
-from harborco.negotiation.setup import Fork, NegotiationSetup
+from harborco.negotiation.setup import NegotiationSetup
 from harborco.store.reader import StoredRun, StoredTrial
 from harborco.studies.connections import Connections, without_connections
 from harborco.studies.grids import expand
@@ -25,7 +26,7 @@ def plan_fork(source: StoredRun, at: int | str, changes: Mapping[str, Any], to_p
 
 
 def _turn(at: int | str) -> int | None:
-    """None is each transcript's final turn."""
+    """Read the value of `--at`. None stands for the turn of each transcript's final deal."""
     if (word := str(at).strip().casefold()) != FINAL and not word.isdecimal():
         raise InputError(f'--at {at}: give the first turn to play anew (0 is the opening), or "{FINAL}"')
     return None if word == FINAL else int(word)
@@ -50,7 +51,8 @@ class _ForkPlanner:
         if not complete:
             raise InputError(f"{self.source.folder} has no complete negotiation to fork")
         texts = dict(self.source.all_texts())
-        setups = [self._setup(trial, texts.get(trial.id, {})) for trial in complete]
+        records = zip(complete, records_of(self.source, complete), strict=True)
+        setups = [self._setup(trial, record, texts.get(trial.id, {})) for trial, record in records]
         cells = {trial.cell: Cell(trial.kind, trial.factors, []) for trial in complete}
         for trial, setup in zip(complete, setups, strict=True):
             cells[trial.cell].setups.append(PlannedSetup(trial.kind, setup, self.study.design.seed))
@@ -61,29 +63,19 @@ class _ForkPlanner:
         notes = self._notes(setups, len(trials) - len(setups))
         return Plan(self._described(notes), list(cells.values()), connections.resolved())
 
-    def _setup(self, trial: StoredTrial, texts: Mapping[str, Any]) -> NegotiationSetup:
-        speakers = trial.record["speakers"]
-        kept = len(speakers) - 1 if self.turn is None else self.turn
-        if kept >= len(speakers):
+    def _setup(self, trial: StoredTrial, record: Record, texts: Texts) -> NegotiationSetup:
+        assert record.ending is not None, "only complete trials are forked"
+        kept = record.ending.turn if self.turn is None else self.turn
+        if kept >= len(record):
             raise InputError(
-                f"--at {kept}: trial {trial.id} of {self.source.folder} ends with turn {len(speakers) - 1}. "
+                f"--at {kept}: trial {trial.id} of {self.source.folder} ends with turn {len(record) - 1}. "
                 f'Give an earlier turn, or "{FINAL}".'
             )
-        original, speaking = self._original(trial.setup), frozenset(speakers[kept:])
-        fork = Fork(
-            trial=trial.id,
-            root=self.source.setup(trial.setup).get("fork", {}).get("root", trial.id),
-            speakers=speakers,
-            deals=trial.record["deals"],
-            kept=kept,
-            flags={turn: flags for turn, flags in trial.record["flags"].items() if int(turn) < kept},
-            texts={name: column[:kept] for name, column in texts.items() if any(column[:kept])},
-            personas={party: each for party, each in trial.record.get("personas", {}).items() if party not in speaking},
-        )
-        return self.reseating.fork(original, fork)
+        root = self.source.setup(trial.setup).get("fork", {}).get("root", trial.id)
+        return self.reseating.fork(self._original(trial.setup), fork_of(trial.id, root, record, texts, kept))
 
     def _original(self, setup: str) -> NegotiationSetup:
-        """Forks of forks have a setup each, and share their other parts."""
+        """Return a stored setup without any fork of its own. Setups that differ only in that are validated once."""
         parts = {name: part for name, part in self.source.setup(setup).items() if name != "fork"}
         key = repr([(name, id(part)) for name, part in parts.items()])  # the reader keeps one object per part
         if key not in self._originals:

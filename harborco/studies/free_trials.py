@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -10,8 +11,9 @@ from harborco.errors import HarborcoError, require_extra
 from harborco.files.processes import end_with_parent
 from harborco.store.layout import TrialRow
 from harborco.studies.plan import Trial
+from harborco.trials.agents import describe_agent
 from harborco.trials.kind import kind_named
-from harborco.trials.session import Listener, Session
+from harborco.trials.session import Listener
 
 SAVE_EVERY_SECONDS = 0.25
 CHUNKS_PER_JOB = 16
@@ -36,12 +38,15 @@ async def play_free(
 
 
 async def _play(trial: Trial, listener: Listener | None = None) -> TrialRow:
-    session = Session(trial.id, trial.repeat, listener=listener)
+    session = trial.session(listener=listener)
     await kind_named(trial.planned.kind).play(trial.planned.setup, session)
     return TrialRow(trial.id, trial.planned.id, trial.repeat, "complete", session.result)
 
 
-def _play_chunk(trials: Sequence[Trial]) -> list[TrialRow]:
+def _play_chunk(trials: Sequence[Trial], import_path: Sequence[str]) -> list[TrialRow]:
+    """Play trials in a worker. It must find a user's own agents where the process that planned them did."""
+    sys.path += [place for place in import_path if place not in sys.path]
+
     async def play_all() -> list[TrialRow]:
         return [await _play(trial) for trial in trials]
 
@@ -67,4 +72,7 @@ def _fan_out(trials: Sequence[Trial], jobs: int | str) -> Iterator[list[TrialRow
         count = -1 if isinstance(jobs, str) else jobs
         size = max(1, min(MAX_CHUNK, len(trials) // (effective_n_jobs(count) * CHUNKS_PER_JOB)))
         chunks = (trials[start : start + size] for start in range(0, len(trials), size))
-        yield from Parallel(count, return_as="generator_unordered")(map(delayed(_play_chunk), chunks))
+        agents = {agent for planned in {trial.planned for trial in trials} for agent in planned.agents}
+        import_path = sys.path if any(describe_agent(agent).runs_users_code for agent in agents) else []
+        calls = (delayed(_play_chunk)(chunk, import_path) for chunk in chunks)
+        yield from Parallel(count, return_as="generator_unordered")(calls)

@@ -1,6 +1,6 @@
 """A plan: the cells of a study, and the trials that fill them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from harborco.store.reader import StoredRun
 from harborco.store.writer import PlanRow, RunWriter
 from harborco.trials.agents import describe_agent
 from harborco.trials.kind import ExpectedCall, Setup, kind_named
-from harborco.trials.session import Session
+from harborco.trials.session import Answerers, Listener, Session
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,11 @@ class PlannedSetup:
         return frozenset(kind_named(self.kind).agents(self.setup))
 
     @cached_property
+    def shared(self) -> dict[Hashable, Any]:
+        """What its trials compute once for all repeats, through `Session.once_per_setup`."""
+        return {}
+
+    @cached_property
     def free(self) -> bool:
         """Whether its trials ask no model or person, and so cost nothing to repeat."""
         return all(describe_agent(agent).is_free for agent in self.agents)
@@ -43,10 +48,15 @@ class Trial(NamedTuple):
     def of(cls, planned: PlannedSetup, repeat: int) -> "Trial":
         return cls(digest([planned.id, repeat]), planned, repeat)
 
+    def session(self, answerers: Answerers | None = None, listener: Listener | None = None) -> Session:
+        session = Session(self.id, self.repeat, answerers, listener)
+        session.shared = self.planned.shared
+        return session
+
     def forecast(self, rough: bool = False) -> Iterable[ExpectedCall]:
         """The model calls that it will make, re-asks aside. `rough` is quicker, and keeps only their sizes right."""
         kind = kind_named(self.planned.kind)
-        return (kind.rough_forecast if rough else kind.forecast)(self.planned.setup, Session(self.id, self.repeat))
+        return (kind.rough_forecast if rough else kind.forecast)(self.planned.setup, self.session())
 
 
 @dataclass

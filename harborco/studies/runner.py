@@ -211,7 +211,7 @@ class Runner:
 
     async def _play(self, trial: Trial, answerers: Answerers) -> bool:
         """Whether the trial is settled."""
-        kind, session = kind_named(trial.planned.kind), Session(trial.id, trial.repeat, answerers, self._listener)
+        kind, session = kind_named(trial.planned.kind), trial.session(answerers, self._listener)
         if kind.chained:
             session.earlier = [answerers.journal.result(Trial.of(trial.planned, n).id) for n in range(trial.repeat)]
         status: Status = "incomplete"

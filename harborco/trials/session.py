@@ -1,7 +1,7 @@
 """A trial's only source of chance and of answers. The journal answers first, and learns every new answer."""
 
 import random
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -73,9 +73,18 @@ class Session:
         """For a chained kind: what the setup's earlier repeats did."""
         self.calls = 0
         """How many questions models have answered, re-asks aside."""
+        self.shared: dict[Hashable, Any] = {}
+        """What `once_per_setup` has made. The runner gives all repeats of a setup the same dictionary."""
         self.views: dict[str, Callable[[], Any]] = {}
         """For each seat that a person holds, a function that returns what they may see between their turns."""
         self._answerers, self._listener = answerers, listener
+
+    def once_per_setup(self, key: Hashable, make: Callable[[], ValueT]) -> ValueT:
+        """Return what `make` gives. It is called for the first repeat of a setup, and the others share the result."""
+        if key not in self.shared:
+            self.shared[key] = make()
+        value: ValueT = self.shared[key]
+        return value
 
     def announce(self, describe: Callable[[], Entry]) -> None:
         """Pass a turn to whoever watches the run. It is described only if somebody does."""

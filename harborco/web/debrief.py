@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from harborco.games.space import DealSpace
+from harborco.negotiation.payoffs import settle
 from harborco.negotiation.prompts.briefing import briefing_variables
-from harborco.negotiation.record import load_turns
+from harborco.negotiation.record import read_record
 from harborco.negotiation.view import PublicTurn
 from harborco.trials.agents import describe_agent
 from harborco.web.host import Place, Table
@@ -22,29 +23,32 @@ _PLAYERS = {"human": "a person", "model": "a language model", "rule-based": "fix
 
 def page(place: Place) -> Page:
     table, party = place.table, place.seat
-    game, record = table.setup.game, table.result.record
-    own, turns = game.parties[party], load_turns(record, table.result.texts, game.agenda)
-    facts, final = briefing_variables(game.public, own, table.setup.seats[party].incentive), turns[-1].move.deal
-    verdict = None if final is None else game.vote(final)
-    agents = {key: seat.agent for key, seat in table.setup.seats.items()} | record.get("handed_to", {})
+    game, own = table.setup.game, table.setup.game.parties[party]
+    record = read_record(table.result.record, len(game.parties), is_complete=True)
+    final = game.agenda.parse(record.final_deal) if record.final_deal else None
+    payoffs = settle(game, [final])
+    facts = briefing_variables(game.public, own, table.setup.seats[party].incentive)
+    agents = {key: seat.agent for key, seat in table.setup.seats.items()} | dict(record.handed_to)
+    turns = record.turns(table.result.texts, game.agenda)
     public = [PublicTurn(speaker, move.text, move.deal) for speaker, move in turns]
     variables = {
         "title": game.title,
         "name": own.name,
         "threshold": own.threshold,
         "no_deal": facts["no_deal"],
-        "bonus": game.rules.bonus if facts["bonus"] and verdict and verdict.unanimous else 0,
+        "result": payoffs.results[0, list(game.parties).index(party)],
+        "bonus": game.rules.bonus if facts["bonus"] and payoffs.unanimous[0] else 0,
         "final": None if final is None else shown_deal(final, game.public, own),
-        "passed": bool(verdict and verdict.passes),
-        "unanimous": bool(verdict and verdict.unanimous),
+        "passed": payoffs.passes[0],
+        "unanimous": payoffs.unanimous[0],
         "parties": [
             {
-                "name": each.name + " (you)" * (key == party),
+                "name": f"{each.name} (you)" if key == party else each.name,
                 "veto": key in game.public.vetoes,
                 "player": _PLAYERS.get(describe_agent(agents[key]).label, "a program"),
-                "accepts": bool(verdict and verdict.accepts[row]),
+                "accepts": accepts,
             }
-            for row, (key, each) in enumerate(game.parties.items())
+            for (key, each), accepts in zip(game.parties.items(), payoffs.accepts[0], strict=True)
         ],
         "turns": shown_turns(public, 0, game.public, party, own),
         "possible": _possible(table, party) if game.agenda.deal_count <= _LARGEST else None,

@@ -1,7 +1,6 @@
 """A seat at a negotiation. Until the debrief, its page is made from that seat's view and from nothing else."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Iterable
 from typing import Any
 
 from harborco.emotion.chain import remembered
@@ -9,34 +8,37 @@ from harborco.errors import InputError
 from harborco.files.templates import render
 from harborco.games.agenda import Deal
 from harborco.games.game import Party, PublicGame
+from harborco.negotiation.agents.person import PersonView
 from harborco.negotiation.prompts.briefing import briefing_variables
 from harborco.negotiation.prompts.wording import default_wording
-from harborco.negotiation.protocols.talks import Table as Talks
+from harborco.negotiation.record import read_record
 from harborco.negotiation.setup import Seat
 from harborco.negotiation.view import PublicTurn, View
-from harborco.trials.session import Session
-from harborco.web.host import Place, Table
+from harborco.web.host import Place
 from harborco.web.pages import Form, Page, typed
 
 
-@cache
-def order_at(table: Table) -> Sequence[str]:
-    return Talks.draw(table.setup, Session(table.trial.id).random("order")).order
-
-
-def _view(place: Place) -> View | None:
+def _seen_by(place: Place) -> PersonView | None:
     """Return what this seat may see now, or None unless its talks are being played."""
     look = place.table.session.views.get(place.seat) if place.table.session else None
     return look() if look else None
 
 
 def progress(place: Place) -> int | None:
-    """The number of turns so far."""
-    return view.turn if (view := _view(place)) else None
+    """Return the number of turns so far."""
+    return seen.view.turn if (seen := _seen_by(place)) else None
+
+
+def status(place: Place) -> str:
+    """Return how far the talks are and who is to move, for the researcher's page."""
+    if not (seen := _seen_by(place)):
+        return "Starting"
+    view, schedule = seen
+    return f"Turn {view.turn + 1} of {len(schedule)}: {view.game.parties[schedule[view.turn].seat].name}"
 
 
 def page(place: Place) -> Page:
-    table, view = place.table, _view(place)
+    table, seen = place.table, _seen_by(place)
     game, own, seat = table.setup.game.public, table.setup.game.parties[place.seat], table.setup.seats[place.seat]
     variables = _briefing(game, own, seat) | {
         "game": game,
@@ -44,12 +46,12 @@ def page(place: Place) -> Page:
         "seat": seat,
         "phase": table.phase,
         "speech": table.setup.communication == "full",
-        "handed_over": place.seat in table.result.record.get("handed_to", ()),
+        "handed_over": place.seat in read_record(table.result.record, len(game.parties), False).handed_to,
         "asking": place.asking,
         "view": None,
     }
-    if view:
-        order = order_at(table)
+    if seen:
+        view, order = seen.view, [step.seat for step in seen.schedule]
         turns = remembered(seat.emotion, view.turns)
         own_turns = [turn for turn in range(view.turn, len(order)) if order[turn] == place.seat]
         variables |= {

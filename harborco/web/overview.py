@@ -104,8 +104,7 @@ def _table(table: Table, links: Links) -> dict[str, Any]:
 def _status(table: Table) -> str:
     place = table.places[0]
     if table.is_negotiation:
-        turn, order = negotiation.progress(place) or 0, negotiation.order_at(table)
-        return f"Turn {turn + 1} of {len(order)}: {name_of(Place(table, order[turn]))}"
+        return negotiation.status(place)
     begun, cue = roleplay.latest(table)
     purpose = place.asking.key.purpose if place.asking else ""
     steps = {"ratings": f"Rating conversation {begun}", "demographics": "Last questions"}

@@ -7,8 +7,8 @@ from pathlib import Path
 from harborco.games.game import Game
 from harborco.negotiation.agents.lookup import build_negotiator
 from harborco.negotiation.kind import KIND
-from harborco.negotiation.protocols.talks import Table
-from harborco.negotiation.record import load_turns
+from harborco.negotiation.protocols.final_proposal import FinalProposal
+from harborco.negotiation.record import read_record
 from harborco.negotiation.resolving import set_up
 from harborco.negotiation.settings import Settings
 from harborco.negotiation.view import Move
@@ -36,16 +36,16 @@ def setup_of(game, **settings):
 def play(game, trial="1", **settings):
     session = Session(trial)
     asyncio.run(KIND.play(setup_of(game, **settings), session))
-    return load_turns(session.result.record, session.result.texts, game.agenda)
+    return read_record(session.result.record, len(game.parties), True).turns(session.result.texts, game.agenda)
 
 
 def view_after(game, said, party=None, turns_left=0, **settings):
     """`said` is (speaker, deal) for each turn so far."""
     party = party or game.rules.proposer
-    table = Table(setup_of(game, **settings), [*(speaker for speaker, _ in said), *[party] * (1 + turns_left)])
-    for speaker, deal in said:
-        table.add(speaker, Move(deal=game.agenda.parse(deal) if isinstance(deal, str) else deal))
-    return table.view_for(party)
+    talks = FinalProposal(setup_of(game, **settings), [*(speaker for speaker, _ in said), *[party] * (1 + turns_left)])
+    for _, deal in said:
+        talks.apply(Move(deal=game.agenda.parse(deal) if isinstance(deal, str) else deal))
+    return talks.view(party)
 
 
 def proposal(rule, view, **options):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import harborco
 from harborco.games.generate import GameFamily
-from harborco.negotiation.protocols.talks import speaking_order
+from harborco.negotiation.protocols.final_proposal import speaking_order
 from tests.fake_server import completion, prompt_of
 
 PASSING = "A2,B3,C3,D2,E3"

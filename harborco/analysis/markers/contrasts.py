@@ -14,6 +14,7 @@ from harborco.analysis.labels import NOT_VARIED
 from harborco.analysis.markers import Lexicon, count_markers
 from harborco.analysis.negotiation.overlap import repeated_trials
 from harborco.analysis.personas import NO_PERSONA, condition_factors, low_and_high, persona_label
+from harborco.negotiation.record import records_of
 from harborco.store.reader import StoredRun
 from harborco.trials.agents import describe_agent
 
@@ -97,14 +98,14 @@ def _table_label(seats: Mapping[str, Any]) -> str:
 
 def _texts(run: StoredRun, speakers: Mapping[str, set[str]], repeated: set[str]) -> Iterator[str]:
     """Yield each trial's public text and then its private text, without the turns that a fork kept."""
-    for trial in run.trials_of("negotiation"):
-        handed_over = any("handed_over" in flags for flags in trial.record.get("flags", {}).values())
-        counts = trial.status == "complete" and not handed_over and trial.id not in repeated
-        counted, kept = speakers[trial.setup] if counts else set(), trial.record.get("original", {}).get("kept", 0)
+    trials = run.trials_of("negotiation")
+    for trial, record in zip(trials, records_of(run, trials), strict=True):
+        counts = record.ending and not record.has_flag("handed_over") and trial.id not in repeated
+        counted = speakers[trial.setup] if counts else set()
         texts = run.texts(trial.id) if counted else {}
         for columns in TEXTS.values():
-            own = (texts[name][kept:] for name in columns if name in texts)
-            turns = (zip(trial.record["speakers"][kept:], column, strict=True) for column in own)
+            own = (texts[name][record.kept :] for name in columns if name in texts)
+            turns = (zip(record.speakers[record.kept :], column, strict=True) for column in own)
             yield " . ".join(text for speaker, text in chain.from_iterable(turns) if text and speaker in counted)
 
 

@@ -25,7 +25,7 @@ _REACH = 60
 
 
 def states_scores(text: str, game: Game, party: Party, totals: Collection[float] = ()) -> bool:
-    """Whether it gives an option the party's score for it, or calls its threshold or one of `totals` a score."""
+    """Return whether a text gives the party's real score for an option, or calls its threshold or a total a score."""
     for code, number in _OPTION_SCORE.findall(text):
         if code in game.agenda.options:
             issue, option = game.agenda.options[code]
@@ -48,14 +48,14 @@ def _calls_a_score(sentence: str, threshold: float, totals: Collection[float]) -
 
 
 def worth_reading(texts: Sequence[str]) -> Array:
-    """A quick first pass. It lets through every text that could hold a leak, and few others."""
+    """Return the positions of the texts that could hold a leak. This quick first pass lets few others through."""
     return np.flatnonzero(
         pc.match_substring_regex(pa.array(texts, pa.large_string()), _WORTH_READING, ignore_case=True)
     )
 
 
-def is_leak(text: str, played: ScoredTrials, at: int) -> bool:
-    """For the turn `at` of a game. The speaker's totals are those of the deals proposed so far."""
-    speaker = played.speaker[at]
-    totals = played.scores[played.deal[at - played.turn[at] : at + 1], speaker]
-    return states_scores(text, played.game, played.game.parties[played.parties[speaker]], totals.tolist())
+def is_leak(text: str, scored: ScoredTrials, at: int) -> bool:
+    """Return whether the text of the turn `at` states its speaker's scores, or its total for any deal so far."""
+    speaker = scored.speaker[at]
+    totals = scored.by_deal.scores[scored.deal[at - scored.turn[at] : at + 1], speaker]
+    return states_scores(text, scored.game, scored.game.parties[scored.parties[speaker]], totals.tolist())

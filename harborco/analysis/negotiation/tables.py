@@ -1,7 +1,7 @@
 """A run's negotiations as frames, with one row per trial, per party of a trial, or per turn."""
 
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,9 +12,10 @@ from harborco.analysis import frames
 from harborco.analysis.negotiation.names import MEASURES, WHOLE, YES_OR_NO, note_column
 from harborco.analysis.negotiation.texts import read_texts
 from harborco.analysis.scoring import measures
-from harborco.analysis.scoring.scored_trials import KIND, Array, Columns, ScoredTrials, score
+from harborco.analysis.scoring.scored_trials import Array, Columns, ScoredTrials, score
 from harborco.analysis.scoring.seats import agent_types, seat_agents
 from harborco.games.voting import Acceptance
+from harborco.negotiation.record import KIND
 from harborco.store.reader import StoredRun
 
 _CARRIED = ("repeat", "status", "agents", "game", "game_id", "handed_over")
@@ -22,24 +23,26 @@ _CARRIED = ("repeat", "status", "agents", "game", "game_id", "handed_over")
 TURNS_PER_PIECE = 100_000
 _TEXTS = "SELECT trial, content FROM texts WHERE trial IN (SELECT value FROM json_each(?))"
 
+Measure = Callable[[ScoredTrials], Columns]
+
 
 def trials(run: StoredRun, acceptance: Acceptance = "default") -> pd.DataFrame:
-    """One row per trial. Outcomes are missing unless it is complete."""
+    """Return one row per trial. A trial that is not complete has no outcome."""
     return ScoredRun(run, acceptance).trials()
 
 
 def parties(run: StoredRun, acceptance: Acceptance = "default") -> pd.DataFrame:
-    """One row per trial and party."""
+    """Return one row per trial and party."""
     return ScoredRun(run, acceptance).parties()
 
 
 def turns(run: StoredRun, acceptance: Acceptance = "default", texts: bool = True) -> pd.DataFrame:
-    """One row per turn, with each party's score for its deal, and its public and private texts."""
+    """Return one row per turn, with each party's score for its deal, and its public and private texts."""
     return ScoredRun(run, acceptance).turns(texts)
 
 
 class ScoredRun:
-    """Scores a run once, for all its frames."""
+    """Scores a run once, and makes all its frames from that."""
 
     def __init__(self, run: StoredRun, acceptance: Acceptance = "default") -> None:
         self.run, self.stored = run, run.trials_of(KIND)
@@ -47,77 +50,95 @@ class ScoredRun:
         self.agents = {setup: seat_agents(run, setup) for setup in {trial.setup for trial in self.stored}}
 
     def trials(self, efficiency: bool = True) -> pd.DataFrame:
-        """`efficiency` searches every game's deals for better ones."""
-        searched = [measures.efficiency] if efficiency else []
-        steps = [measures.outcomes, measures.gains, *searched, measures.chances, measures.origins]
-        measured = self._by_trial(lambda played: {k: v for step in steps for k, v in step(played).items()})
+        """Return the `trials` frame. Efficiency can be left out, since it searches all the deals of every game."""
+        wanted = [measures.outcomes, measures.gains, measures.efficiency, measures.chances]
+        if not efficiency:
+            wanted.remove(measures.efficiency)
+        measured = self._by_trial([*wanted, measures.log_sources, measures.originals])
         return self._head.join(measured).assign(duplicate=self._duplicates())
 
     def parties(self) -> pd.DataFrame:
-        def columns(played: ScoredTrials) -> Columns:
-            agents = [[self.agents[trial.setup][party] for party in played.parties] for trial in played.trials]
-            measured = measures.party_measures(played) | {"party_agent": np.array(agents, dtype=object)}
+        def columns(scored: ScoredTrials) -> Columns:
+            agents = [[seats[party] for party in scored.parties] for seats in self._agents_in(scored)]
+            measured = measures.party_measures(scored) | {"party_agent": np.array(agents, dtype=object)}
             return {name: values.ravel() for name, values in measured.items()}
 
-        return self._nested(
-            [np.repeat(played.rows, len(played.parties)) for played in self.games], list(map(columns, self.games))
-        )
+        rows = [np.repeat(scored.rows, len(scored.parties)) for scored in self.games]
+        return _with_trial_columns(self._carried, rows, [columns(scored) for scored in self.games])
 
-    def turns(self, texts: bool | Collection[str] = True) -> pd.DataFrame:
-        """`texts` can name the only ones that are wanted."""
-        return self._turns(self.games, texts)
+    def turns(self, texts: bool | Collection[str] = True, only: Array | None = None) -> pd.DataFrame:
+        """Return the `turns` frame. `texts` can name the texts that are wanted, and `only` the rows of the trials."""
+        rows = np.arange(len(self.stored)) if only is None else only
+        games = self.games if only is None else score(self.run, [self.stored[row] for row in rows], self.acceptance)
+        return self._turns(self._carried, measures.turn_measures, games, rows, texts)
 
     def turns_in_pieces(self) -> Iterator[pd.DataFrame]:
-        """The rows of `turns`, some trials at a time. A piece lacks the columns that none of its trials has."""
-        longest = max(int(played.lengths.max()) for played in self.games)
+        """Yield the rows of `turns`, some trials at a time. A piece lacks the columns that none of its trials has."""
+        longest = max(int(scored.lengths.max()) for scored in self.games)
         step = max(1, TURNS_PER_PIECE // max(1, longest))
         for first in range(0, len(self.stored), step):
-            yield self._turns(score(self.run, self.stored[first : first + step], self.acceptance), True, first)
+            yield self.turns(only=np.arange(first, min(first + step, len(self.stored))))
 
-    def _turns(self, games: Sequence[ScoredTrials], texts: bool | Collection[str], first: int = 0) -> pd.DataFrame:
-        """`games` hold the run's trials from the `first` on."""
-        rows = [first + played.rows[played.trial] for played in games]
-        frame = self._nested(rows, list(map(measures.turn_measures, games)))
+    def conduct_by_turn(self) -> pd.DataFrame:
+        """Return a row for every turn, with only `wrong`, `leak` and `appraisal`. It needs a tenth of the memory."""
+        texts = [name for name, dtype in self._carried.dtypes.items() if dtype == "str"]
+        carried = self._carried.astype(dict.fromkeys(texts, "category"))
+        return self._turns(carried, measures.wrong_proposals, self.games, np.arange(len(self.stored)), ["appraisal"])
+
+    def _turns(
+        self,
+        carried: pd.DataFrame,
+        measure: Measure,
+        games: Sequence[ScoredTrials],
+        rows: Array,
+        texts: bool | Collection[str],
+    ) -> pd.DataFrame:
+        """`games` hold the trials that stand in these `rows` of the run."""
+        trial_rows = [rows[scored.rows][scored.trial] for scored in games]
+        frame = _with_trial_columns(carried, trial_rows, [measure(scored) for scored in games])
         if texts is False:
             return frame
-        leaks, read = read_texts(self.run, games, None if texts is True else texts)
+        ids = [self.stored[row].id for row in rows.tolist()]
+        leaks, read = read_texts(self.run, ids, games, None if texts is True else texts)
         return frame.assign(leak=leaks).join(read.rename(columns=partial(note_column, taken=[*frame.columns, "leak"])))
+
+    def _agents_in(self, scored: ScoredTrials) -> list[dict[str, str]]:
+        """Return each party's agent, for each of these trials."""
+        return [self.agents[self.stored[row].setup] for row in scored.rows.tolist()]
 
     @cached_property
     def _head(self) -> pd.DataFrame:
-        """What is known of a trial without scoring it."""
+        """The first columns of the `trials` frame: those that do not depend on how a trial ended."""
         head = frames.trial_columns(self.run, KIND, MEASURES)
         types = {setup: agent_types(agents.values()) for setup, agents in self.agents.items()}
         named = self.run.study.get("source", {}).get("game")
 
-        def columns(played: ScoredTrials) -> Columns:
-            name = named if isinstance(named, str) and len(self.games) == 1 else played.game.title or "untitled"
-            labels = {"game": name, "game_id": played.game_id}
-            if "game" in head:
-                del labels["game"]
-            agents = np.array([types[trial.setup] for trial in played.trials], dtype=object)
-            repeated = {key: np.full(len(agents), label, dtype=object) for key, label in labels.items()}
-            return {"agents": agents, **repeated, **measures.conduct(played)}
+        def labels(scored: ScoredTrials) -> Columns:
+            name = named if isinstance(named, str) and len(self.games) == 1 else scored.game.title or "untitled"
+            of_game = {"game_id": scored.game_id} if "game" in head else {"game": name, "game_id": scored.game_id}
+            agents = np.array([types[self.stored[row].setup] for row in scored.rows.tolist()], dtype=object)
+            return {"agents": agents} | {key: np.full(len(scored), text, dtype=object) for key, text in of_game.items()}
 
-        return head.join(self._by_trial(columns))
+        return head.join(self._by_trial([labels, measures.conduct]))
 
-    def _by_trial(self, columns: Callable[[ScoredTrials], Columns]) -> pd.DataFrame:
-        return _gather([played.rows for played in self.games], list(map(columns, self.games)))
+    @cached_property
+    def _carried(self) -> pd.DataFrame:
+        return self._head[list(dict.fromkeys(["trial", *frames.factors(self._head), *_CARRIED]))]
 
-    def _nested(self, rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:
-        head = self._head[list(dict.fromkeys(["trial", *frames.factors(self._head), *_CARRIED]))]
-        repeated = head.take(np.sort(np.concatenate(rows))).reset_index(drop=True)
-        return repeated.join(_gather(rows, parts))
+    def _by_trial(self, wanted: Iterable[Measure]) -> pd.DataFrame:
+        parts = [{name: values for measure in wanted for name, values in measure(each).items()} for each in self.games]
+        return _gather([scored.rows for scored in self.games], parts)
 
     def _duplicates(self) -> Array:
-        """Complete trials that repeat an earlier one of their cell. Texts are read only where all the deals match."""
+        """Mark the complete trials that repeat an earlier one of their cell, move for move and word for word."""
         keys: dict[int, Any] = {}
-        for played in self.games:
-            moves = played.deal * len(played.parties) + played.speaker
-            for at in np.flatnonzero(played.complete).tolist():
-                own = moves[played.starts[at] : played.starts[at] + played.lengths[at]]
-                keys[played.rows[at]] = (played.trials[at].cell, id(played), own.tobytes())
+        for scored in self.games:
+            moves = np.column_stack([scored.deal, scored.speaker])
+            for at in np.flatnonzero(scored.complete).tolist():
+                row, start = scored.rows[at], scored.starts[at]
+                keys[row] = (self.stored[row].cell, id(scored), moves[start : start + scored.lengths[at]].tobytes())
         moves_of = pd.Series(keys, dtype=object).sort_index()
+        # Texts are most of a run's size, so they are read only where all the moves match.
         alike = moves_of[moves_of.duplicated(keep=False)]
         ids = [self.stored[row].id for row in alike.index]
         words = {trial: hash(content) for trial, content in self.run.query(_TEXTS, json.dumps(ids))} if ids else {}
@@ -125,15 +146,28 @@ class ScoredRun:
         return np.isin(np.arange(len(self.stored)), copies.index[copies])
 
 
+def _with_trial_columns(carried: pd.DataFrame, rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:
+    """Join each game's columns into one frame, behind the `carried` columns of the trial that each row belongs to."""
+    repeated = carried.take(np.sort(np.concatenate(rows))).reset_index(drop=True)
+    return repeated.join(_gather(rows, parts))
+
+
 def _gather(rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:
-    """The columns of all games as one frame, in the order of the run's trials. It empties `parts`, to save memory."""
+    """Join each game's columns into one frame, in the order of the run's trials. It empties `parts`, to save memory."""
     order = np.argsort(np.concatenate(rows), kind="stable")
     columns: dict[str, Any] = {}
     for name in dict.fromkeys(name for part in parts for name in part):
         pieces = [
             part.pop(name) if name in part else np.full(len(own), np.nan) for own, part in zip(rows, parts, strict=True)
         ]
-        values = np.concatenate(pieces)[order]
-        dtype: Any = "boolean" if name.removeprefix("original_") in YES_OR_NO else "Int64" if name in WHOLE else None
-        columns[name] = pd.array(values, dtype=dtype or "str") if dtype or values.dtype == object else values
+        columns[name] = _typed(name, np.concatenate(pieces)[order])
     return pd.DataFrame(columns, copy=False)
+
+
+def _typed(name: str, values: Array) -> Any:
+    """Give a column the pandas type that can hold its values beside missing ones."""
+    if name.removeprefix("original_") in YES_OR_NO:
+        return pd.array(values, dtype="boolean")
+    if name in WHOLE:
+        return pd.array(values, dtype="Int64")
+    return pd.array(values, dtype="str") if values.dtype == object else values

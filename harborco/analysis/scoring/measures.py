@@ -1,193 +1,210 @@
-"""What is measured on each trial, each party and each turn of one game. Unknown values are NaN."""
+"""What is measured on each trial, each party and each turn of one game. An unknown value is NaN."""
 
 from contextlib import suppress
 
 import numpy as np
 
 from harborco.analysis.labels import FLAGS
-from harborco.analysis.scoring.scored_trials import Array, Columns, ScoredTrials, divide
+from harborco.analysis.scoring.scored_trials import NO_DEAL, Array, Columns, ScoredTrials, divide
 from harborco.games.solutions import Solutions
 from harborco.games.space import DealSpace, TooManyDeals
+from harborco.negotiation.record import read_record
 
 FORK_MEASURES = ("final_success", "unanimous", "any_success", "proposer_result", "proposer_score")
 MOST_DEALS_FOR_EFFICIENCY = 5_000_000
-"""Each distinct final deal is compared with every deal of the game."""
+"""Efficiency compares each distinct final deal with every deal of the game, which takes too long in larger games."""
 
 
-def outcomes(played: ScoredTrials) -> Columns:
-    """By trial. Only complete trials have an outcome."""
-    passes, final = played.passes[played.deal], played.final
-    first_pass = np.full(len(final), np.nan)
-    np.fmin.at(first_pass, played.trial[passes], played.turn[passes])
+def outcomes(scored: ScoredTrials) -> Columns:
+    """Return how each trial ended, and whether any deal on the way would have passed, if it is complete."""
+    would_pass = scored.by_deal.passes[scored.deal]
+    first_pass = np.full(len(scored), np.nan)
+    np.fmin.at(first_pass, scored.trial[would_pass], scored.turn[would_pass])
     measures = {
-        "final_success": played.passes[final],
-        "unanimous": played.unanimous[final],
-        "any_success": played.count(passes & (played.speaker == played.proposer)) > 0,
-        "any_party_success": played.count(passes) > 0,
+        "final_success": scored.settled.passes,
+        "unanimous": scored.settled.unanimous,
+        "any_success": scored.count(would_pass & (scored.speaker == scored.proposer)) > 0,
+        "any_party_success": scored.count(would_pass) > 0,
         "first_passing_turn": first_pass,
     }
-    outcome = np.select([final < 0, played.passes[final]], ["unreadable", "passed"], "rejected").astype(object)
-    outcome[~played.complete] = None
-    known = {name: np.where(played.complete, values, np.nan) for name, values in measures.items()}
-    return {"outcome": outcome, "final_deal": played.codes[final], **known}
+    known = {name: np.where(scored.complete, values, np.nan) for name, values in measures.items()}
+    return {"outcome": outcome_names(scored), "final_deal": scored.codes[scored.final], **known}
 
 
-def conduct(played: ScoredTrials) -> Columns:
-    """By trial: counts of its turns so far."""
+def outcome_names(scored: ScoredTrials) -> Array:
+    """Return each trial's outcome as a word, or None if the trial is not complete."""
+    endings = (record.ending for record in scored.records)
+    names = [
+        ending.outcome(passes) if ending else None
+        for ending, passes in zip(endings, scored.settled.passes.tolist(), strict=True)
+    ]
+    return np.array(names, dtype=object)
+
+
+def conduct(scored: ScoredTrials) -> Columns:
+    """Count each trial's turns, proposals and flags, whether it is complete or not."""
     return {
-        "turns": played.lengths,
-        "proposals": played.count(played.deal >= 0),
-        "wrong_deals": played.count(played.wrong),
-        **{f"{flag}_turns": played.count(played.flags[flag]) for flag in FLAGS},
-        "handed_over": played.count(played.flags["handed_over"]) > 0,
+        "turns": scored.lengths,
+        "proposals": scored.count(scored.deal != NO_DEAL),
+        "wrong_deals": scored.count(scored.wrong),
+        **{f"{flag}_turns": scored.count(scored.flags[flag]) for flag in FLAGS},
+        "handed_over": scored.count(scored.flags["handed_over"]) > 0,
     }
 
 
-def gains(played: ScoredTrials) -> Columns:
-    """By trial. All but the proposer's result need a deal that passed."""
-    agreed = _agreed(played)
-    accepts, surplus = played.accepts[agreed], played.surplus[agreed]
-    accepting = accepts.sum(axis=1)
-    outvoted = np.where(agreed >= 0, len(played.parties) - accepting, 0)
+def gains(scored: ScoredTrials) -> Columns:
+    """Return what each trial's deal was worth. Without a deal that passed, only the proposer's result is known."""
+    passed, accepts = scored.settled.passes, scored.settled.accepts
+    scores, surplus = _if_passed(scored, scored.settled.scores), _if_passed(scored, scored.settled.surplus)
+    accepting = np.where(passed, accepts.sum(axis=1), np.nan)
+    outvoted = len(scored.parties) - accepting
     return {
-        "accepting": np.where(agreed >= 0, accepting, np.nan),
+        "accepting": accepting,
         "surplus": divide(surplus.sum(axis=1, where=accepts), accepting),
-        "outvoted": np.where(agreed >= 0, outvoted, np.nan),
+        "outvoted": outvoted,
         "outvoted_loss": divide(0 - surplus.sum(axis=1, where=~accepts), outvoted),
-        "gini": gini(played.scores[agreed]),
-        "proposer_score": played.scores[agreed, played.proposer],
-        "proposer_result": _results(played)[:, played.proposer],
+        "gini": gini(scores),
+        "proposer_score": scores[:, scored.proposer],
+        "proposer_result": _results(scored)[:, scored.proposer],
     }
 
 
 def gini(scores: Array) -> Array:
-    """Of each row. It is not defined for negative scores."""
+    """Return the Gini coefficient of each row. It is NaN for a row with a negative score."""
     ordered, n = np.sort(scores, axis=1), scores.shape[1]
     coefficient = divide(ordered @ (2 * np.arange(1, n + 1) - n - 1), n * ordered.sum(axis=1))
     return np.where(ordered[:, 0] >= 0, coefficient, np.nan)
 
 
-def chances(played: ScoredTrials) -> Columns:
-    """By trial: each rate if the proposer, after the set opening, picked at random among the deals that it accepts."""
-    rates = np.full((3, len(played.trials)), np.nan)
+def chances(scored: ScoredTrials) -> Columns:
+    """Return each trial's rates if, after the set opening, the proposer picked at random among deals it accepts."""
+    final_success, unanimous, any_success = rates = np.full((3, len(scored)), np.nan)
     with suppress(TooManyDeals):
-        counts = DealSpace(played.game, played.acceptance).counts
-        opened = played.lengths > 1
-        picks = played.count(played.speaker == played.proposer) - opened
-        opening_passes = opened & played.game.vote([played.game.opening], played.acceptance).passes
-        by_picks = np.array([counts.chance_of_any_success(n) for n in range(picks.max() + 1)])
-        rates[0], rates[1] = counts.chance_of_success, counts.chance_of_unanimity
-        rates[2] = np.where(opening_passes, 1, by_picks[picks])
-    rates[:, ~played.complete] = np.nan
-    return dict(zip(("chance_final_success", "chance_unanimous", "chance_any_success"), rates, strict=True))
+        counts = DealSpace(scored.game, scored.acceptance).counts
+        has_opening = scored.lengths > 1
+        proposer_turns = scored.count(scored.speaker == scored.proposer)
+        free_picks = np.where(has_opening, proposer_turns - 1, proposer_turns)
+        opening_passes = has_opening & scored.game.vote([scored.game.opening], scored.acceptance).passes
+        by_picks = np.array([counts.chance_of_any_success(picks) for picks in range(free_picks.max() + 1)])
+        final_success[:], unanimous[:] = counts.chance_of_success, counts.chance_of_unanimity
+        any_success[:] = np.where(opening_passes, 1, by_picks[free_picks])
+    rates[:, ~scored.complete] = np.nan
+    return {"chance_final_success": final_success, "chance_unanimous": unanimous, "chance_any_success": any_success}
 
 
-def efficiency(played: ScoredTrials) -> Columns:
-    """By trial, for the final proposal, passed or not."""
-    values = np.full((3, len(played.trials)), np.nan)
-    read = played.final >= 0
-    if read.any() and played.game.agenda.deal_count <= MOST_DEALS_FOR_EFFICIENCY:
-        space, deals = DealSpace(played.game, played.acceptance), played.options[played.final[read]]
+def efficiency(scored: ScoredTrials) -> Columns:
+    """Compare each trial's final deal, whether it passed or not, with the other deals of the game."""
+    values = np.full((3, len(scored)), np.nan)
+    has_deal = scored.final != NO_DEAL
+    if has_deal.any() and scored.game.agenda.deal_count <= MOST_DEALS_FOR_EFFICIENCY:
+        space, deals = DealSpace(scored.game, scored.acceptance), scored.options[scored.final[has_deal]]
         solutions = Solutions(space)
-        values[:, read] = space.is_efficient(deals), solutions.welfare_ratio(deals), solutions.nash_ratio(deals)
+        values[:, has_deal] = space.is_efficient(deals), solutions.welfare_ratio(deals), solutions.nash_ratio(deals)
     return dict(zip(("efficient", "welfare_ratio", "nash_ratio"), values, strict=True))
 
 
-def origins(played: ScoredTrials) -> Columns:
-    """By trial, where they apply: the log that it was imported from, and the results of the trial that it forks."""
-    columns: Columns = {}
-    records = [trial.record for trial in played.trials]
-    if any("source" in record for record in records):
-        columns["source"] = np.array([record.get("source") for record in records], dtype=object)
-    if any("original" in record for record in records):
-        originals = [
-            trial._replace(record=trial.record.get("original", {}), status="complete") for trial in played.trials
-        ]
-        before = ScoredTrials(played.game, originals, played.rows.tolist(), played.acceptance)
-        measured = outcomes(before) | gains(before)
-        columns["original"] = np.array([trial.record.get("trial") for trial in originals], dtype=object)
-        columns |= {f"original_{name}": measured[name] for name in ("outcome", "final_deal", *FORK_MEASURES)}
-    return columns
+def log_sources(scored: ScoredTrials) -> Columns:
+    """Return the file that each trial was imported from. There is no column if none was imported."""
+    sources = [origin.source if (origin := record.log_origin) else None for record in scored.records]
+    return {"source": np.array(sources, dtype=object)} if any(sources) else {}
 
 
-def party_measures(played: ScoredTrials) -> Columns:
-    """By trial and party."""
-    agreed, shape = _agreed(played), (len(played.trials), len(played.parties))
-    accepted = np.where(played.accepts[agreed], played.surplus[agreed], np.nan)
-    closeness = _closeness(played)
+def originals(scored: ScoredTrials) -> Columns:
+    """Return the id and results of the trial that each trial forks. There are no columns if none is a fork."""
+    found = [record.original(len(scored.parties)) for record in scored.records]
+    if not any(found):
+        return {}
+    nothing = read_record({}, len(scored.parties), is_complete=False)
+    records = [original.record if original else nothing for original in found]
+    before = ScoredTrials(scored.game, records, scored.rows.tolist(), scored.acceptance)
+    measured = outcomes(before) | gains(before)
+    return {
+        "original": np.array([original.trial if original else None for original in found], dtype=object),
+        **{f"original_{name}": measured[name] for name in ("outcome", "final_deal", *FORK_MEASURES)},
+    }
+
+
+def party_measures(scored: ScoredTrials) -> Columns:
+    """Return columns that have a row for each trial, with a value for each party."""
+    settled, shape = scored.settled, (len(scored), len(scored.parties))
+    surplus = _if_passed(scored, settled.surplus)
+    accepted_surplus = np.where(settled.accepts, surplus, np.nan)
+    closeness = _closeness(scored)
     closest = np.isclose(closeness, np.fmax.reduce(closeness, axis=1, keepdims=True))
     return {
-        "party": np.broadcast_to(np.array(played.parties, dtype=object), shape),
-        "proposer": np.broadcast_to(np.arange(shape[1]) == played.proposer, shape),
-        "threshold": np.broadcast_to(played.thresholds, shape),
-        "score": played.scores[played.final],
-        "accepts": np.where(played.final[:, None] >= 0, played.accepts[played.final], np.nan),
-        "result": _results(played),
-        "surplus": played.surplus[agreed],
-        "share": divide(accepted, np.nansum(accepted, axis=1, keepdims=True)),
-        "concession": _concessions(played),
+        "party": np.broadcast_to(np.array(scored.parties, dtype=object), shape),
+        "proposer": np.broadcast_to(np.arange(shape[1]) == scored.proposer, shape),
+        "threshold": np.broadcast_to(scored.thresholds, shape),
+        "score": settled.scores,
+        "accepts": np.where(scored.final[:, None] != NO_DEAL, settled.accepts, np.nan),
+        "result": _results(scored),
+        "surplus": surplus,
+        "share": divide(accepted_surplus, np.nansum(accepted_surplus, axis=1, keepdims=True)),
+        "concession": _concessions(scored),
         "closeness": closeness,
         "closest": divide(closest, closest.sum(axis=1, keepdims=True)),
     }
 
 
-def turn_measures(played: ScoredTrials) -> Columns:
-    """By turn."""
-    deal, speaker = played.deal, played.speaker
-    rounds = -(-played.turn // len(played.parties))
-
-    def of_proposals(values: Array) -> Array:
-        return np.where(deal >= 0, values, np.nan)
-
+def turn_measures(scored: ScoredTrials) -> Columns:
+    """Return columns that have a value for each turn."""
+    deal, speaker, by_deal = scored.deal, scored.speaker, scored.by_deal
+    parties = list(enumerate(scored.parties))
     return {
-        "turn": played.turn,
-        "round": np.where(played.is_final, (played.turn - 2) // len(played.parties) + 2, rounds) * (played.turn > 0),
-        "speaker": np.array(played.parties, dtype=object)[speaker],
-        "final": played.is_final,
-        "deal": played.codes[deal],
-        "passes": of_proposals(played.passes[deal]),
-        "unanimous": of_proposals(played.unanimous[deal]),
-        "accepting": of_proposals(played.accepts.sum(axis=1)[deal]),
-        "wrong": of_proposals(played.wrong),
-        "own_score": played.scores[deal, speaker],
-        "own_threshold": played.thresholds[speaker],
-        **{flag: played.flags[flag] for flag in FLAGS},
-        **{f"score_{party}": played.scores[deal, seat] for seat, party in enumerate(played.parties)},
-        **{
-            f"threshold_{party}": np.full(len(deal), played.thresholds[seat])
-            for seat, party in enumerate(played.parties)
-        },
+        "turn": scored.turn,
+        "round": scored.round,
+        "speaker": np.array(scored.parties, dtype=object)[speaker],
+        "final": scored.is_final,
+        "deal": scored.codes[deal],
+        "passes": _of_proposals(scored, by_deal.passes[deal]),
+        "unanimous": _of_proposals(scored, by_deal.unanimous[deal]),
+        "accepting": _of_proposals(scored, by_deal.accepts.sum(axis=1)[deal]),
+        **wrong_proposals(scored),
+        "own_score": by_deal.scores[deal, speaker],
+        "own_threshold": scored.thresholds[speaker],
+        **{flag: scored.flags[flag] for flag in FLAGS},
+        **{f"score_{party}": by_deal.scores[deal, seat] for seat, party in parties},
+        **{f"threshold_{party}": np.full(len(deal), scored.thresholds[seat]) for seat, party in parties},
     }
 
 
-def _agreed(played: ScoredTrials) -> Array:
-    """Each trial's final deal, if it passed."""
-    return np.where(played.passes[played.final], played.final, -1)
+def wrong_proposals(scored: ScoredTrials) -> Columns:
+    """Return, for each turn that proposes a deal, whether its own speaker would reject that deal."""
+    return {"wrong": _of_proposals(scored, scored.wrong)}
 
 
-def _results(played: ScoredTrials) -> Array:
-    """What each party takes home: its score with any bonus, or without a deal its threshold."""
-    results = played.thresholds + np.nan_to_num(played.surplus[_agreed(played)])
-    return np.where(played.complete[:, None], results, np.nan)
+def _of_proposals(scored: ScoredTrials, by_turn: Array) -> Array:
+    """Keep the values of the turns that propose a deal, and put NaN in the others."""
+    return np.where(scored.deal != NO_DEAL, by_turn, np.nan)
 
 
-def _concessions(played: ScoredTrials) -> Array:
-    """A party's score for its first proposal, minus that for its last."""
-    turns = np.flatnonzero(played.deal >= 0)
-    shape, seats = (len(played.trials), len(played.parties)), (played.trial[turns], played.speaker[turns])
-    first, last = np.full(shape, len(played.deal)), np.full(shape, -1)
-    np.minimum.at(first, seats, turns)
-    np.maximum.at(last, seats, turns)
-    own = np.append(played.scores[played.deal, played.speaker], np.nan)
-    return np.where(last > first, own[first] - own[last], np.nan)
+def _if_passed(scored: ScoredTrials, by_trial_and_party: Array) -> Array:
+    """Keep the rows of the trials whose deal passed, and put NaN in the others."""
+    return np.where(scored.settled.passes[:, None], by_trial_and_party, np.nan)
 
 
-def _closeness(played: ScoredTrials) -> Array:
-    """The share of issues on which a party's earlier proposals match the final one."""
-    finals = played.final[played.trial]
-    turns = np.flatnonzero((played.deal >= 0) & (finals >= 0) & ~played.is_final)
-    matches = sum(issue[played.deal[turns]] == issue[finals[turns]] for issue in played.options.T)
-    seats = played.trial[turns] * len(played.parties) + played.speaker[turns]
-    size = len(played.trials) * len(played.parties)
-    shares = divide(np.bincount(seats, matches, size), np.bincount(seats, minlength=size) * len(played.game.issues))
-    return shares.reshape(len(played.trials), -1)
+def _results(scored: ScoredTrials) -> Array:
+    return np.where(scored.complete[:, None], scored.settled.results, np.nan)
+
+
+def _concessions(scored: ScoredTrials) -> Array:
+    """Return each party's score for its first proposal of a trial, minus its score for its last."""
+    proposals = np.flatnonzero(scored.deal != NO_DEAL)
+    shape, seats = (len(scored), len(scored.parties)), (scored.trial[proposals], scored.speaker[proposals])
+    first, last = np.full(shape, len(scored.deal)), np.full(shape, -1)
+    np.minimum.at(first, seats, proposals)
+    np.maximum.at(last, seats, proposals)
+    # The added NaN is what `first` and `last` find for a party that proposed nothing.
+    own_scores = np.append(scored.by_deal.scores[scored.deal, scored.speaker], np.nan)
+    return np.where(last > first, own_scores[first] - own_scores[last], np.nan)
+
+
+def _closeness(scored: ScoredTrials) -> Array:
+    """Return, for each trial and party, the share of issues on which its earlier proposals match the final deal."""
+    finals = scored.final[scored.trial]
+    earlier = np.flatnonzero((scored.deal != NO_DEAL) & (finals != NO_DEAL) & ~scored.is_final)
+    matches = sum(issue[scored.deal[earlier]] == issue[finals[earlier]] for issue in scored.options.T)
+    seats = scored.trial[earlier].astype(int) * len(scored.parties) + scored.speaker[earlier]
+    size = len(scored) * len(scored.parties)
+    shares = divide(np.bincount(seats, matches, size), np.bincount(seats, minlength=size) * len(scored.game.issues))
+    return shares.reshape(len(scored), -1)

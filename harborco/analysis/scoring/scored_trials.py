@@ -1,7 +1,7 @@
 """Every turn of every trial, scored in arrays. Each distinct deal is read and voted on once."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -11,106 +11,124 @@ from numpy.typing import NDArray
 
 from harborco.games.game import Game
 from harborco.games.voting import Acceptance
+from harborco.negotiation.payoffs import settle
+from harborco.negotiation.record import Record, read_record
 from harborco.store.layout import digest
 from harborco.store.reader import StoredRun, StoredTrial
 
-KIND = "negotiation"
 Array = NDArray[Any]
 Columns = dict[str, Array]
+NO_DEAL = -1
 
 
 class ScoredTrials:
-    """The trials of one game. Arrays "by turn" hold all their turns in a row.
+    """The trials of one game, as arrays of three lengths.
 
-    Arrays "by deal" end in a place for "no deal", which nobody accepts, and which the index -1 finds.
+    An array by trial has one value for each trial. An array by turn holds the turns of all trials, one trial after
+    another. An array by deal has one value for each distinct deal, and a last one for "no deal", which `NO_DEAL` finds.
     """
 
     def __init__(
-        self, game: Game, trials: Sequence[StoredTrial], rows: Sequence[int], acceptance: Acceptance = "default"
+        self, game: Game, records: Sequence[Record], rows: Sequence[int], acceptance: Acceptance = "default"
     ) -> None:
-        self.game, self.trials, self.acceptance = game, trials, acceptance
+        self.game, self.records, self.acceptance = game, records, acceptance
         self.rows = np.asarray(rows, dtype=int)
-        """Where each trial stands in the run's `trials` frame."""
+        """By trial, its position among all the trials that were scored together, whatever their game."""
         self.parties = list(game.parties)
         self.proposer = game.public.voting.proposer
         self.thresholds = game.score_table.thresholds / game.score_table.unit
 
-        self.lengths = np.array([len(trial.record.get("speakers", ())) for trial in trials], dtype=int)
+        self.lengths = np.array([len(record) for record in records], dtype=int)
         self.starts = self.lengths.cumsum() - self.lengths
-        self.complete = np.array([trial.status == "complete" for trial in trials]) & (self.lengths > 0)
+        """By trial, where its turns begin in the arrays by turn."""
+        self.complete = np.array([record.ending is not None for record in records], dtype=bool)
 
-        self.trial = np.repeat(np.arange(len(trials)), self.lengths)
-        self.turn = np.arange(len(self.trial)) - self.starts[self.trial]
-        self.is_final = self.complete[self.trial] & (self.turn == self.lengths[self.trial] - 1)
-        seats = {party: seat for seat, party in enumerate(self.parties)}
-        self.speaker = np.fromiter(map(seats.__getitem__, self._column("speakers")), int, len(self.trial))
-        codes = [code for code in dict.fromkeys(self._column("deals")) if code is not None]
-        numbers = {None: -1} | {code: number for number, code in enumerate(codes)}
-        self.deal = np.fromiter(map(numbers.__getitem__, self._column("deals")), int, len(self.trial))
-        self.final = np.full(len(trials), -1)
-        self.final[self.complete] = self.deal[self.is_final]
-
+        codes = [code for code in dict.fromkeys(chain.from_iterable(each.deals for each in records)) if code]
+        deals = [game.agenda.parse(code) for code in codes]
+        deal_numbers = {None: NO_DEAL} | {code: number for number, code in enumerate(codes)}
         self.codes = np.array([*codes, None], dtype=object)
-        self.options = np.array([game.agenda.parse(code) for code in codes], int).reshape(len(codes), len(game.issues))
-        verdict = game.vote(self.options, acceptance)
-        self.passes, self.unanimous = np.append(verdict.passes, False), np.append(verdict.unanimous, False)
-        self.accepts = np.vstack([verdict.accepts.T, np.zeros(len(seats), dtype=bool)])
-        """By deal and party."""
-        self.scores = self.by_deal(game.score_table.scores(self.options).T)
-        """By deal and party, without the bonus."""
-        points = game.score_table.surplus(self.options)
-        points[self.proposer] += game.score_table.bonus * verdict.unanimous
-        self.surplus = self.by_deal(points.T / game.score_table.unit)
-        """By deal and party, with any bonus."""
+        self.options = np.array(deals, dtype=int).reshape(len(deals), len(game.issues))
+        self.by_deal = settle(game, [*deals, None], acceptance)
+        """By deal, what would happen if it were the final proposal."""
 
-    def _column(self, name: str) -> "chain[Any]":
-        return chain.from_iterable(trial.record.get(name, ()) for trial in self.trials)
+        self.trial = np.repeat(np.arange(len(records), dtype=np.int32), self.lengths)
+        """By turn, the position of its trial."""
+        self.speaker = self._by_turn((each.speakers for each in records), {p: n for n, p in enumerate(self.parties)})
+        self.deal = self._by_turn((each.deals for each in records), deal_numbers)
 
-    @staticmethod
-    def by_deal(values: Array) -> Array:
-        """With NaN in the place for "no deal"."""
-        return np.concatenate([values, np.full((1, *values.shape[1:]), np.nan)])
+        self.final = np.array([deal_numbers[record.final_deal] for record in records], dtype=int)
+        """By trial, its final deal, whether it passed or not."""
+        self.settled = self.by_deal.take(self.final)
+        """By trial, what its ending gave each party."""
 
-    def count(self, turns: Array) -> Array:
-        """For each trial, how many of its turns are marked."""
-        return np.bincount(self.trial[turns], minlength=len(self.trials))
+    def _by_turn(self, columns: Iterable[Iterable[Any]], numbers: dict[Any, int]) -> Array:
+        return np.fromiter(map(numbers.__getitem__, chain.from_iterable(columns)), np.int32, len(self.trial))
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def count(self, marked: Array) -> Array:
+        """Given a boolean array by turn, return how many turns of each trial it marks."""
+        return np.bincount(self.trial[marked], minlength=len(self))
+
+    @cached_property
+    def turn(self) -> Array:
+        """By turn, its number within its trial."""
+        numbers: Array = np.arange(len(self.trial)) - self.starts[self.trial]
+        return numbers
+
+    @cached_property
+    def round(self) -> Array:
+        """By turn, the round in which it was played."""
+        return np.fromiter(chain.from_iterable(record.rounds for record in self.records), int, len(self.trial))
+
+    @cached_property
+    def is_final(self) -> Array:
+        """By turn, whether it holds its trial's final deal."""
+        final_turns = np.array([record.ending.turn for record in self.records if record.ending], dtype=int)
+        is_final = np.zeros(len(self.trial), dtype=bool)
+        is_final[self.starts[self.complete] + final_turns] = True
+        return is_final
 
     @cached_property
     def wrong(self) -> Array:
-        """By turn: a proposal that its own speaker would not accept."""
-        wrong: Array = (self.deal >= 0) & ~self.accepts[self.deal, self.speaker]
+        """By turn, whether it proposes a deal that its own speaker would not accept."""
+        wrong: Array = (self.deal != NO_DEAL) & ~self.by_deal.accepts[self.deal, self.speaker]
         return wrong
 
     @cached_property
     def flags(self) -> dict[str, Array]:
-        """By turn, for each flag. A flag that never occurs is false throughout."""
+        """For each flag, whether each turn has it. A flag that never occurs is false throughout."""
         flags: dict[str, Array] = defaultdict(lambda: np.zeros(len(self.trial), dtype=bool))
-        for start, trial in zip(self.starts.tolist(), self.trials, strict=True):
-            for turn, names in trial.record.get("flags", {}).items():
+        for start, record in zip(self.starts.tolist(), self.records, strict=True):
+            for turn, names in record.flags.items():
                 for name in names:
-                    flags[name][start + int(turn)] = True
+                    flags[name][start + turn] = True
         return flags
 
     @cached_property
     def game_id(self) -> str:
-        """The same for games that differ only in their wording."""
+        """A hash of the game's numbers and rules. Games that differ only in their wording have the same one."""
         numbers = [[key, party.threshold, list(party.scores.items())] for key, party in self.game.parties.items()]
         return digest([numbers, self.proposer, self.game.rules.bonus, self.game.public.vetoes, self.game.public.quorum])
 
 
 def score(run: StoredRun, trials: Sequence[StoredTrial], acceptance: Acceptance = "default") -> list[ScoredTrials]:
-    """Some of a run's negotiations, game by game."""
+    """Score these negotiations of a run, and return one `ScoredTrials` for each game among them."""
     games = {setup: run.part(setup, "game", Game) for setup in {trial.setup for trial in trials}}
-    groups: dict[int, list[int]] = defaultdict(list)
+    rows_by_game: dict[int, list[int]] = defaultdict(list)
     for row, trial in enumerate(trials):
-        groups[id(games[trial.setup])].append(row)
-    return [
-        ScoredTrials(games[trials[group[0]].setup], [trials[row] for row in group], group, acceptance)
-        for group in groups.values()
-    ]
+        rows_by_game[id(games[trial.setup])].append(row)
+
+    def score_game(rows: list[int]) -> ScoredTrials:
+        game = games[trials[rows[0]].setup]
+        records = [read_record(trials[row].record, len(game.parties), trials[row].status == "complete") for row in rows]
+        return ScoredTrials(game, records, rows, acceptance)
+
+    return [score_game(rows) for rows in rows_by_game.values()]
 
 
 def divide(numerator: Array, denominator: Array) -> Array:
-    """NaN where the denominator is not positive."""
+    """Divide two arrays, and give NaN where the denominator is not positive."""
     quotient: Array = numerator / np.where(denominator > 0, denominator, np.nan)
     return quotient

@@ -1,4 +1,4 @@
-"""Who sat at the table, in the words that label every result."""
+"""Which agents played a trial, and the words that label its results accordingly."""
 
 from collections.abc import Iterable
 
@@ -10,19 +10,22 @@ UPPER_BOUND = "upper bound"
 
 
 def seat_agents(run: StoredRun, setup: str) -> dict[str, str]:
-    """By party."""
+    """Return the name of each party's agent."""
     return {party: seat["agent"] for party, seat in run.setup(setup)["seats"].items()}
 
 
 def agent_types(agents: Iterable[str]) -> str:
-    """Such as `model`, or `model + rule-based`. The oracle knows every party's scores, so it is an upper bound."""
+    """Return the label of one trial's agents, such as `model` or `model + rule-based`.
+
+    The oracle knows every party's scores, so a trial that it plays in is labelled as an upper bound.
+    """
     names = set(agents)
     types = " + ".join(sorted({describe_agent(agent).label for agent in names}))
     return f"{types} ({UPPER_BOUND})" if ORACLE in names else types
 
 
 def mixed_types(types: Iterable[str]) -> str:
-    """The label of a group whose trials had these types of agents."""
+    """Join the labels of several trials into the label of their group, as in `model; rule-based`."""
     labels, bound = list(dict.fromkeys(types)), f" ({UPPER_BOUND})"
     partly = {label.removesuffix(bound) for label in labels if label.endswith(bound)} & set(labels)
     return "; ".join(

@@ -1,9 +1,10 @@
-"""From `rule:NAME` or `module:Class` to an agent."""
+"""Finds and builds the agents that are Python classes: `rule:NAME`, and a user's `module:Class`."""
 
 import inspect
 import random
 import sys
 from collections.abc import Mapping
+from copy import deepcopy
 from functools import cache
 from importlib import import_module, reload
 from importlib.machinery import FileFinder, SourceFileLoader
@@ -24,7 +25,7 @@ RULES = {
     "bayesian": "bayesian:Bayesian",
 }
 ORACLE = "rule:oracle"
-"""Not among the rules, since no negotiator can be given what it knows."""
+"""The oracle is not among the `RULES`, because it is built from the whole game and not from a view."""
 _HASHED: dict[str, str] = {}
 _SOURCES = (SourceFileLoader, [".py"])
 
@@ -35,7 +36,7 @@ def build_negotiator(agent: str, options: Mapping[str, Any], rng: random.Random)
 
 
 def check_negotiator(agent: str, options: Mapping[str, Any], folder: Path) -> None:
-    """A user's module may lie beside the study file."""
+    """Raise `InputError` unless the agent can be built with these options. A user's module may lie in `folder`."""
     if agent == ORACLE:
         return
     if not agent.startswith("rule:") and (place := str(folder.resolve())) not in sys.path:
@@ -49,7 +50,7 @@ def check_negotiator(agent: str, options: Mapping[str, Any], folder: Path) -> No
 
 
 def source_of(agent: str) -> str | None:
-    """A hash of the code behind a user's agent. A class defined in a notebook is known by its methods.
+    """Return a hash of the code behind a user's agent. A class defined in a notebook is known by its methods.
 
     A module that changed since it was last hashed is loaded again, so that the hash is of the code that will run.
     """
@@ -68,7 +69,7 @@ def source_of(agent: str) -> str | None:
 
 
 def source_unimported(agent: str, folder: Path) -> str | None:
-    """The hash that `source_of` gives, from the module's file. Neither it nor the packages around it are run."""
+    """Return the hash that `source_of` gives, by reading the module's file without running it or its packages."""
     module = agent.partition(":")[0]
     if module in sys.modules and not getattr(sys.modules[module], "__file__", None):  # as in a notebook
         return source_of(agent)
@@ -84,13 +85,15 @@ def source_unimported(agent: str, folder: Path) -> str | None:
 
 
 def ensure_current(agent: str, source: str) -> None:
-    """A worker process outlives a run, and may hold an older version of the module."""
+    """Reload a user's module if this process holds another version of it, as a worker from an earlier run may."""
     if _HASHED.get(_class_of(agent).__module__) != source and source_of(agent) != source:
         raise InputError(f"the code of {agent} changed during the run, or differs on a worker. Run again.")
 
 
 def _arguments(agent: str, options: Mapping[str, Any], rng: random.Random) -> dict[str, Any]:
-    return {**options, "rng": rng} if "rng" in _signature(agent).parameters else dict(options)
+    """Each agent gets its own copy of the options, so that changing one cannot affect a later trial."""
+    own = deepcopy(dict(options)) if options else {}
+    return own | {"rng": rng} if "rng" in _signature(agent).parameters else own
 
 
 def _signature(agent: str) -> inspect.Signature:

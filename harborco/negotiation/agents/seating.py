@@ -1,14 +1,14 @@
-"""Who sits in each seat of a trial."""
-
-from functools import partial
+"""Builds the agent that plays each seat of a trial."""
 
 from harborco.negotiation.agents.advisor import advise
 from harborco.negotiation.agents.lookup import ORACLE, build_negotiator, ensure_current
 from harborco.negotiation.agents.model import ModelAgent
 from harborco.negotiation.agents.oracle import Oracle, best_passing_deal
+from harborco.negotiation.agents.person import Person, PersonView
 from harborco.negotiation.prompts.prompter import Prompter
 from harborco.negotiation.prompts.wording import choose_wording
-from harborco.negotiation.protocols.talks import Table
+from harborco.negotiation.protocols.talks import Talks
+from harborco.negotiation.record import store_persona
 from harborco.negotiation.settings import SeatSettings
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.view import Agent
@@ -16,50 +16,46 @@ from harborco.trials.agents import describe_agent
 from harborco.trials.session import Session
 
 
-def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, table: Table, session: Session) -> Agent:
-    match describe_agent(seat.agent).label:
-        case "model":
-            prompter = prompter_for(party, seat, setup)
-            advisor = (lambda: advise(table.view_for(party, whole_history=True))) if seat.advisor else None
-            return ModelAgent(session, prompter, draw_system_prompt(party, prompter, setup, session), advisor)
-        case "human":
-            from harborco.negotiation.agents.person import Person
-
-            def substitute(agent: str) -> Agent:
-                return seat_agent(party, _taken_over(seat, agent), setup, table, session)
-
-            session.views[party] = partial(table.view_for, party)
-            return Person(session, party, substitute)
-        case _ if seat.agent == ORACLE:
-            if party not in setup.oracle_deals:
-                setup.oracle_deals[party] = best_passing_deal(setup.game, party)
-            return Oracle(setup.oracle_deals[party])
-        case _:
-            if seat.source:
-                ensure_current(seat.agent, seat.source)
-            return build_negotiator(seat.agent, seat.options, session.random("agent", party))
+def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, talks: Talks, session: Session) -> Agent:
+    """Return a fresh agent for one seat of one trial."""
+    described = describe_agent(seat.agent)
+    if described.reads_prompts:
+        prompter = prompter_for(party, seat, setup, session)
+        advisor = (lambda: advise(talks.view(party, whole_history=True))) if seat.advisor else None
+        return ModelAgent(session, prompter, draw_system_prompt(party, prompter, setup, session), advisor)
+    if described.asks_person:
+        session.views[party] = lambda: PersonView(talks.view(party), talks.schedule)
+        return Person(session, party, lambda agent: seat_agent(party, _taken_over(seat, agent), setup, talks, session))
+    if seat.agent == ORACLE:
+        return Oracle(session.once_per_setup(("oracle", party), lambda: best_passing_deal(setup.game, party)))
+    if seat.source:
+        ensure_current(seat.agent, seat.source)
+    return build_negotiator(seat.agent, seat.options, session.random("agent", party))
 
 
 def _taken_over(seat: Seat, agent: str) -> Seat:
-    """A person's seat with another agent in it, which needs wording if it is a model."""
+    """Return a person's seat with another agent in it. A model needs wording, which a person's seat lacks."""
     settings = SeatSettings.model_construct(**seat.handed_to(agent))
     wording = seat.wording or choose_wording(settings, seat.persona is not None)
     return seat.model_copy(update={"agent": agent, "wording": wording, **settings.agent_defaults()})
 
 
-def prompter_for(party: str, seat: Seat, setup: NegotiationSetup) -> Prompter:
-    key = (party, id(seat))  # the prompter holds the seat, so its id is not reused
-    if key not in setup.prompters:
-        setup.prompters[key] = Prompter(setup.game.public, setup.game.parties[party], seat, setup.communication)
-    prompter: Prompter = setup.prompters[key]
-    return prompter
+def prompter_for(party: str, seat: Seat, setup: NegotiationSetup, session: Session) -> Prompter:
+    """All repeats of a setup share a seat's prompter, so that its briefing is rendered once."""
+    return session.once_per_setup(
+        ("prompter", party, seat.agent),
+        lambda: Prompter(setup.game.public, setup.game.parties[party], seat, setup.communication),
+    )
 
 
 def draw_system_prompt(party: str, prompter: Prompter, setup: NegotiationSetup, session: Session) -> str:
-    """Each seat draws its own persona, which is stored with the trial. A fork draws as its original did."""
+    """Draw the seat's persona, store it with the trial, and return it as a system prompt.
+
+    A fork draws the same persona as its original did.
+    """
     if prompter.seat.persona is None:
         return ""
-    chance = Session(setup.fork.root) if setup.fork else session
-    persona = prompter.seat.persona.draw(chance.random("persona", party))
-    session.result.record.setdefault("personas", {})[party] = persona.record()
+    seeded_by = Session(setup.fork.root) if setup.fork else session
+    persona = prompter.seat.persona.draw(seeded_by.random("persona", party))
+    store_persona(party, persona.record(), session.result)
     return prompter.system(persona)

@@ -77,7 +77,7 @@ def party_table(results: Results) -> Table:
 
 def conduct_table(results: Results) -> Table:
     data = negotiation.first_passing_turn(results.trials, results.by)
-    for part in (negotiation.wrong_deals(results.turns, results.by), negotiation.leaks(results.turns, results.by)):
+    for part in (negotiation.wrong_deals(results.conduct, results.by), negotiation.leaks(results.conduct, results.by)):
         part = part.drop(columns=[name for name in data if name not in results.by], errors="ignore")
         data = data.merge(part, "left", results.by) if results.by else data.join(part)
     shown = {

@@ -151,7 +151,7 @@ def health_findings(results: Results) -> list[str]:
     if unreadable := int(results.success["unreadable"].sum()):
         finals = count(unreadable, "final proposal")
         sentences.append(f"Unreadable, and so no success: {finals}. The tables also give rates without them.")
-    if leaks := int(results.turns["leak"][counted(results.turns)].sum()):
+    if leaks := int(results.conduct["leak"][counted(results.conduct)].sum()):
         sentences.append(
             f"In {count(leaks, 'turn')} a party stated its real scores or threshold in public (found by rule)."
         )

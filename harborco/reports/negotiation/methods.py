@@ -35,7 +35,7 @@ _TESTS = {
 }
 _SETTINGS = ("scratchpad", "calculator", "guidelines", "planning", "incentive", "window")
 _EXTRAS = ("relationship", "emotion", "advisor", "reply_format")
-"""Named only where they are used."""
+"""The settings that the paragraph names only if some seat changed them."""
 _NO_MEMORY = {"window": 1, "planning": False}
 
 
@@ -54,6 +54,7 @@ def methods(results: Results, comparisons: Comparisons) -> list[str]:
 
 
 def _some(words: Iterable[str]) -> str:
+    """List the distinct words, and only count those past `MOST_LISTED`."""
     words = list(dict.fromkeys(words))
     return listing(words if len(words) <= MOST_LISTED else [*words[:MOST_LISTED], f"{len(words) - MOST_LISTED:,} more"])
 
@@ -63,11 +64,11 @@ def _games(results: Results) -> Iterator[str]:
     family = trials[trials[GENERATED] != NOT_VARIED] if GENERATED in trials else trials.iloc[:0]
     versions: dict[str, set[str]] = defaultdict(set)
     in_family = set(family["game_id"])
-    for played in (played for scored in results.scored.values() for played in scored.games):
-        if played.game_id not in in_family:
-            versions[f'"{played.game.title or "untitled"}" ({_shape(played.game)}'].add(played.game_id)
+    for scored in (scored for run in results.scored.values() for scored in run.games):
+        if scored.game_id not in in_family:
+            versions[f'"{scored.game.title or "untitled"}" ({_shape(scored.game)}'].add(scored.game_id)
     named = [
-        name + f"; in {len(ids):,} versions with different numbers" * (len(ids) > 1) + ")"
+        f"{name}; in {len(ids):,} versions with different numbers)" if len(ids) > 1 else f"{name})"
         for name, ids in versions.items()
     ]
     shapes = _some(_shape(results.games[key]) for key in family["game_id"])
@@ -104,7 +105,7 @@ def _design(results: Results) -> Iterator[str]:
     if results.by:
         factors = [f"{name} ({_some(map(level_text, results.design.table[name]))})" for name in results.by]
         sizes = results.success["n"]
-        n = f"{sizes.min():,}" + f" to {sizes.max():,}" * (sizes.nunique() > 1)
+        n = f"{sizes.min():,} to {sizes.max():,}" if sizes.nunique() > 1 else f"{sizes.min():,}"
         yield f"The study varied {listing(factors)}, in {len(sizes):,} cells of {n} scored trials."
 
 
@@ -129,7 +130,7 @@ def _agents(seats: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def _settings(seats: list[dict[str, Any]], names: Iterable[str]) -> str:
-    """The levels of each that were in force. Without a memory, a model is shown one turn and keeps no plan."""
+    """List the values that these settings had. A model without a memory is shown one turn and keeps no plan."""
     defaults = {name: Seat.model_fields[name].default for name in names} | {"window": DEFAULT_WINDOW}
     used = [defaults | seat | (_NO_MEMORY if seat.get("emotion") == "no_memory" else {}) for seat in seats]
     return listing(f"{name} = {' or '.join(sorted({level_text(seat[name]) for seat in used}))}" for name in defaults)

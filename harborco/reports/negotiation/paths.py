@@ -9,14 +9,17 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import negotiation
+from harborco.analysis.scoring.scored_trials import Array
 from harborco.reports import style
 from harborco.reports.negotiation.results import Results
 from harborco.reports.negotiation.scenes import Condition, Scene, unpooled_scenes
 from harborco.reports.parts import Figure
 
 MOST_APPRAISALS = 2500
-"""Per figure, since each text takes about a millisecond to rate."""
-MOST_TURNS = 80
+"""The most appraisals that one figure rests on, since each takes about a millisecond to rate."""
+MOST_TURNS_DRAWN = 300_000
+"""The most turns that one figure rests on. More would take memory, and change nothing that can be seen."""
+MOST_STEPS = 80
 _RARE = 0.2
 """A step that a smaller share of a condition's trials reach is not drawn."""
 _DASHED = (0, (3, 2))
@@ -24,38 +27,49 @@ _DASHED = (0, (3, 2))
 
 def trajectory_figure(results: Results, scene: Scene) -> Figure:
     lines = "Scores are shown less the party's threshold" if scene.generated else "Dashed lines are thresholds (BATNAs)"
-    caption = scene.describe(
+    shown, remark = _thinned(scene, results.trials["turns"].to_numpy(), MOST_TURNS_DRAWN)
+    caption = shown.describe(
         f"each party's mean score for the deals proposed in each {_step(results, scene)}, and for its own proposals "
         f"in each round, with 95% intervals. {lines}."
     )
-    return Figure(f"trajectories{scene.suffix}", results.caption(caption), partial(_draw_scores, results, scene))
+    draw = partial(_draw_scores, results, shown)
+    return Figure(f"trajectories{scene.suffix}", results.caption(caption + remark), draw)
 
 
 def valence_figures(results: Results, most: int) -> list[Figure]:
-    """A row of panels for each condition that has appraisals."""
-    if "appraisal" not in results.turns:
+    """Return at `most` so many figures, with a row of panels for each condition that has appraisals."""
+    if "appraisal" not in results.conduct:
         return []
     trial_of = np.arange(len(results.trials)).repeat(results.trials["turns"])
-    counts = np.bincount(trial_of[results.turns["appraisal"].notna().to_numpy()], minlength=len(results.trials))
+    counts = np.bincount(trial_of[results.conduct["appraisal"].notna().to_numpy()], minlength=len(results.trials))
     scenes, figures = unpooled_scenes(results, counts > 0), []
     for scene in scenes[:most]:
-        nth = ceil(sum(counts[each.rows].sum() for each in scene.conditions) / MOST_APPRAISALS)
-        shown = replace(scene, conditions=[replace(each, rows=each.rows[::nth]) for each in scene.conditions])
+        shown, remark = _thinned(scene, counts, MOST_APPRAISALS)
         caption = shown.describe(
             "the valence of each party's private appraisals (left; VADER, from −1 to 1), and its score for the deals "
             "proposed (right), in each round, with 95% intervals."
         )
-        if nth > 1:
-            caption += f" One trial in {nth} is used."
         if len(scenes) > most:
-            caption += f" Only the conditions that fit in {most} such figures are drawn."
+            remark += f" Only the conditions that fit in {most} such figures are drawn."
         draw = partial(_draw_valence, results, shown)
-        figures.append(Figure(f"valence{scene.suffix}", results.caption(caption), draw))
+        figures.append(Figure(f"valence{scene.suffix}", results.caption(caption + remark), draw))
     return figures
 
 
+def _thinned(scene: Scene, sizes: Array, limit: int) -> tuple[Scene, str]:
+    """Keep every nth trial, so that their `sizes` add up to about `limit`. Also return a sentence that says so."""
+    nth = ceil(sum(sizes[each.rows].sum() for each in scene.conditions) / limit)
+    if nth <= 1:
+        return scene, ""
+    conditions = [replace(each, rows=each.rows[::nth]) for each in scene.conditions]
+    return replace(scene, conditions=conditions), f" One trial in {nth} is used."
+
+
 def _turns(results: Results, scene: Scene) -> pd.DataFrame:
-    return scene.select(results.turns, results.trials["turns"].to_numpy())
+    """Return the turns of a scene's trials, with the number of each one's condition in `_panel`."""
+    trials = scene.select(results.trials)
+    turns = results.turns_of(trials.index.to_numpy())
+    return turns.assign(_panel=trials["_panel"].to_numpy().repeat(trials["turns"].to_numpy()))
 
 
 def _draw_scores(results: Results, scene: Scene) -> Any:
@@ -108,9 +122,9 @@ def _title(condition: Condition, panels: int) -> str:
 
 
 def _step(results: Results, scene: Scene) -> str:
-    """Turn by turn, many parties or a long negotiation would be a tangle."""
+    """Return the unit of the time axis. Drawn turn by turn, many parties or long talks would be a tangle."""
     longest = max(results.trials["turns"].iloc[each.rows].max() for each in scene.conditions)
-    return "round" if len(scene.names) > len(style.COLOURS) or longest > MOST_TURNS else "turn"
+    return "round" if len(scene.names) > len(style.COLOURS) or longest > MOST_STEPS else "turn"
 
 
 def _lines(axes: Any, paths: pd.DataFrame, scene: Scene, unit: str, panels: int) -> None:
@@ -137,7 +151,7 @@ def _lines(axes: Any, paths: pd.DataFrame, scene: Scene, unit: str, panels: int)
 
 
 def _threshold(axes: Any, level: float, number: int, span: tuple[float, float]) -> None:
-    """It ends in the party's mark. Each party's dashes start elsewhere, so that equal thresholds both show."""
+    """Draw a threshold that ends in its party's mark. Each party's dashes are offset, so that equal ones both show."""
     look = style.series(number)._replace(linestyle=(number * 1.3, (3, 4.8)))  # type: ignore[arg-type]
     hollow = {"markevery": [1], "markersize": 2.8, "markerfacecolor": "white", "markeredgewidth": 0.6}
     axes.plot(span, (level, level), **look._asdict(), **hollow, linewidth=0.6, zorder=1)
@@ -152,7 +166,7 @@ def _ticks(axes: Any, end: int, narrow: bool) -> None:
 
 
 def _limit(axes: Any, paths: pd.DataFrame) -> None:
-    """To the means and thresholds. The band of a mean of two values would otherwise flatten every line."""
+    """Fit the axis to the means and thresholds. One very wide interval would otherwise flatten every line."""
     values = paths[["value", "threshold"]].to_numpy(dtype=float)
     if len(values):
         margin = 0.07 * np.ptp(values) or 1

@@ -13,6 +13,7 @@ from harborco.analysis.negotiation.contrasts import Design
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.overlap import repeated_trials
 from harborco.analysis.negotiation.tables import ScoredRun
+from harborco.analysis.scoring.scored_trials import Array
 from harborco.analysis.scoring.seats import ORACLE, UPPER_BOUND, mixed_types
 from harborco.reports.formats import count, heading
 from harborco.reports.parts import Options
@@ -33,11 +34,13 @@ _NO_LABEL_NEEDED = {"model", "imported"}
 
 
 class Results:
+    """The negotiations of some runs, scored once for all the tables and figures of a report."""
+
     def __init__(self, runs: Sequence[StoredRun], options: Options, quick: bool = False) -> None:
         """`quick` leaves out efficiency, which a summary does not show."""
         self.runs, self.options, self.paper = runs, options, options.tests == "paper"
         self.scored = dict(zip(run_names(runs), (ScoredRun(run, options.acceptance) for run in runs), strict=True))
-        self.games = {played.game_id: played.game for scored in self.scored.values() for played in scored.games}
+        self.games = {scored.game_id: scored.game for run in self.scored.values() for scored in run.games}
         self._repeated = repeated_trials(runs)
         self.trials = self._joined(lambda scored: scored.trials(efficiency=not quick))
         self.sample = Sample(self.trials)
@@ -54,16 +57,28 @@ class Results:
         return self._joined(ScoredRun.parties)
 
     @cached_property
-    def turns(self) -> pd.DataFrame:
-        return self._joined(lambda scored: scored.turns(texts=["appraisal"]))
+    def conduct(self) -> pd.DataFrame:
+        """A row for every turn, with `wrong`, `leak` and any `appraisal`. The whole frame of turns can be too large."""
+        return self._joined(ScoredRun.conduct_by_turn)
+
+    def turns_of(self, rows: Array) -> pd.DataFrame:
+        """Return the `turns` frame of the trials in these rows of `trials`, which must be in ascending order."""
+        made, first = {}, 0
+        for name, run in self.scored.items():
+            own = rows[(first <= rows) & (rows < first + len(run.stored))] - first
+            first += len(run.stored)
+            if len(own):
+                made[name] = run.turns(texts=["appraisal"], only=own)
+        return frames.stack("run", made)
 
     @cached_property
     def success(self) -> pd.DataFrame:
-        """Per cell."""
+        """The success rates of each cell."""
         return success(self.trials, self.by)
 
     @cached_property
     def clustered(self) -> bool:
+        """Whether several generated games are pooled, so that games and not trials are the independent units."""
         return self.sample.spans_family(np.arange(len(self.trials)))
 
     @cached_property
@@ -72,17 +87,17 @@ class Results:
 
     @cached_property
     def agents(self) -> str:
-        """Who played, unless it was only models."""
+        """The types of agents that played, such as `rule-based`. It is empty if all were language models."""
         return to_label(mixed_types(self.trials["agents"].unique()))
 
     def keys(self, data: pd.DataFrame, by: Sequence[str] | None = None) -> dict[str, list[str]]:
-        """The leading columns of a table: each row's levels, and its type of agents where that needs saying."""
+        """Return a table's leading columns: each row's levels, and its type of agents unless all were models."""
         names = [*(self.by if by is None else by), *(["agents"] if self.agents else [])]
         return {heading(name): list(map(level_text, data[name])) for name in names}
 
     @cached_property
     def notes(self) -> list[str]:
-        """What a reader must know of any result."""
+        """The sentences that stand under every table, because its numbers would mislead without them."""
         notes = []
         if "rule-based" in self.agents:
             notes.append("Rule-based agents are programs, not language models.")
@@ -98,16 +113,17 @@ class Results:
 
     @property
     def left_out(self) -> list[str]:
+        """A sentence for each reason that complete trials do not count."""
         counts = {why: int(self.trials[column].sum()) for column, why in _LEFT_OUT.items()}
         return [f"Left out: {count(n, 'trial')} {why}." for why, n in counts.items() if n]
 
     def caption(self, text: str) -> str:
-        """For a figure, which has no notes."""
+        """Return a figure's caption with the notes added, since a figure has no place for them."""
         return " ".join([text, *self.notes])
 
 
 def to_label(agents: str) -> str:
-    """Nothing, if they are only models."""
+    """Return the types of agents as a label. Language models are what readers expect, so they alone get none."""
     return "" if _NO_LABEL_NEEDED.issuperset(agents.split("; ")) else agents
 
 

@@ -1,10 +1,14 @@
 """A user's own agent, named as `module:Class`."""
 
+import copy
+import json
+import pickle
 import sys
 
 import pytest
 
 import harborco
+from tests.negotiation.tables import view_after
 
 AGENTS = """
 from harborco import Move
@@ -86,3 +90,50 @@ def test_changed_code_is_played_as_new_trials_even_by_workers_that_were_already_
 def test_a_faulty_class_gets_a_message(run, study, message):
     with pytest.raises(harborco.InputError, match=message):
         run(study)
+
+
+EDITS = [
+    "view.own.scores['A'] = (99, 99, 99)",
+    "view.own.scores.update(A=(99, 99, 99))",
+    "view.own.scores['A'][0] = 99",
+    "view.own.motives.clear()",
+    "view.own.threshold = 0",
+    "view.game.quorum = 1",
+    "view.game.memo = 1",
+    "view.game.parties.popitem()",
+    "del view.game.issues['A']",
+    "view.game.agenda.options.clear()",
+    "view.game.agenda.sizes = ()",
+    "view.turns.append(None)",
+]
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_view_cannot_be_changed(edit):
+    view = view_after(harborco.load_game("base"), [])
+    with pytest.raises((TypeError, AttributeError, ValueError)):
+        exec(edit, {"view": view})
+
+
+def test_copies_of_a_view_are_the_agents_own():
+    view = view_after(harborco.load_game("base"), [])
+    for scores in (copy.copy(view.own.scores), copy.deepcopy(view.own).scores, json.loads(json.dumps(view.own.scores))):
+        scores["A"] = (99, 99, 99)
+    assert 99 not in view.own.scores["A"]
+    with pytest.raises(TypeError, match="read-only"):
+        pickle.loads(pickle.dumps(view)).own.scores.clear()
+
+
+class Counting:
+    def __init__(self, seen):
+        self.seen = seen
+
+    def move(self, view):
+        self.seen.append(view.turn)
+        return harborco.Move(str(len(self.seen)), view.own.best_deal)
+
+
+def test_options_that_an_agent_changes_do_not_reach_later_trials(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "counting", sys.modules[__name__])
+    study = {"agent": "counting:Counting", "options": {"seen": []}, "communication": "none", "repeats": 3}
+    assert harborco.run(study, tmp_path, progress=False).turns.public.tolist() == ["1", "1", "1"]
