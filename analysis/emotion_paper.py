@@ -13,7 +13,8 @@ from pathlib import Path
 
 import harborco
 from harborco.errors import HarborcoError
-from harborco.reports.kinds import by_kind, reporter
+from harborco.kinds.registry import KINDS
+from harborco.reports.kinds import by_kind
 from harborco.reports.parts import Options, Table, Tests
 from harborco.reports.terminal import print_table
 
@@ -34,7 +35,7 @@ def main() -> None:
         sys.exit("There is no emotion test and no role-play here.")
     for title, kind, tests, prefix in PARTS:
         options = Options(tests=tests, dictionary=arguments.dictionary)
-        for exhibit in reporter(kind).sections(runs[kind], options)[0].exhibits if kind in runs else ():
+        for exhibit in KINDS[kind].reporter().sections(runs[kind], options)[0].exhibits if kind in runs else ():
             if isinstance(exhibit, Table) and exhibit.name.startswith(prefix):
                 print_table(replace(exhibit, caption=f"{title}. {exhibit.caption}"))
 

@@ -11,10 +11,10 @@ import sys
 import pandas as pd
 
 import harborco
-from harborco.analysis.framing import Decisions, effects
-from harborco.analysis.framing.agreement import agreement
 from harborco.errors import HarborcoError
-from harborco.reports.framing import tables
+from harborco.kinds.framing import effects, tables
+from harborco.kinds.framing.agreement import agreement
+from harborco.kinds.framing.frames import Decisions
 from harborco.reports.parts import Table
 from harborco.reports.terminal import print_table
 

@@ -20,7 +20,6 @@ from harborco.reports.parts import Options
 from harborco.store.layout import DATABASE, TrialRow
 from harborco.store.reader import StoredRun
 from harborco.store.writer import open_writer
-from harborco.trials.kind import kind_named
 from harborco.trials.session import Answerers, Session
 
 SETTINGS = {
@@ -46,7 +45,7 @@ async def play(folder):
                 rows = []
                 for trial in cell.trials():
                     session = Session(trial.id, trial.repeat, Answerers(writer, CoinFlips()))
-                    await kind_named(cell.kind).play(trial.planned.setup, session)
+                    await cell.procedure.play(trial.planned.setup, session)
                     rows.append(TrialRow(trial.id, trial.planned.id, trial.repeat, "complete", session.result))
                 writer.save_trials(rows)
 
@@ -63,7 +62,7 @@ def measure(folder):
         with timed("Planning and playing, without a network"):
             asyncio.run(play(folder))
     with timed("Analysis: imports, reading the run, and every table and test"):
-        from harborco.reports.framing import sections
+        from harborco.kinds.framing.report import sections
 
         sections([run := StoredRun(folder)], Options())
     assert sum(trial.status == "complete" for trial in run.trials_of("framing")) == 36_000

@@ -14,8 +14,8 @@ from itertools import cycle
 from pathlib import Path
 
 from harborco.api.importing import import_logs
-from harborco.api.judging import plan_judging
 from harborco.games.loading import load_game
+from harborco.kinds.judging.api import plan_judging
 from harborco.llm.messages import Reply
 from harborco.negotiation.reading import read_reply
 

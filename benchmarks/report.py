@@ -25,7 +25,6 @@ from harborco.api.running import make_plan
 from harborco.llm.messages import Reply, Usage
 from harborco.store.layout import DATABASE, TrialRow
 from harborco.store.writer import open_writer
-from harborco.trials.kind import kind_named
 from harborco.trials.session import Answerers, Session
 
 TRIALS = 3_300
@@ -64,7 +63,7 @@ async def play(folder):
             models.chance.seed(number)
             for trial in cell.trials():
                 session = Session(trial.id, trial.repeat, Answerers(writer, models))
-                await kind_named(cell.kind).play(trial.planned.setup, session)
+                await cell.procedure.play(trial.planned.setup, session)
                 writer.save_trials([TrialRow(trial.id, trial.planned.id, trial.repeat, "complete", session.result)])
 
 

@@ -10,9 +10,6 @@ from .api.games import new_game as new_game
 from .api.games import save_game as save_game
 from .api.games import tune_game as tune_game
 from .api.importing import import_logs as import_logs
-from .api.judging import judge as judge
-from .api.judging import labels as labels
-from .api.predicting import predict as predict
 from .api.reframing import reframe_game as reframe_game
 from .api.reframing import reframe_games as reframe_games
 from .api.results import Run as Run
@@ -27,5 +24,8 @@ from .errors import HarborcoError as HarborcoError
 from .errors import InputError as InputError
 from .games.game import Game as Game
 from .games.loading import load_game as load_game
+from .kinds.framing.api import predict as predict
+from .kinds.judging.api import judge as judge
+from .kinds.judging.api import labels as labels
 from .negotiation.view import Move as Move
 from .negotiation.view import View as View

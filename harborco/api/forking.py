@@ -13,7 +13,7 @@ from harborco.studies.plan import Plan
 from harborco.studies.runner import DEFAULT_CONCURRENCY, RunOptions
 
 if TYPE_CHECKING:
-    from harborco.studies.estimate import Estimate
+    from harborco.studies.estimate import WorkEstimate
 
 
 def fork(
@@ -45,7 +45,7 @@ def dry_fork(
     at: int | str = FINAL,
     batch: bool = False,
     **changes: Any,
-) -> "Estimate":
+) -> "WorkEstimate":
     """The cells, trials, calls, tokens and dollars that `fork` would still need."""
     return estimate_plan(make_fork_plan(source, out, at, changes, to_play=False), out, batch)
 

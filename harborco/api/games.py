@@ -42,9 +42,10 @@ def new_game(path: str | Path, *, force: bool = False) -> Path:
 def json_schema(of: str = "game") -> dict[str, Any]:
     """The JSON Schema of `game` or `study` files."""
     if of == "study":
+        from harborco.kinds.registry import PROCEDURES
         from harborco.studies.schema import study_schema
 
-        return study_schema()
+        return study_schema(PROCEDURES)
     if of != "game":
         raise unknown("schema", of, ["game", "study"])
     return game_schema()

@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, get_args
 
 from harborco.errors import InputError, unknown
 from harborco.games.voting import Acceptance
+from harborco.kinds.registry import KINDS
+from harborco.reports.kinds import FrameName, frame_in_pieces, frame_of, transcript_of
 from harborco.reports.parts import Options, Tests
 from harborco.store.reader import StoredRun, run_names
 from harborco.trials.transcript import Transcript
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
     from harborco.reports.summary import Summary
 
 PathLike = str | os.PathLike[str]
-FrameName = Literal["trials", "turns"]
 
 
 class Run:
@@ -48,9 +49,7 @@ class Run:
 
     def frame(self, table: FrameName, kind: str | None = None, acceptance: Acceptance = "default") -> "pd.DataFrame":
         """Without `kind`, every kind of trial is included, apart from stages that only prepare for a later one."""
-        from harborco.analysis.kinds import frame_of
-
-        return frame_of(self.stored, _checked(table), kind, Options(acceptance).acceptance)
+        return frame_of(self.stored, _checked(table), kind, Options(acceptance), KINDS)
 
     def summary(
         self, acceptance: Acceptance = "default", tests: Tests = "default", dictionary: PathLike | None = None
@@ -69,9 +68,7 @@ class Run:
 
     def transcript(self, trial: str | None = None, acceptance: Acceptance = "default") -> Transcript:
         """A trial by the start of its id, or else the first that has been played."""
-        from harborco.reports.kinds import transcript_of
-
-        return transcript_of(self.stored, trial, Options(acceptance))
+        return transcript_of(self.stored, trial, Options(acceptance), KINDS)
 
     def export(
         self,
@@ -82,10 +79,9 @@ class Run:
         force: bool = False,
     ) -> Path:
         """CSV, Parquet or JSON Lines, by the extension of `to`."""
-        from harborco.analysis.kinds import frame_in_pieces
         from harborco.reports.export import export
 
-        pieces = frame_in_pieces(self.stored, _checked(table), kind, Options(acceptance).acceptance)
+        pieces = frame_in_pieces(self.stored, _checked(table), kind, Options(acceptance), KINDS)
         return export(pieces, Path(to).expanduser(), force)
 
     def __repr__(self) -> str:
@@ -113,7 +109,7 @@ def summary(
     stored, options = _stored(runs), _options(acceptance, tests, dictionary)
     from harborco.reports.summary import summarise
 
-    return summarise(stored, options)
+    return summarise(stored, options, KINDS)
 
 
 def report(
@@ -134,7 +130,7 @@ def report(
 
     name = "report" if len(stored) == 1 else "joint-report"
     default = stored[0].folder / (f"public-{name}" if public else name)
-    return write_report(stored, options, Path(out).expanduser() if out else default, public)
+    return write_report(stored, options, KINDS, Path(out).expanduser() if out else default, public)
 
 
 def _checked(table: FrameName) -> FrameName:

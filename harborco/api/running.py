@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from harborco.api.results import Run
 from harborco.errors import InputError
+from harborco.kinds.registry import PROCEDURES
 from harborco.store.reader import FolderContents, StoredRun
 from harborco.studies.plan import Plan
 from harborco.studies.planning import plan_study
@@ -19,7 +20,7 @@ from harborco.studies.study import StudySource, load_study
 from harborco.studies.superseding import superseding
 
 if TYPE_CHECKING:
-    from harborco.studies.estimate import Estimate
+    from harborco.studies.estimate import WorkEstimate
     from harborco.studies.preview import Prompt
 
 _OPTIONS = ("agent", "base_url", "repeats")
@@ -50,7 +51,9 @@ def run(
     )
 
 
-def dry_run(study: StudySource, out: str | Path | None = None, *, batch: bool = False, **overrides: Any) -> "Estimate":
+def dry_run(
+    study: StudySource, out: str | Path | None = None, *, batch: bool = False, **overrides: Any
+) -> "WorkEstimate":
     """The cells, trials, calls, tokens and dollars that `run` would still need."""
     return estimate_plan(make_plan(study, overrides, to_play=False), out, batch)
 
@@ -75,7 +78,7 @@ def make_plan(study: StudySource, overrides: Mapping[str, Any], to_play: bool = 
     given = {key: value for key, value in overrides.items() if value is not None or key not in _OPTIONS}
     if isinstance(agents := given.get("agent"), Sequence) and len(agents) == 1:
         given["agent"] = agents[0]
-    return plan_study(load_study(study, given), to_play=to_play)
+    return plan_study(load_study(study, given, PROCEDURES), to_play=to_play)
 
 
 def folder_for(plan: Plan, out: str | Path | None) -> Path:
@@ -104,7 +107,7 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"{folder} holds imported transcripts. Run the study into another folder, with --out.")
 
 
-def estimate_plan(plan: Plan, out: str | Path | None, batch: bool) -> "Estimate":
+def estimate_plan(plan: Plan, out: str | Path | None, batch: bool) -> "WorkEstimate":
     from harborco.studies.estimate import estimate
 
     if (stored := _stored(folder_for(plan, out))) is None:

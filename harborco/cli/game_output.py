@@ -19,7 +19,7 @@ from harborco.games.scoring import show_score
 from harborco.games.space import MAX_FRONT, DealSpace, TooManyDeals
 from harborco.reports.formats import MISSING, count, listing, number, percent
 from harborco.reports.game_plot import SOLUTION_NAMES
-from harborco.reports.tables.grid import Grid
+from harborco.reports.tables.text import TableText
 
 STRONG = 0.3
 """The correlation from which two parties count as aligned or opposed."""
@@ -37,9 +37,9 @@ def _say(text: str) -> None:
 
 
 def _table(caption: str, headers: Sequence[str], rows: Iterable[Sequence[Any]], *notes: str) -> None:
-    from harborco.reports.terminal import print_grid
+    from harborco.reports.terminal import print_table_text
 
-    print_grid(caption, Grid.of_rows(headers, list(rows)), list(filter(None, notes)))
+    print_table_text(caption, TableText.of_rows(headers, list(rows)), list(filter(None, notes)))
 
 
 def print_games(games: Mapping[str, Game], as_json: bool) -> None:

@@ -5,6 +5,7 @@ import gc
 import io
 import pkgutil
 import sys
+from collections.abc import Callable
 from importlib import import_module
 
 import typer
@@ -13,6 +14,7 @@ from typer.core import TyperGroup
 from harborco.cli import commands
 from harborco.errors import HarborcoError
 from harborco.files.text import printable
+from harborco.kinds.registry import KINDS
 
 ORDER = "run summary show report export prompt power game import fork judge predict serve"
 """As a researcher meets them. Any other command comes last."""
@@ -24,7 +26,7 @@ class _InOrder(TyperGroup):
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
-    """Each module in `commands` defines `command`. Only the one that is asked for is loaded."""
+    """Return the application, with the command that the arguments ask for."""
     app = typer.Typer(
         help="Multi-party negotiation between language models. Start with: harborco run quickstart",
         cls=_InOrder,
@@ -35,14 +37,23 @@ def build_app(arguments: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     app.callback()(lambda: None)  # keeps a lone command a subcommand
-    modules = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
-    for name in modules.keys() & arguments[:1] or modules:
-        command = import_module(f"{commands.__name__}.{modules[name]}").command
+    for name, command in _commands(arguments[0] if arguments else None).items():
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
             app.command(name)(command)
     return app
+
+
+def _commands(wanted: str | None) -> dict[str, Callable[..., None] | typer.Typer]:
+    """Return the `command` of the module in `commands` that is wanted, or else all commands, with the kinds' own."""
+    modules = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
+    names = [wanted] if wanted in modules else modules
+    found = {name: import_module(f"{commands.__name__}.{modules[name]}").command for name in names}
+    if wanted not in modules:
+        for kind in KINDS.values():
+            found |= kind.commands()
+    return found
 
 
 def main(arguments: list[str] | None = None) -> None:

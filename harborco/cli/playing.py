@@ -12,9 +12,11 @@ from harborco.api.results import Run
 from harborco.api.running import estimate_plan, execute, folder_for
 from harborco.cli.commands.summary import print_summary
 from harborco.errors import InputError
+from harborco.kinds.registry import KINDS
 from harborco.reports.parts import Options
 from harborco.studies.plan import Plan
 from harborco.studies.runner import RunOptions
+from harborco.trials.session import People
 
 
 def play_plan(plan: Plan, out: Path | None, options: RunOptions, dry_run: bool, as_json: bool) -> None:
@@ -22,10 +24,10 @@ def play_plan(plan: Plan, out: Path | None, options: RunOptions, dry_run: bool, 
     if dry_run:
         _print_estimate(plan, out, options.batch, as_json)
         return
-    folder = folder_for(plan, out)
+    folder, person = folder_for(plan, out), _terminal_person(plan)
     try:
         with redirect_stdout(sys.stderr) if as_json and options.watch else nullcontext():
-            run = _converse(plan, folder, options) if _is_for_terminal(plan) else execute(plan, folder, options)
+            run = _play_with(person, plan, folder, options) if person else execute(plan, folder, options)
     except KeyboardInterrupt:
         print(f"Interrupted. Every answer so far is in {folder}. Run the same command to resume.", file=sys.stderr)
         raise typer.Exit(130) from None
@@ -36,20 +38,17 @@ def play_plan(plan: Plan, out: Path | None, options: RunOptions, dry_run: bool, 
     print(f"Saved in {folder}. For figures and transcripts: harborco report {folder}", file=sys.stderr)
 
 
-def _is_for_terminal(plan: Plan) -> bool:
-    """Only a role-play can be played by a person here. All else needs `harborco serve`, as the runner will say."""
-    return {cell.kind for cell in plan.cells if any("human" in each.agents for each in cell.setups)} == {"roleplay"}
+def _terminal_person(plan: Plan) -> People | None:
+    """Return the person at the keyboard, if the plan's trials with people are all of one kind that allows for one."""
+    names = {cell.kind for cell in plan.cells if any(planned.has_people for planned in cell.setups)}
+    return KINDS[names.pop()].terminal_person() if len(names) == 1 else None
 
 
-def _converse(plan: Plan, folder: Path, options: RunOptions) -> Run:
-    """Without a progress bar, which would write over what the person types."""
-    from harborco.cli.terminal_person import TerminalPerson
-
+def _play_with(person: People, plan: Plan, folder: Path, options: RunOptions) -> Run:
+    """Run the plan without a progress bar, which would write over what the person types."""
     if options.batch:
         raise InputError("a person cannot wait for batches. Leave out --batch.")
-    run = execute(
-        plan, folder, replace(options, people=TerminalPerson(), watch=False, one_at_a_time=True), progress=False
-    )
+    run = execute(plan, folder, replace(options, people=person, watch=False, one_at_a_time=True), progress=False)
     for note in run.notes:
         print(note, file=sys.stderr)
     return run

@@ -11,6 +11,7 @@ from harborco.games.testbed.reading import parse_config, parse_scores
 from harborco.importing.archives import LogFolder
 from harborco.importing.layouts import Log, Player
 from harborco.importing.names import PartyMatcher
+from harborco.negotiation.kind import NegotiationProcedure
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.studies.plan import PlannedSetup
 
@@ -50,7 +51,9 @@ class FolderSetups:
                 raise InputError(f'"{unlisted[0]}" speaks, but config.txt does not list it')
             seats = self._seats(self._players | self._by_party(players))
             setup = NegotiationSetup(game=game, seats=seats, rounds=rounds)
-            self._seatings[key] = Seating(PlannedSetup("negotiation", setup), setup, self._names.match(log.names))
+            self._seatings[key] = Seating(
+                PlannedSetup(NegotiationProcedure(), setup), setup, self._names.match(log.names)
+            )
         seating = self._seatings[key]
         absent = [party for party in game.parties if party not in seating.parties.values()]
         if absent and slots >= len(game.parties) and (log.slots or log.complete):

@@ -12,18 +12,22 @@ from harborco.negotiation.protocols import open_talks
 from harborco.negotiation.protocols.talks import Talks, negotiate
 from harborco.negotiation.record import store_original, store_talks
 from harborco.negotiation.resolving import resolve
-from harborco.negotiation.settings import Settings
+from harborco.negotiation.settings import GameSource, SeatSettings, Settings
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.trials.agents import describe_agent
-from harborco.trials.kind import Case, ExpectedCall, Kind, Sources
+from harborco.trials.kind import Case, ExpectedCall, Procedure, Sources
 from harborco.trials.session import Session
 from harborco.trials.transcript import Entry
 
 _USED_BY_RULES = {"agent", "window", "options", "source", "wording"}
 
 
-class Negotiation(Kind[Settings, NegotiationSetup]):
+class NegotiationProcedure(Procedure[Settings, NegotiationSetup]):
+    kind = "negotiation"
     settings = Settings
+    agent_groups = ("seats",)
+    shorthands = (GameSource, SeatSettings)
+    generated_count = "game.generate.count"
 
     def cases(self, settings: Settings, sources: Sources) -> Iterable[Case[NegotiationSetup]]:
         for case in resolve(settings, sources):
@@ -80,6 +84,3 @@ def _latest_turn(talks: Talks) -> Entry:
     headline, marks = describe_deal(game, move.deal, final=talks.ending is not None)
     text = move.text.removesuffix(f"\n{game.agenda.format(move.deal)}") if move.deal else move.text
     return Entry(game.parties[speaker].name, text, {}, headline, marks, move.flags, len(talks.turns) - 1)
-
-
-KIND = Negotiation()

@@ -1,18 +1,4 @@
-"""What a kind of study hands to the shared report. All text here is plain, and is escaped where it is written out.
-
-The module `harborco.reports.KIND` defines:
-
-    summary(runs: Sequence[StoredRun], options: Options) -> list[Table]      for the terminal; quick
-    sections(runs: Sequence[StoredRun], options: Options) -> list[Section]   for the report
-
-`harborco.reports.transcripts.KIND` defines, for trials that have a record:
-
-    transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options) -> Iterator[Transcript]   one each
-
-and `harborco.analysis.KIND` defines `trials(run, ...)` and `turns(run, ...)`, which give frames. Each is given
-only runs that hold its kind, and must cope with trials that are not complete. The shared report adds the status of
-trials per cell, spend, and the methods that concern models and versions.
-"""
+"""The parts that a report is made of. All their text is plain, and is escaped where it is written out."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence

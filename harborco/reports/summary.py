@@ -11,7 +11,7 @@ import pandas as pd
 from harborco.errors import unknown
 from harborco.reports import health
 from harborco.reports.export import records
-from harborco.reports.kinds import by_kind, reporter
+from harborco.reports.kinds import Kinds, by_kind, kind_named
 from harborco.reports.parts import Options, Table, named_apart
 from harborco.reports.tables.html import to_html
 from harborco.reports.tables.markdown import to_markdown
@@ -46,8 +46,10 @@ class Summary:
         return "".join([*map(to_html, self.tables), *(f"<p>{html.escape(note)}</p>" for note in self.notes)])
 
 
-def summarise(runs: Sequence[StoredRun], options: Options) -> Summary:
-    tables = [table for kind, holders in by_kind(runs).items() for table in reporter(kind).summary(holders, options)]
+def summarise(runs: Sequence[StoredRun], options: Options, kinds: Kinds) -> Summary:
+    tables = []
+    for name, holders in by_kind(runs).items():
+        tables += kind_named(name, kinds).reporter().summary(holders, options)
     notes = [*health.warnings(runs), *health.spend_sentence(health.spend_of(runs))]
     return Summary(runs, named_apart(tables, set()), notes)
 

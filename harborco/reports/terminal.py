@@ -12,7 +12,7 @@ from harborco.files.text import printable
 from harborco.reports.formats import heading
 from harborco.reports.parts import Table
 from harborco.reports.tables.fitting import GAP, Widths, fit, total
-from harborco.reports.tables.grid import Grid
+from harborco.reports.tables.text import TableText
 from harborco.store.reader import StoredCall
 from harborco.trials.transcript import Entry, Transcript
 
@@ -31,11 +31,11 @@ def print_text(text: str, style: str = "", indent: int = 0) -> None:
 
 
 def print_table(table: Table) -> None:
-    print_grid(table.caption, Grid.of(table), table.notes, table.bold)
+    print_table_text(table.caption, TableText.of(table), table.notes, table.bold)
 
 
-def print_grid(
-    caption: str, grid: Grid, notes: Sequence[str] = (), bold: frozenset[tuple[int, int]] = frozenset()
+def print_table_text(
+    caption: str, grid: TableText, notes: Sequence[str] = (), bold: frozenset[tuple[int, int]] = frozenset()
 ) -> None:
     """One row per line when piped. A terminal that is too narrow gets the columns in several parts."""
     console = Console()
@@ -61,7 +61,7 @@ def _starred(notes: Sequence[str]) -> list[str]:
     return [*notes, "* stands for bold."]
 
 
-def _print_part(grid: Grid, widths: Widths, bold: frozenset[tuple[int, int]]) -> None:
+def _print_part(grid: TableText, widths: Widths, bold: frozenset[tuple[int, int]]) -> None:
     console = Console(width=max(total(widths), 1))
     if line := _spanning_line(grid, widths):
         console.print(line, soft_wrap=True)
@@ -74,7 +74,7 @@ def _print_part(grid: Grid, widths: Widths, bold: frozenset[tuple[int, int]]) ->
     console.print(shown)
 
 
-def _spanning_line(grid: Grid, widths: Widths) -> Text:
+def _spanning_line(grid: TableText, widths: Widths) -> Text:
     line, previous, start = Text(style="bold"), "", 0
     for column, width in widths.items():
         if (group := grid.groups[column]) and group != previous:

@@ -17,17 +17,24 @@ KEYS = tuple(Connection.model_fields)
 _Given = tuple[str | None, Document, Connection]
 
 
-def without_connections(settings: Document) -> tuple[Document, list[tuple[str | None, Document]]]:
-    """Take out the connection keys. Those of a seat are for its agent, and the others (None) for the whole cell."""
+def without_connections(
+    settings: Document, agent_groups: Collection[str]
+) -> tuple[Document, list[tuple[str | None, Document]]]:
+    """Split a cell's settings into those that affect results and those that say how to reach a model.
+
+    Each set of connection keys comes with the agent that it was given for, or with None if it is for the whole cell.
+    """
     found: list[tuple[str | None, Document]] = [(None, _only_keys(settings))]
     data = settings.without(*KEYS).data
-    if isinstance(seats := data.get("seats"), dict):
-        data["seats"] = dict(seats)
-        for name, seat in seats.items():
-            if isinstance(seat, dict) and seat.keys() & KEYS:
-                document = settings.at("seats").at(name)
-                found.append((seat.get("agent", data.get("agent")), _only_keys(document)))
-                data["seats"][name] = document.without(*KEYS).data
+    for group in agent_groups:
+        if not isinstance(members := data.get(group), dict):
+            continue
+        data[group] = dict(members)
+        for name, member in members.items():
+            if isinstance(member, dict) and member.keys() & KEYS:
+                document = settings.at(group).at(name)
+                found.append((member.get("agent", data.get("agent")), _only_keys(document)))
+                data[group][name] = document.without(*KEYS).data
     return Document(data, settings.places), [(agent, keys) for agent, keys in found if keys.data]
 
 
@@ -68,7 +75,7 @@ class Connections:
         self._said.setdefault(agent, {})
 
     def _set(self, agent: str, key: str, value: Any, document: Document) -> None:
-        if agent in self.study.design.models and key in self.study.design.models[agent].model_fields_set:
+        if agent in self.study.outline.models and key in self.study.outline.models[agent].model_fields_set:
             return
         if self._said.setdefault(agent, {}).setdefault(key, value) != value:
             cause = f"{agent} is given two values of {key}. Servers that hold different models need different names."
@@ -82,14 +89,14 @@ class Connections:
         for models, parsed in self._cells:
             for agent in models:
                 self._gather(agent, parsed)
-        for agent in self.study.design.models.keys() - self._said.keys():
+        for agent in self.study.outline.models.keys() - self._said.keys():
             if self._said and not self.study.document.where(("agent",)).startswith("--"):
                 cause = unknown("model of this study", agent, self._said)
                 raise self.study.document.error(Problems.at("models", agent, cause=cause))
         return {agent: self._connection(agent) for agent in self._said}
 
     def _connection(self, agent: str) -> Connection:
-        own = self.study.design.models.get(agent, Connection())
+        own = self.study.outline.models.get(agent, Connection())
         fields = self._said[agent] | own.model_dump(exclude_unset=True)
         if agent.startswith("local:"):
             beside_study = self.study.folder / Path(fields.get("file") or local_path(agent)).expanduser()

@@ -42,7 +42,7 @@ class ModelEstimate(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Estimate:
+class WorkEstimate:
     """Re-asks and retries come on top. Cache discounts are not counted."""
 
     cells: list[CellEstimate]
@@ -78,7 +78,9 @@ class Estimate:
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
 
-def estimate(plan: Plan, done: Collection[str] = (), batch: bool = False, answered: Mapping[str, int] = {}) -> Estimate:
+def estimate(
+    plan: Plan, done: Collection[str] = (), batch: bool = False, answered: Mapping[str, int] = {}
+) -> WorkEstimate:
     """`answered` says how many calls each trial has in the journal."""
     cells = []
     tokens: dict[str, list[float]] = defaultdict(lambda: [0.0] * 4)
@@ -102,7 +104,7 @@ def estimate(plan: Plan, done: Collection[str] = (), batch: bool = False, answer
         for agent, count in counts.items()
         if count
     ]
-    return Estimate(cells, models, plan.study.get("notes", []))
+    return WorkEstimate(cells, models, plan.study.get("notes", []))
 
 
 def expected_calls(planned: PlannedSetup) -> Iterable[ExpectedCall]:

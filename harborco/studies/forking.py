@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from harborco.errors import InputError
-from harborco.negotiation.kind import KIND
+from harborco.negotiation.kind import NegotiationProcedure
 from harborco.negotiation.record import Record, Texts, fork_of, records_of
 from harborco.negotiation.reseating import Reseating
 from harborco.negotiation.setup import NegotiationSetup
@@ -16,6 +16,7 @@ from harborco.studies.study import load_study
 from harborco.trials.kind import Sources
 
 FINAL = "final"
+_PROCEDURE = NegotiationProcedure()
 _FIXED = ("game", "rounds", "kind", "repeats", "factors", "grids", "exclude", "optional", "extends")
 """A fork has one trial for each original, on the same game and in the same speaking order, so that they pair."""
 
@@ -40,8 +41,12 @@ class _ForkPlanner:
             if key == "agent" and isinstance(value, list):
                 raise InputError("--agent: a fork takes one agent. Fork once for each, and report the runs together.")
         self.source, self.turn = source, turn
-        self.study = load_study({"name": f"{source.folder.resolve().name}-fork"}, changes)
-        settings, self.addresses = without_connections(expand(self.study)[0].points[0].settings)
+        self.study = load_study(
+            {"name": f"{source.folder.resolve().name}-fork"}, changes, {_PROCEDURE.kind: NegotiationProcedure}
+        )
+        settings, self.addresses = without_connections(
+            expand(self.study)[0].points[0].settings, _PROCEDURE.agent_groups
+        )
         self.reseating = Reseating(settings, Sources(self.study.folder, to_play=to_play))
         self._originals: dict[str, NegotiationSetup] = {}
 
@@ -55,7 +60,7 @@ class _ForkPlanner:
         setups = [self._setup(trial, record, texts.get(trial.id, {})) for trial, record in records]
         cells = {trial.cell: Cell(trial.kind, trial.factors, []) for trial in complete}
         for trial, setup in zip(complete, setups, strict=True):
-            cells[trial.cell].setups.append(PlannedSetup(trial.kind, setup, self.study.design.seed))
+            cells[trial.cell].setups.append(PlannedSetup(_PROCEDURE, setup, self.study.outline.seed))
         self.reseating.check_used(setups)
         connections = Connections(self.study)
         for agents in dict.fromkeys(each.agents for cell in cells.values() for each in cell.setups):
@@ -87,10 +92,10 @@ class _ForkPlanner:
         notes = [f"This is a fork of {self.source.folder}. The turns before {at} were made by the original's agents."]
         if left_out:
             notes.append(f"{left_out:,} of the original's trials are not complete, and are left out.")
-        return [*notes, *KIND.notes(setups)]
+        return [*notes, *_PROCEDURE.notes(setups)]
 
     def _described(self, notes: list[str]) -> dict[str, Any]:
-        design, original = self.study.design, self.source.study
+        design, original = self.study.outline, self.source.study
         inherited = {key: original[key] for key in ("pools", "contrasts") if original.get(key)}
         return {
             **design.model_dump(mode="json", include={"name", "description", "seed", "pools", "contrasts"}),

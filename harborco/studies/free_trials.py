@@ -12,7 +12,6 @@ from harborco.files.processes import end_with_parent
 from harborco.store.layout import TrialRow
 from harborco.studies.plan import Trial
 from harborco.trials.agents import describe_agent
-from harborco.trials.kind import kind_named
 from harborco.trials.session import Listener
 
 SAVE_EVERY_SECONDS = 0.25
@@ -39,7 +38,7 @@ async def play_free(
 
 async def _play(trial: Trial, listener: Listener | None = None) -> TrialRow:
     session = trial.session(listener=listener)
-    await kind_named(trial.planned.kind).play(trial.planned.setup, session)
+    await trial.planned.procedure.play(trial.planned.setup, session)
     return TrialRow(trial.id, trial.planned.id, trial.repeat, "complete", session.result)
 
 

@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
 
-from harborco.errors import InputError, suggest, unknown
+from harborco.errors import suggest, unknown
 from harborco.files.document import Document, Problems, expand_shorthand, merge
 from harborco.llm.connection import Connection
 from harborco.store.layout import Label
-from harborco.studies.study import Design, Grid, Study, is_later_stage, is_overridden
-from harborco.trials.kind import kind_named
+from harborco.studies.study import DEFAULT_KIND, Grid, Study, StudyOutline, is_later_stage, is_overridden
+from harborco.trials.kind import Procedure
 
 MAX_CELLS = 20_000
-AGENT_KEYS = {"writer", "checker", "partner"}
-"""Settings that, like a seat, take an agent or a mapping with one."""
 RESERVED = {"trial", "repeat", "repeats", "seed", "kind", "status", "fault", "error", "outcome", "run", "turn", "n"}
 
 
@@ -32,7 +30,7 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class ExpandedGrid:
-    kind: str
+    procedure: Procedure[Any, Any]
     repeats: int
     optional: bool
     settings: Document
@@ -40,23 +38,28 @@ class ExpandedGrid:
     levels: dict[str, list[Label]]
     points: list[Point]
 
+    @property
+    def kind(self) -> str:
+        return self.procedure.kind
+
 
 def expand(study: Study) -> list[ExpandedGrid]:
     top = study.document
-    grids = [top.at("grids").at(index) for index in range(len(study.design.grids))] or [Document.of({}, top.where())]
-    keys = [_setting_keys(top.overlaid(grid)) for grid in grids]
-    _check_keys(top, {*Design.model_fields}.union(*keys))
+    grids = [top.at("grids").at(index) for index in range(len(study.outline.grids))] or [Document.of({}, top.where())]
+    procedures = [_procedure_of(top.overlaid(grid), study) for grid in grids]
+    keys = [_setting_keys(procedure) for procedure in procedures]
+    _check_keys(top, {*StudyOutline.model_fields}.union(*keys))
     expanded: list[ExpandedGrid] = []
-    for grid, own_keys in zip(grids, keys, strict=True):
+    for grid, procedure, own_keys in zip(grids, procedures, keys, strict=True):
         _check_keys(grid, {*Grid.model_fields, *own_keys})
         # What the study says outside its grids goes to each grid whose kind has that setting.
         foreign = set().union(*keys) - own_keys
         shared = top.without(*(key for key in top.data if _head(key) not in {*own_keys, *Grid.model_fields}))
         if "factors" in shared.data:
             shared.data["factors"] = {key: own for key, own in top.data["factors"].items() if _head(key) not in foreign}
-        if is_later_stage(top.data, grid.data):
+        if is_later_stage(top.data, grid.data, study.procedures):
             shared = shared.without("repeats")
-        expanded.append(_expand_grid(shared, grid, own_keys, sum(len(each.points) for each in expanded)))
+        expanded.append(_expand_grid(shared, grid, procedure, sum(len(each.points) for each in expanded)))
         _check_exclusions(grid, expanded[-1:], top)
     _check_exclusions(top, expanded, top)
     return expanded
@@ -87,29 +90,35 @@ def _head(key: str) -> str:
     return key.partition(".")[0]
 
 
-def _setting_keys(grid: Document) -> set[str]:
-    try:
-        kind = kind_named(grid.data.get("kind", "negotiation"))
-    except InputError as error:
-        raise grid.error(Problems.at("kind", cause=error)) from None
-    return {*kind.settings.model_fields, *Connection.model_fields}
+def _procedure_of(grid: Document, study: Study) -> Procedure[Any, Any]:
+    name = grid.data.get("kind", DEFAULT_KIND)
+    if name not in study.procedures:
+        raise grid.error(Problems.at("kind", cause=unknown("kind of study", name, study.procedures)))
+    return study.procedures[name]()
+
+
+def _setting_keys(procedure: Procedure[Any, Any]) -> set[str]:
+    return {*procedure.settings.model_fields, *Connection.model_fields}
 
 
 def _check_keys(document: Document, known: Collection[str]) -> None:
     """Only settings can be reached by a dotted path."""
-    strange = [key for key in document.data if (key if _head(key) in Design.model_fields else _head(key)) not in known]
+    strange = [
+        key for key in document.data if (key if _head(key) in StudyOutline.model_fields else _head(key)) not in known
+    ]
     if strange:
         raise document.error(Problems(((key,), str(unknown("key", key, sorted(known)))) for key in strange))
 
 
-def _expand_grid(shared: Document, own: Document, keys: Collection[str], earlier_cells: int) -> ExpandedGrid:
+def _expand_grid(shared: Document, own: Document, procedure: Procedure[Any, Any], earlier_cells: int) -> ExpandedGrid:
+    keys = _setting_keys(procedure)
     document = shared.overlaid(own)
     grid = document.parse(Grid)
     outer, inner = (part.without(*Grid.model_fields) for part in (shared, own))
     # The command line has the last word, also over a grid's nested settings and a factor's bundles.
-    fixed = _nested(outer.without(*(key for key in outer.data if not is_overridden(outer, key))))
-    settings = _nested(outer).overlaid(_nested(inner)).overlaid(fixed)
-    factors = {name: _levels(name, document.at("factors").at(name), keys) for name in grid.factors}
+    fixed = _nested(outer.without(*(key for key in outer.data if not is_overridden(outer, key))), procedure)
+    settings = _nested(outer, procedure).overlaid(_nested(inner, procedure)).overlaid(fixed)
+    factors = {name: _levels(name, document.at("factors").at(name), procedure) for name in grid.factors}
     if (size := earlier_cells + math.prod(map(len, factors.values()))) > MAX_CELLS:
         cause = f"these factors give {size:,} cells, and the limit is {MAX_CELLS:,}"
         raise document.error(Problems.at("factors", cause=cause))
@@ -123,7 +132,7 @@ def _expand_grid(shared: Document, own: Document, keys: Collection[str], earlier
     if not points:
         raise document.error(Problems.at("exclude", cause="every cell is excluded"))
     all_labels = {name: [level.label for level in levels] for name, levels in factors.items()}
-    return ExpandedGrid(grid.kind, grid.repeats, grid.optional, settings, all_labels, points)
+    return ExpandedGrid(procedure, grid.repeats, grid.optional, settings, all_labels, points)
 
 
 def _combined(settings: Document, levels: Mapping[str, Level], fixed: Document, keys: Collection[str]) -> Document:
@@ -136,8 +145,9 @@ def _combined(settings: Document, levels: Mapping[str, Level], fixed: Document, 
     return combined
 
 
-def _levels(name: str, factor: Document, keys: Collection[str]) -> list[Level]:
+def _levels(name: str, factor: Document, procedure: Procedure[Any, Any]) -> list[Level]:
     """A factor that is no setting has named levels, each a bundle of settings."""
+    keys = _setting_keys(procedure)
     is_setting, named = _head(name) in keys, isinstance(factor.data, dict)
     if name in RESERVED:
         raise factor.error(Problems.at(cause=f'"{name}" cannot be a factor: results have a column of that name'))
@@ -152,19 +162,19 @@ def _levels(name: str, factor: Document, keys: Collection[str]) -> list[Level]:
         given = [(label_of(value.data), value) for value in values]
     if len({repr(label) for label, _ in given}) < len(given):
         raise factor.error(Problems.at(cause=f'the factor "{name}" lists a level twice'))
-    return [Level(label, _nested(value.under(name) if is_setting else value)) for label, value in given]
+    return [Level(label, _nested(value.under(name) if is_setting else value, procedure)) for label, value in given]
 
 
-def _nested(settings: Document) -> Document:
+def _nested(settings: Document, procedure: Procedure[Any, Any]) -> Document:
     """Spell out `a.b: c` and a seat's bare agent, so that a later level adds to a seat and does not replace it."""
     result = Document.of({}, settings.where())
     for key in settings.data or ():
         part = reduce(Document.under, reversed(key.split(".")), settings.at(key))
-        if isinstance(seats := part.data.get("seats"), dict):
-            part = Document(
-                {"seats": {seat: expand_shorthand(value, "agent") for seat, value in seats.items()}}, part.places
-            )
-        elif key in AGENT_KEYS:
+        head = _head(key)
+        if head in procedure.agent_groups and isinstance(group := part.data[head], dict):
+            members = {name: expand_shorthand(value, "agent") for name, value in group.items()}
+            part = Document({head: members}, part.places)
+        elif key in procedure.agent_settings:
             part = Document({key: expand_shorthand(part.data[key], "agent")}, part.places)
         result = result.overlaid(part)
     return result

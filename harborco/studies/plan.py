@@ -10,15 +10,19 @@ from harborco.store.layout import Label, digest
 from harborco.store.reader import StoredRun
 from harborco.store.writer import PlanRow, RunWriter
 from harborco.trials.agents import describe_agent
-from harborco.trials.kind import ExpectedCall, Setup, kind_named
+from harborco.trials.kind import ExpectedCall, Procedure, Setup
 from harborco.trials.session import Answerers, Listener, Session
 
 
 @dataclass(frozen=True, eq=False)
 class PlannedSetup:
-    kind: str
+    procedure: Procedure[Any, Any]
     setup: Setup
     seed: int = 0
+
+    @property
+    def kind(self) -> str:
+        return self.procedure.kind
 
     @cached_property
     def id(self) -> str:
@@ -26,7 +30,7 @@ class PlannedSetup:
 
     @cached_property
     def agents(self) -> frozenset[str]:
-        return frozenset(kind_named(self.kind).agents(self.setup))
+        return frozenset(self.procedure.agents(self.setup))
 
     @cached_property
     def shared(self) -> dict[Hashable, Any]:
@@ -37,6 +41,10 @@ class PlannedSetup:
     def free(self) -> bool:
         """Whether its trials ask no model or person, and so cost nothing to repeat."""
         return all(describe_agent(agent).is_free for agent in self.agents)
+
+    @property
+    def has_people(self) -> bool:
+        return any(describe_agent(agent).asks_person for agent in self.agents)
 
 
 class Trial(NamedTuple):
@@ -55,8 +63,9 @@ class Trial(NamedTuple):
 
     def forecast(self, rough: bool = False) -> Iterable[ExpectedCall]:
         """The model calls that it will make, re-asks aside. `rough` is quicker, and keeps only their sizes right."""
-        kind = kind_named(self.planned.kind)
-        return (kind.rough_forecast if rough else kind.forecast)(self.planned.setup, self.session())
+        procedure = self.planned.procedure
+        forecast = procedure.rough_forecast if rough else procedure.forecast
+        return forecast(self.planned.setup, self.session())
 
 
 @dataclass
@@ -65,6 +74,10 @@ class Cell:
     factors: dict[str, Label]
     setups: list[PlannedSetup]
     repeats: int = 1
+
+    @property
+    def procedure(self) -> Procedure[Any, Any]:
+        return self.setups[0].procedure
 
     def __len__(self) -> int:
         return len(self.setups) * self.repeats
@@ -84,15 +97,14 @@ class Plan:
 
     @property
     def stages(self) -> list[int]:
-        return sorted({kind_named(kind).stage for kind in {cell.kind for cell in self.cells}})
+        return sorted({cell.procedure.stage for cell in self.cells})
 
     def after(self, run: StoredRun) -> "Plan":
         """The plan with its later stages built on what the run's earlier ones have given so far."""
         return self.replan(run) if len(self.stages) > 1 and self.replan else self
 
     def cells_of(self, stage: int) -> list[Cell]:
-        stages = {kind: kind_named(kind).stage for kind in {cell.kind for cell in self.cells}}
-        return [cell for cell in self.cells if stages[cell.kind] == stage]
+        return [cell for cell in self.cells if cell.procedure.stage == stage]
 
     def save(self, writer: RunWriter, last_stage: int | None = None) -> None:
         """Make this the folder's current plan. Stages that rest on stand-ins so far are left out."""

@@ -15,7 +15,7 @@ from harborco.studies.connections import KEYS, Connections, without_connections
 from harborco.studies.grids import MAX_CELLS, ExpandedGrid, Point, expand, find_level, label_of
 from harborco.studies.plan import Cell, Plan, PlannedSetup
 from harborco.studies.study import Study, is_overridden
-from harborco.trials.kind import EarlierTrial, Sources, kind_named
+from harborco.trials.kind import EarlierTrial, Sources
 
 MAX_TRIALS = 5_000_000
 MAX_ERRORS = 20
@@ -27,8 +27,8 @@ def plan_study(study: Study, run: StoredRun | None = None, to_play: bool = True)
 
 class _Planner:
     def __init__(self, study: Study, run: StoredRun | None, to_play: bool) -> None:
-        self.study, self.design = study, study.design
-        self.sources = Sources(study.folder, study.design.seed, run, to_play=to_play)
+        self.study, self.outline = study, study.outline
+        self.sources = Sources(study.folder, study.outline.seed, run, to_play=to_play)
         self.connections = Connections(study)
         self.cells: dict[str, Cell] = {}
         self.homes: dict[str, tuple[Cell, ExpandedGrid]] = {}
@@ -40,12 +40,7 @@ class _Planner:
 
     def plan(self) -> Plan:
         grids = [grid for grid in expand(self.study) if self._is_live(grid)]
-        for grid in grids:
-            self._count(sum(map(_games, grid.points)) * grid.repeats)
-        if (size := sum(_games(point) for grid in grids for point in grid.points)) > MAX_CELLS:
-            cause = f"each generated game is a cell, so this study has {size:,} cells, and the limit is {MAX_CELLS:,}"
-            raise self.study.document.error(Problems.at("game", cause=cause))
-        self.trials = 0
+        self._check_size(grids)
         self.sources.agents = _agents(grids)
         for _, stage in groupby(sorted(grids, key=_stage), _stage):
             if self.errors:
@@ -64,6 +59,17 @@ class _Planner:
         cells = list(self.cells.values())
         replan = partial(plan_study, self.study, to_play=self.sources.to_play)
         return Plan(self._resolved(cells), cells, self.connections.resolved(), replan)
+
+    def _check_size(self, grids: list[ExpandedGrid]) -> None:
+        """Refuse a study that is too large before anything is generated for it, since generating takes time."""
+        for grid in grids:
+            self._count(_cell_count(grid) * grid.repeats)
+        self.trials = 0
+        if (size := sum(map(_cell_count, grids))) > MAX_CELLS:
+            # Without generated cells, the limit has been checked when the grids were expanded.
+            key = next(path.partition(".")[0] for grid in grids if (path := grid.procedure.generated_count))
+            cause = f"each generated {key} is a cell, so this study has {size:,} cells, and the limit is {MAX_CELLS:,}"
+            raise self.study.document.error(Problems.at(key, cause=cause))
 
     def _is_live(self, grid: ExpandedGrid) -> bool:
         if grid.optional and any("agent" not in point.settings.data for point in grid.points):
@@ -90,17 +96,17 @@ class _Planner:
             self.patience -= time.process_time() - start
 
     def _add_point(self, grid: ExpandedGrid, point: Point, columns: list[str]) -> None:
-        document, connections = without_connections(point.settings)
-        kind = kind_named(grid.kind)
-        settings = document.parse(kind.settings)
+        procedure = grid.procedure
+        document, connections = without_connections(point.settings, procedure.agent_groups)
+        settings = document.parse(procedure.settings)
         defaults = settings.model_dump(mode="json")
         labels = {name: point.factors.get(name, _label_at(name, document.data, defaults)) for name in columns}
         agents: set[str] = set()
         with blaming():
-            cases = list(kind.cases(settings, self.sources))
+            cases = list(procedure.cases(settings, self.sources))
         for case in cases:
             self._count(grid.repeats)
-            planned = PlannedSetup(grid.kind, case.setup, self.design.seed)
+            planned = PlannedSetup(procedure, case.setup, self.outline.seed)
             agents |= planned.agents
             self._place(planned, labels | dict(case.factors), grid)
         self.connections.add(sorted(agents), connections)
@@ -124,25 +130,25 @@ class _Planner:
             levels[name].append(label)
         if problems := list(self._selector_problems(levels)):
             raise self.study.document.error(Problems(problems))
-        for kind in dict.fromkeys(cell.kind for cell in cells):
+        for kind, procedure in {cell.kind: cell.procedure for cell in cells}.items():
             setups = [planned.setup for cell in cells if cell.kind == kind for planned in cell.setups]
-            self.notes += kind_named(kind).notes(setups)
-        stored = self.design.model_dump(mode="json", include={"name", "description", "seed", "pools", "contrasts"})
+            self.notes += procedure.notes(setups)
+        stored = self.outline.model_dump(mode="json", include={"name", "description", "seed", "pools", "contrasts"})
         return stored | {"notes": list(dict.fromkeys(self.notes))[:MAX_ERRORS], "source": self.study.document.data}
 
     def _selector_problems(self, levels: Mapping[str, list[Label]]) -> Iterator[tuple[Location, str]]:
         """Pools and contrasts may name a factor that a command-line option has fixed: they then do not apply."""
-        design, document = self.design, self.study.document
+        outline, document = self.outline, self.study.document
         named: list[tuple[Location, str, Label]] = [
             (("pools", pool, name), name, level)
-            for pool, selector in design.pools.items()
+            for pool, selector in outline.pools.items()
             for name, wanted in selector.items()
             for level in wanted
         ]
-        for index, pair in enumerate(design.contrasts):
+        for index, pair in enumerate(outline.contrasts):
             named += [(("contrasts", index), name, level) for side in pair for name, level in side.items()]
         for location, name, level in named:
-            pools = [pool for pool, selector in design.pools.items() if name in selector]
+            pools = [pool for pool, selector in outline.pools.items() if name in selector]
             if name not in levels and not is_overridden(document, name):
                 yield location, str(unknown("factor", name, levels))
             elif name in levels and level not in levels[name] and not find_level(level, pools):
@@ -150,13 +156,15 @@ class _Planner:
 
 
 def _stage(grid: ExpandedGrid) -> int:
-    return kind_named(grid.kind).stage
+    return grid.procedure.stage
 
 
-def _games(point: Point) -> int:
-    """Generating games takes time, so they are counted before they are made."""
-    count = _label_at("game.generate.count", point.settings.data)
-    return count if isinstance(count, int) and count > 0 else 1
+def _cell_count(grid: ExpandedGrid) -> int:
+    """Return how many cells a grid has, with those that a setting will generate."""
+    if (setting := grid.procedure.generated_count) is None:
+        return len(grid.points)
+    counts = (_label_at(setting, point.settings.data) for point in grid.points)
+    return sum(count if isinstance(count, int) and count > 0 else 1 for count in counts)
 
 
 def _agents(grids: list[ExpandedGrid]) -> list[str]:
@@ -166,17 +174,17 @@ def _agents(grids: list[ExpandedGrid]) -> list[str]:
 
 def _columns(grids: list[ExpandedGrid]) -> list[str]:
     """The factors of all grids of a kind, after any setting in which the grids differ."""
-    shared = [dict(_leaves(grid.settings.data)) for grid in grids]
+    shared = [dict(_leaves(grid)) for grid in grids]
     names = dict.fromkeys(name for settings in shared for name in settings if name.rpartition(".")[2] not in KEYS)
     differing = [name for name in names if len({repr(settings.get(name)) for settings in shared}) > 1]
     return list(dict.fromkeys([*differing, *(name for grid in grids for name in grid.points[0].factors)]))
 
 
-def _leaves(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each setting, and each seat by itself."""
-    for name, value in settings.items():
-        if name == "seats" and isinstance(value, dict):
-            yield from ((f"seats.{seat}", own) for seat, own in value.items())
+def _leaves(grid: ExpandedGrid) -> Iterator[tuple[str, Any]]:
+    """Yield each setting that the grid's cells share. Each member of a group of agents counts as a setting."""
+    for name, value in grid.settings.data.items():
+        if name in grid.procedure.agent_groups and isinstance(value, dict):
+            yield from ((f"{name}.{member}", own) for member, own in value.items())
         else:
             yield name, value
 

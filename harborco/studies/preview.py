@@ -9,7 +9,6 @@ from harborco.errors import InputError, suggest, unknown
 from harborco.store.layout import Label, to_json
 from harborco.studies.grids import find_level
 from harborco.studies.plan import Cell, Plan, Trial
-from harborco.trials.kind import kind_named
 from harborco.trials.session import Session
 
 
@@ -32,7 +31,7 @@ def prompts_of(plan: Plan, cell: int | str = 1, like: int | str | None = None) -
     number, chosen = _find_cell(plan, cell, near=_find_cell(plan, like)[1] if like else None)
     session = Session(Trial.of((_find_cell(plan, like)[1] if like else chosen).setups[0], 0).id)
     title = None
-    for title, request, *_ in kind_named(chosen.kind).forecast(chosen.setups[0].setup, session):
+    for title, request, *_ in chosen.procedure.forecast(chosen.setups[0].setup, session):
         yield Prompt(number, chosen.factors, title, [message[:2] for message in request.messages], request.schema)
     if title is None:
         raise InputError(f"cell {number} has no language model, and so no prompts. Add --agent SERVICE:MODEL.")

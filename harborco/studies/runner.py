@@ -21,7 +21,6 @@ from harborco.studies.plan import Cell, Plan, Trial, evenly
 from harborco.studies.progress import Progress
 from harborco.studies.superseding import check_superseding
 from harborco.trials.agents import describe_agent
-from harborco.trials.kind import kind_named
 from harborco.trials.session import Answerers, People, Session
 
 if TYPE_CHECKING:
@@ -162,8 +161,8 @@ class Runner:
         await self._play_paid([trial for trial in pending if not trial.planned.free], writer)
         if reason := writer.why_file_is_gone():
             raise StorageError(reason)
-        for kind in dict.fromkeys(cell.kind for cell in cells):
-            self.progress.notes += kind_named(kind).finish(StoredRun(self.folder))
+        for procedure in {cell.kind: cell.procedure for cell in cells}.values():
+            self.progress.notes += procedure.finish(StoredRun(self.folder))
         return not self.stopped and writer.settled() >= {trial.id for trial in pending}
 
     async def _play_free(self, trials: Sequence[Trial], writer: RunWriter) -> None:
@@ -211,14 +210,14 @@ class Runner:
 
     async def _play(self, trial: Trial, answerers: Answerers) -> bool:
         """Whether the trial is settled."""
-        kind, session = kind_named(trial.planned.kind), trial.session(answerers, self._listener)
-        if kind.chained:
+        procedure, session = trial.planned.procedure, trial.session(answerers, self._listener)
+        if procedure.chained:
             session.earlier = [answerers.journal.result(Trial.of(trial.planned, n).id) for n in range(trial.repeat)]
         status: Status = "incomplete"
         fault = error = None
         self.progress.playing.add(session)
         try:
-            await kind.play(trial.planned.setup, session)
+            await procedure.play(trial.planned.setup, session)
             status = "complete"
         except (TemporaryFault, PermanentFault) as failure:
             status, error = "failed", str(failure)
@@ -253,5 +252,5 @@ def _chains(trials: Sequence[Trial], begun: Container[str]) -> list[list[Trial]]
     """Trials that must be played one after another, which for most kinds is each by itself. Begun ones come first."""
     chains = defaultdict(list)
     for trial in trials:
-        chains[trial.planned.id if kind_named(trial.planned.kind).chained else trial.id].append(trial)
+        chains[trial.planned.id if trial.planned.procedure.chained else trial.id].append(trial)
     return sorted(chains.values(), key=lambda chain: chain[0].id not in begun)

@@ -1,7 +1,7 @@
 """A study file: the design around the settings, which belong to its kind."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,8 +14,12 @@ from harborco.files.document import ONE_OR_MANY, Document, Problems, Schema
 from harborco.files.yaml import read_yaml
 from harborco.llm.connection import Connection
 from harborco.store.layout import Label
-from harborco.trials.kind import KINDS, Kind, kind_named
+from harborco.trials.kind import Procedure
 
+DEFAULT_KIND = "negotiation"
+
+Procedures = Mapping[str, Callable[[], Procedure[Any, Any]]]
+"""The kinds that a study may name, each with a function that loads its procedure."""
 StudySource = str | Path | Mapping[str, Any]
 """A built-in name, a file, or the same content as a mapping."""
 
@@ -29,7 +33,7 @@ class Grid(Schema):
 
     model_config = ConfigDict(extra="allow")
 
-    kind: str = "negotiation"
+    kind: str = DEFAULT_KIND
     repeats: int = Field(1, ge=1)
     """Trials per cell."""
     factors: dict[str, JsonValue] = {}
@@ -40,7 +44,7 @@ class Grid(Schema):
     """Skip this grid until it has an agent, as from `--agent`."""
 
 
-class Design(Grid):
+class StudyOutline(Grid):
     name: str = "study"
     """Names the run folder. The default is the file's name."""
     description: str = ""
@@ -60,12 +64,13 @@ class Design(Grid):
 @dataclass(frozen=True)
 class Study:
     document: Document
-    design: Design
+    outline: StudyOutline
     folder: Path
     """Where its relative paths start."""
+    procedures: Procedures
 
 
-def load_study(source: StudySource, overrides: Mapping[str, Any] = {}) -> Study:
+def load_study(source: StudySource, overrides: Mapping[str, Any], procedures: Procedures) -> Study:
     """An override replaces a key everywhere, in every grid and as a factor. A list of agents becomes a factor."""
     if isinstance(source, Mapping):
         document, folder = Document.of(_plain(source), "the study"), Path()
@@ -78,25 +83,25 @@ def load_study(source: StudySource, overrides: Mapping[str, Any] = {}) -> Study:
         raise InputError(
             f"{source}: this is a game. A study names it, as in: harborco run quickstart --set game={source}"
         )
-    document = _extended(document)
-    design = document.parse(Design)
+    document = _extended(document, procedures)
+    outline = document.parse(StudyOutline)
     for key, value in _plain(overrides).items():
         as_typed = folder == Path() or "prompts." in key
-        document = _overridden(document, key, value if as_typed else _from_here(value))
-        design = document.parse(Design)
-    return Study(document, design, folder)
+        document = _overridden(document, key, value if as_typed else _from_here(value), procedures)
+        outline = document.parse(StudyOutline)
+    return Study(document, outline, folder, procedures)
 
 
 def is_overridden(document: Document, key: str) -> bool:
     return any(document.places.get(location, "").startswith("--") for location in ((key,), ("factors", key)))
 
 
-def is_later_stage(study: Mapping[str, Any], grid: Mapping[str, Any]) -> bool:
+def is_later_stage(study: Mapping[str, Any], grid: Mapping[str, Any], procedures: Procedures) -> bool:
     """The study's `repeats` sizes its first stage only: it would otherwise multiply with every stage."""
 
     def stage(part: Mapping[str, Any]) -> int:
-        name = part.get("kind", study.get("kind", "negotiation"))
-        return kind_named(name).stage if name in KINDS else Kind.stage
+        name = part.get("kind", study.get("kind", DEFAULT_KIND))
+        return procedures[name]().stage if name in procedures else Procedure.stage
 
     return stage(grid) > min(map(stage, study.get("grids") or [grid]))
 
@@ -124,35 +129,36 @@ def _find(name: str) -> Path:
     return find_file("study", name, builtin_studies(), Path())
 
 
-def _extended(document: Document) -> Document:
+def _extended(document: Document, procedures: Procedures) -> Document:
     if (name := document.data.get("extends")) is None:
         return document
     known = builtin_studies()
     if str(name) not in known:
         raise document.error(Problems.at("extends", cause=unknown("built-in study", name, known)))
-    parent = _extended(read_yaml(known[name]))
+    parent = _extended(read_yaml(known[name]), procedures)
     # As on the command line, a setting or factor replaces the parent's, also in its grids. Mappings merge instead.
-    for key, value in (document.data | document.parse(Design).factors).items():
-        if (key == "repeats" or key not in Design.model_fields) and not isinstance(value, dict):
-            _remove(parent, key)
+    for key, value in (document.data | document.parse(StudyOutline).factors).items():
+        if (key == "repeats" or key not in StudyOutline.model_fields) and not isinstance(value, dict):
+            _remove(parent, key, procedures)
             pools, contrasts = parent.data.get("pools", {}), parent.data.get("contrasts", [])
             parent.data["pools"] = {name: pool for name, pool in pools.items() if key not in pool}
             parent.data["contrasts"] = [pair for pair in contrasts if key not in pair[0] | pair[1]]
     return parent.overlaid(document)
 
 
-def _remove(document: Document, key: str) -> None:
+def _remove(document: Document, key: str, procedures: Procedures) -> None:
     for grid in (document.data, *document.data.get("grids", ())):
-        if key != "repeats" or grid is document.data or not is_later_stage(document.data, grid):
+        if key != "repeats" or grid is document.data or not is_later_stage(document.data, grid, procedures):
             grid.pop(key, None)
         grid.get("factors", {}).pop(key, None)
 
 
-def _overridden(document: Document, key: str, value: Any) -> Document:
+def _overridden(document: Document, key: str, value: Any, procedures: Procedures) -> Document:
     origin = f"--{key.replace('_', '-')}" if key in ("agent", "repeats", "base_url") else f"--set {key}"
     if key == "extends":
         raise InputError(f"{origin}: only a study file can extend another")
     is_factor = key.startswith("factors.") or (key == "agent" and isinstance(value, list))
-    _remove(document, key := key.removeprefix("factors."))
+    key = key.removeprefix("factors.")
+    _remove(document, key, procedures)
     change = Document.of({key: value}, origin)
     return document.overlaid(change.under("factors") if is_factor else change)

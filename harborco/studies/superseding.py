@@ -62,7 +62,8 @@ class _Comparison:
             return [f"it no longer has all the trials of {f'the cell ({label_of(factors)})' if factors else 'before'}"]
         old = _with_defaults(self.run.setup(setup), like=successors[0].setup)
         nearest = min((list(_differences(old, each.setup.model_dump(mode="json"))) for each in successors), key=len)
-        return list(_in_words(nearest, seats=len(old.get("seats", ()))))
+        group_sizes = {group: len(old.get(group, ())) for group in successors[0].procedure.agent_groups}
+        return list(_in_words(nearest, group_sizes))
 
     def _successors(self, kind: str, factors: dict[str, Any]) -> list[PlannedSetup]:
         """The new setups that may have taken the place of an old cell's, those of the likeliest cell first."""
@@ -88,14 +89,15 @@ def _differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> Iterator[tup
         yield path, old, new
 
 
-def _in_words(differences: list[tuple[tuple[str, ...], Any, Any]], seats: int) -> Iterator[str]:
-    """A change that all seats share is named once, as a study file gives it."""
-    places: dict[str, list[str]] = defaultdict(list)
+def _in_words(differences: list[tuple[tuple[str, ...], Any, Any]], group_sizes: dict[str, int]) -> Iterator[str]:
+    """Describe each change. One that all members of a group of agents share is named once, as a study file has it."""
+    members: dict[str, list[str]] = defaultdict(list)
     for path, old, new in differences:
-        seat, rest = (path[1], path[2:]) if path[0] == "seats" and len(path) > 2 else ("", path)
+        member, rest = (path[1], path[2:]) if path[0] in group_sizes and len(path) > 2 else ("", path)
         name = ".".join(rest).removeprefix("model.")
         was, now = json.dumps(old, ensure_ascii=False), json.dumps(new, ensure_ascii=False)
         change = f"{was} is now {now}" if max(len(was), len(now)) <= _LONGEST_VALUE else "this has changed"
-        places[f"{name}: {change}"].append(seat)
-    for change, changed in places.items():
-        yield change if not any(changed) or len(changed) == seats else f"{change} (for {', '.join(changed)})"
+        members[f"{name}: {change}"].append(member)
+    for change, changed in members.items():
+        is_shared = not any(changed) or len(changed) == sum(group_sizes.values())
+        yield change if is_shared else f"{change} (for {', '.join(changed)})"

@@ -3,29 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from harborco.errors import unknown
 from harborco.files.document import Location, Schema, blaming
 from harborco.llm.messages import Request
 from harborco.store.layout import Label
 from harborco.store.reader import StoredRun
 from harborco.trials.session import Session
-
-KINDS = {
-    "negotiation": "negotiation.kind",
-    "questionnaire": "questionnaire.personality",
-    "emotion_test": "questionnaire.emotion_test.kind",
-    "roleplay": "roleplay.kind",
-    "ratings": "roleplay.ratings.kind",
-    "vignettes": "framing.generation",
-    "framing": "framing.kind",
-    "judging": "judging.kind",
-}
-"""Each kind's module, which defines `KIND`. `reports.parts` says where its frames, tables and transcripts go."""
 
 ValueT = TypeVar("ValueT")
 
@@ -99,13 +84,25 @@ class Sources:
         return value
 
 
-class Kind(ABC, Generic[SettingsT, SetupT]):
+class Procedure(ABC, Generic[SettingsT, SetupT]):
+    """How the trials of one kind of study are planned and played. This is all that the planner and runner know."""
+
+    kind: str
+    """The name of the kind of study."""
     settings: type[SettingsT]
-    """What a study file may say of one cell. Any of it can be a factor."""
+    """What a study file may say of one cell. Any of these settings can be a factor."""
     stage: int = 1
-    """Kinds of a lower stage finish first, and later ones can build on their results."""
+    """Kinds of a lower stage finish first, so that later ones can build on their results."""
     chained: bool = False
     """Whether a setup's paid repeats are played in order, each with the earlier results in `session.earlier`."""
+    agent_settings: tuple[str, ...] = ()
+    """The settings that take an agent's name, or a mapping of that agent's own settings."""
+    agent_groups: tuple[str, ...] = ()
+    """The settings that take several such agents, each under a name. The setup has fields of the same names."""
+    shorthands: tuple[type[Schema], ...] = ()
+    """The mappings among the settings that a study file may also give as one word. The JSON Schema allows for that."""
+    generated_count: str | None = None
+    """The dotted path of a setting that generates that many cells, so that the planner can count them beforehand."""
 
     @abstractmethod
     def cases(self, settings: SettingsT, sources: Sources) -> Iterable[Case[SetupT]]:
@@ -137,11 +134,3 @@ class Kind(ABC, Generic[SettingsT, SetupT]):
     def finish(self, run: StoredRun) -> Iterable[str]:
         """Called when this kind's trials have ended, to write any files. Returns notes for the user."""
         return ()
-
-
-@cache
-def kind_named(name: str) -> Kind[Any, Any]:
-    if name not in KINDS:
-        raise unknown("kind of study", name, KINDS)
-    kind: Kind[Any, Any] = import_module(f"harborco.{KINDS[name]}").KIND
-    return kind

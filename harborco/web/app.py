@@ -11,10 +11,11 @@ from starlette.exceptions import HTTPException as AnyHTTPException
 
 from harborco.errors import HarborcoError, InputError
 from harborco.store.layout import digest
-from harborco.web import debrief, negotiation, overview, roleplay
-from harborco.web.host import Host, Place
+from harborco.web import overview
+from harborco.web.host import Host
 from harborco.web.links import Links
 from harborco.web.pages import Form, Page, message
+from harborco.web.rooms import Place
 
 POLL_SECONDS = 25
 """Under the 30 or 60 seconds after which proxies give up."""
@@ -49,7 +50,7 @@ def build_app(host: Host, links: Links) -> FastAPI:
 class _Site:
     def __init__(self, host: Host, links: Links) -> None:
         self.host, self.links = host, links
-        self.places = {self._token(place): place for table in host.tables.values() for place in table.places}
+        self.places = {self._token(place): place for room in host.rooms.values() for place in room.places}
         self._visits: dict[str, str] = {}
         """The seat that each consent form has led to, so that sending one twice takes one place."""
 
@@ -73,7 +74,8 @@ class _Site:
         if (visit := form.get("visit") or secrets.token_hex()) not in self._visits:
             if not (free := overview.vacancies(self.host)):
                 return _html(_FULL.html(), 409)
-            place = next((each for each in free if digest(tuple(each.table.setup.terms)) == form.get("seal")), free[0])
+            same_terms = (place for place, page in free.items() if page.variables["seal"] == form.get("seal"))
+            place = next(same_terms, next(iter(free)))
             self._visits[visit] = self._token(place)
             try:
                 await self._answer(place, form)
@@ -109,22 +111,20 @@ class _Site:
 
     def _version(self, place: Place) -> str:
         """Empty for a page that will never change again. Call it before making the page."""
-        self.host.follow(place.table)
-        if place.table.phase in ("over", "failed"):
+        self.host.follow(place.room)
+        if place.room.phase in ("over", "failed"):
             return ""
-        kind = negotiation if place.table.is_negotiation else roleplay
-        return digest([place.table.phase, kind.progress(place), place.asking and place.asking.step])
+        return digest([place.room.phase, place.room.pages.progress(place), place.asking and place.asking.step])
 
     async def _answer(self, place: Place, form: Form) -> None:
         asking = self.host.awaited(place, form.get("step", ""))
-        read = negotiation.read if place.table.is_negotiation else roleplay.read
-        await self.host.answer(place, asking.step, read(place, asking.question, form))
+        await self.host.answer(place, asking.step, place.room.pages.read(place, asking.question, form))
 
     def _terms_page(self, cookie: str) -> Page:
-        earlier = cookie if cookie in self.places and self.places[cookie].table.phase != "over" else ""
+        earlier = cookie if cookie in self.places and self.places[cookie].room.phase != "over" else ""
         if free := overview.vacancies(self.host):
-            return roleplay.consent_page(free[0].table.setup.terms, secrets.token_hex(), earlier)
-        return Page("message", {**_FULL.variables, "earlier": earlier})
+            return next(iter(free.values())).with_variables(visit=secrets.token_hex(), earlier=earlier)
+        return _FULL.with_variables(earlier=earlier)
 
     def _overview(self) -> Page:
         return overview.page(self.host, self.links)
@@ -149,9 +149,7 @@ class _Site:
 
 
 def _seat_page(place: Place) -> Page:
-    if not place.table.is_negotiation:
-        return roleplay.page(place)
-    return debrief.page(place) if place.table.phase == "over" else negotiation.page(place)
+    return place.room.pages.page(place)
 
 
 async def _outcome(

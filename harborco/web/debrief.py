@@ -11,9 +11,9 @@ from harborco.negotiation.prompts.briefing import briefing_variables
 from harborco.negotiation.record import read_record
 from harborco.negotiation.view import PublicTurn
 from harborco.trials.agents import describe_agent
-from harborco.web.host import Place, Table
 from harborco.web.negotiation import shown_deal, shown_turns
 from harborco.web.pages import Page
+from harborco.web.rooms import Place, Room
 
 MOST_LISTED = 100
 _LARGEST = 1_000_000
@@ -22,7 +22,7 @@ _PLAYERS = {"human": "a person", "model": "a language model", "rule-based": "fix
 
 
 def page(place: Place) -> Page:
-    table, party = place.table, place.seat
+    table, party = place.room, place.seat
     game, own = table.setup.game, table.setup.game.parties[party]
     record = read_record(table.result.record, len(game.parties), is_complete=True)
     final = game.agenda.parse(record.final_deal) if record.final_deal else None
@@ -57,7 +57,7 @@ def page(place: Place) -> Page:
 
 
 @cache
-def _possible(table: Table, party: str) -> dict[str, Any]:
+def _possible(table: Room, party: str) -> dict[str, Any]:
     """The deals that pass, with those first that are best for this party."""
     game = table.setup.game
     space = DealSpace(game)

@@ -14,13 +14,13 @@ from harborco.negotiation.prompts.wording import default_wording
 from harborco.negotiation.record import read_record
 from harborco.negotiation.setup import Seat
 from harborco.negotiation.view import PublicTurn, View
-from harborco.web.host import Place
 from harborco.web.pages import Form, Page, typed
+from harborco.web.rooms import Place
 
 
 def _seen_by(place: Place) -> PersonView | None:
     """Return what this seat may see now, or None unless its talks are being played."""
-    look = place.table.session.views.get(place.seat) if place.table.session else None
+    look = place.room.session.views.get(place.seat) if place.room.session else None
     return look() if look else None
 
 
@@ -38,7 +38,7 @@ def status(place: Place) -> str:
 
 
 def page(place: Place) -> Page:
-    table, seen = place.table, _seen_by(place)
+    table, seen = place.room, _seen_by(place)
     game, own, seat = table.setup.game.public, table.setup.game.parties[place.seat], table.setup.seats[place.seat]
     variables = _briefing(game, own, seat) | {
         "game": game,
@@ -68,7 +68,7 @@ def page(place: Place) -> Page:
 
 
 def read(place: Place, view: View, form: Form) -> dict[str, Any]:
-    agenda, setup = view.game.agenda, place.table.setup
+    agenda, setup = view.game.agenda, place.room.setup
     text = typed(form, "text", "message") if setup.communication == "full" else ""
     plan = typed(form, "plan", "note") if setup.seats[place.seat].planning else ""
     codes = [code for issue in agenda.issues if (code := form.get(f"issue-{issue}"))]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from harborco.errors import InputError
 from harborco.files.text import printable
@@ -12,32 +13,46 @@ from harborco.games.scoring import show_score
 from harborco.reports import formats
 
 MAX_MESSAGE = 2000
+_SHARED = "harborco.web"
 Form = Mapping[str, str]
 
-_jinja = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-_jinja.globals["MAX_MESSAGE"] = MAX_MESSAGE
-_jinja.filters |= {
-    "score": show_score,
-    "counted": formats.count,
-    "printable": printable,
-    "paragraphs": lambda text: [part for part in re.split(r"\n\s*\n", text or "") if part.strip()],
-}
+
+@cache
+def _environment(package: str) -> Environment:
+    """Return a Jinja environment that finds a package's own templates, and the shared ones that they extend."""
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(_SHARED)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals["MAX_MESSAGE"] = MAX_MESSAGE
+    environment.filters |= {
+        "score": show_score,
+        "counted": formats.count,
+        "printable": printable,
+        "paragraphs": lambda text: [part for part in re.split(r"\n\s*\n", text or "") if part.strip()],
+    }
+    return environment
 
 
 class Page(NamedTuple):
     template: str
     variables: Mapping[str, Any]
+    package: str = _SHARED
+    """The package whose folder `templates` holds the template."""
+
+    def with_variables(self, **variables: Any) -> "Page":
+        return self._replace(variables={**self.variables, **variables})
 
     def html(self, version: str = "", refusal: str = "", form: Form | None = None) -> str:
-        """With a `version`, the page asks for news. `form` is what was refused, so that it need not be typed again."""
-        template = _jinja.get_template(f"{self.template}.html")
+        """Render the page. If it has a `version`, it keeps asking the server for a newer one.
+
+        `refusal` says why a form was not taken, and `form` is what was in it, so that it need not be typed again.
+        """
+        template = _environment(self.package).get_template(f"{self.template}.html")
         return template.render(self.variables, version=version, refusal=refusal, form=form or {})
 
 

@@ -5,11 +5,11 @@ import signal
 import socket
 import sys
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 import uvicorn
 
-from harborco.api.running import check_folder
 from harborco.errors import HarborcoError, InputError
 from harborco.files.text import printable
 from harborco.studies.driving import GRACE_SECONDS, STOPPING
@@ -19,16 +19,24 @@ from harborco.web import overview
 from harborco.web.app import build_app
 from harborco.web.host import Host
 from harborco.web.links import Links
+from harborco.web.rooms import HostedKind
 
 MOST_LINKS_PRINTED = 12
 
 
-def serve(plan: Plan, folder: Path, options: RunOptions, interface: str, port: int, url: str | None) -> None:
+def serve(
+    plan: Plan,
+    folder: Path,
+    options: RunOptions,
+    kinds: Mapping[str, HostedKind],
+    interface: str,
+    port: int,
+    url: str | None,
+) -> None:
     """Until Ctrl-C, which waits for the model calls in flight. A second Ctrl-C does not."""
     if url and not url.startswith(("http://", "https://")):
         raise InputError(f"--url {url}: start it with https:// or http://")
-    check_folder(folder)
-    host = Host(plan, folder, options)
+    host = Host(plan, folder, options, kinds)
     host.runner.prepare()  # before the links make the folder and their key
     with _listen(interface, port) as listener:
         links = Links(folder, url or _address(interface, listener.getsockname()[1]))
@@ -79,16 +87,14 @@ def _announce(host: Host, links: Links) -> None:
     notes = list(host.plan.study.get("notes", ()))
     if links.renewed:
         notes.append(f"{links.key_file} was missing, so the links are new. Put it back to make the old ones work.")
-    if all(table.phase == "over" for table in host.tables.values()):
+    if all(room.phase == "over" for room in host.rooms.values()):
         notes.append("Every trial is finished. For more, raise --repeats.")
     for note in notes:
         print(printable(f"Note: {note}"), file=sys.stderr)
     lines = [f"Researcher (keep this one to yourself): {links.url('researcher')}"]
-    if any(table.is_rated for table in host.tables.values()):
+    if any(room.pages.enrols for room in host.rooms.values()):
         lines.append(f"Participants (one link for all): {links.url('join')}")
     if len(seats := overview.personal_places(host)) <= MOST_LINKS_PRINTED:
-        lines += [
-            f"Table {each.table.number}, {overview.name_of(each)}: {overview.link_of(each, links)}" for each in seats
-        ]
+        lines += [f"{overview.link_label(each)}: {overview.link_of(each, links)}" for each in seats]
     print(printable("\n".join(lines)), flush=True)
     print("Press Ctrl-C to stop.", file=sys.stderr)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harborco.games.game import Game
 from harborco.negotiation.agents.lookup import build_negotiator
-from harborco.negotiation.kind import KIND
+from harborco.negotiation.kind import NegotiationProcedure
 from harborco.negotiation.protocols.final_proposal import FinalProposal
 from harborco.negotiation.record import read_record
 from harborco.negotiation.resolving import set_up
@@ -35,7 +35,7 @@ def setup_of(game, **settings):
 
 def play(game, trial="1", **settings):
     session = Session(trial)
-    asyncio.run(KIND.play(setup_of(game, **settings), session))
+    asyncio.run(NegotiationProcedure().play(setup_of(game, **settings), session))
     return read_record(session.result.record, len(game.parties), True).turns(session.result.texts, game.agenda)
 
 

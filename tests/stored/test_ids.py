@@ -12,8 +12,9 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from harborco.api.running import make_plan
+from harborco.kinds.registry import KINDS
 from harborco.store.layout import digest
-from harborco.trials.kind import KINDS, Setup, kind_named
+from harborco.trials.kind import Setup
 
 PINNED = Path(__file__).with_name("ids.json")
 DESIGNS = {
@@ -68,7 +69,7 @@ def defaults():
                         text if len(text) < 60 else digest(text)
                     )
 
-    for settings in [kind_named(name).settings for name in KINDS]:
+    for settings in [kind.procedure().settings for kind in KINDS.values()]:
         visit(settings)
     for setup in Setup.__subclasses__():
         visit(setup)

@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 import harborco
+from harborco.kinds.registry import KINDS
+from harborco.negotiation.kind import NegotiationProcedure
 from harborco.negotiation.setup import NegotiationSetup
 from harborco.store.layout import FORMAT
 from harborco.studies.plan import PlannedSetup, Trial
-from harborco.trials.kind import KINDS
 
 HERE = Path(__file__).parent
 RUNS = sorted(database.parent for database in HERE.rglob("run.sqlite"))
@@ -61,5 +62,5 @@ def test_a_stored_setup_keeps_its_trial_ids():
     """Otherwise a new default would make users pay for their trials again."""
     stored = harborco.load(HERE / "format-1/negotiation").stored
     for trial in stored.trials:
-        planned = PlannedSetup("negotiation", NegotiationSetup.model_validate(stored.setup(trial.setup)))
+        planned = PlannedSetup(NegotiationProcedure(), NegotiationSetup.model_validate(stored.setup(trial.setup)))
         assert Trial.of(planned, trial.repeat).id == trial.id

@@ -11,7 +11,7 @@ import pytest
 import harborco
 from harborco.api.running import make_plan
 from harborco.errors import HarborcoError
-from harborco.negotiation.kind import Negotiation
+from harborco.negotiation.kind import NegotiationProcedure
 from harborco.store.layout import CallKey
 from harborco.store.writer import ANSWERED, open_writer
 from harborco.studies import runner
@@ -240,7 +240,7 @@ def test_a_stop_ends_the_wait_for_a_person(tmp_path, monkeypatch):
             await asyncio.Event().wait()
 
     monkeypatch.setattr(
-        Negotiation, "play", lambda _, setup, session: session.ask_person("mayor", CallKey(0, "move"), "")
+        NegotiationProcedure, "play", lambda _, setup, session: session.ask_person("mayor", CallKey(0, "move"), "")
     )
     options = runner.RunOptions(people=Absent(), one_at_a_time=True)
     playing = runner.Runner(make_plan({"agent": "human", "repeats": 3}, {}), tmp_path, options)

@@ -23,10 +23,13 @@ def command(
     from harborco.errors import require_extra
 
     require_extra("web", "fastapi", "uvicorn", "python_multipart")
-    from harborco.api.running import folder_for, make_plan
+    from harborco.api.running import check_folder, folder_for, make_plan
+    from harborco.kinds.registry import KINDS
     from harborco.studies.runner import RunOptions
     from harborco.web.serving import serve
 
     plan = make_plan(study, o.overrides(sets, agent=agent, base_url=base_url, repeats=repeats))
     options = RunOptions(concurrency, budget=budget, supersede=supersede, confirm=o.confirmer())
-    serve(plan, folder_for(plan, out), options, host, port, url)
+    folder = folder_for(plan, out)
+    check_folder(folder)
+    serve(plan, folder, options, KINDS, host, port, url)

@@ -13,8 +13,7 @@ import jinja2
 from harborco.reports import health
 from harborco.reports.export import write_csv
 from harborco.reports.formats import listing
-from harborco.reports.judging import label_sections
-from harborco.reports.kinds import by_kind, reporter
+from harborco.reports.kinds import Kinds, by_kind, kind_named
 from harborco.reports.page import methods
 from harborco.reports.page.figures import save_figure
 from harborco.reports.page.output import replacing
@@ -22,7 +21,7 @@ from harborco.reports.page.viewer import write_viewer
 from harborco.reports.page.workers import Start, workers
 from harborco.reports.parts import Figure, Options, Section, Table, named_apart
 from harborco.reports.style import house_style
-from harborco.reports.tables.html import html_grid
+from harborco.reports.tables.html import html_table
 from harborco.reports.tables.latex import to_latex
 from harborco.reports.tables.markdown import to_markdown
 from harborco.store.reader import StoredRun, kept_open, run_names
@@ -32,12 +31,12 @@ _SCRIPTS = ("data.js", "transcript.js", "viewer.js")
 _MOST_ROWS_SHOWN = 500
 
 
-def write_report(runs: Sequence[StoredRun], options: Options, folder: Path, public: bool = False) -> Path:
+def write_report(runs: Sequence[StoredRun], options: Options, kinds: Kinds, folder: Path, public: bool = False) -> Path:
     """A `public` report has no transcripts, and no error messages, since a service may quote a prompt in one."""
     with replacing(folder) as draft, workers(sum(len(run.trials) for run in runs)) as start:
-        viewer = None if public else start(write_viewer, runs, options, draft / "viewer")
+        viewer = None if public else start(write_viewer, runs, options, kinds, draft / "viewer")
         shared_methods = start(methods.shared_methods, runs)
-        sections = _sections(runs, options, public)
+        sections = _sections(runs, options, kinds, public)
         exhibits = _write_exhibits([each for section in sections for each in section.exhibits], draft, start)
         own_methods = [sentence for section in sections for sentence in section.methods]
         for script in () if public else _SCRIPTS:
@@ -48,7 +47,7 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path, publ
         page = templates.get_template("report.html").render(
             title=f"{len(runs)} runs compared" if len(runs) > 1 else runs[0].study["name"],
             description=listing(run_names(runs)) if len(runs) > 1 else runs[0].study.get("description"),
-            facts=_facts(runs, options),
+            facts=_facts(runs, options, kinds),
             warnings=health.warnings(runs),
             notes=dict.fromkeys(note for run in runs for note in run.study.get("notes", ())),
             findings=[finding for section in sections for finding in section.findings],
@@ -63,11 +62,15 @@ def write_report(runs: Sequence[StoredRun], options: Options, folder: Path, publ
     return folder / "index.html"
 
 
-def _sections(runs: Sequence[StoredRun], options: Options, public: bool) -> list[Section]:
+def _sections(runs: Sequence[StoredRun], options: Options, kinds: Kinds, public: bool) -> list[Section]:
+    sections = []
     with kept_open(runs):
-        own = [each for kind, holders in by_kind(runs).items() for each in reporter(kind).sections(holders, options)]
+        for name, holders in by_kind(runs).items():
+            sections += kind_named(name, kinds).reporter().sections(holders, options)
+    for kind in kinds.values():
+        sections += kind.added_sections(runs, options)
+    sections.append(health.health_section(runs, with_errors=not public))
     names: set[str] = set()
-    sections = [*own, *label_sections(runs, options), health.health_section(runs, with_errors=not public)]
     return [replace(section, exhibits=named_apart(section.exhibits, names)) for section in sections]
 
 
@@ -86,10 +89,10 @@ def _write_table(table: Table, folder: Path) -> dict[str, Any]:
     (folder / f"{table.name}.md").write_text(to_markdown(table), "utf-8")
     write_csv(table.data, folder / f"{table.name}.csv")
     shown = table.shown.head(_MOST_ROWS_SHOWN)
-    return {"grid": html_grid(replace(table, shown=shown)), "rows": len(table.shown), "shown": len(shown)}
+    return {"grid": html_table(replace(table, shown=shown)), "rows": len(table.shown), "shown": len(shown)}
 
 
-def _facts(runs: Sequence[StoredRun], options: Options) -> dict[str, str]:
+def _facts(runs: Sequence[StoredRun], options: Options, kinds: Kinds) -> dict[str, str]:
     trials = [trial for run in runs for trial in run.trials]
     complete = sum(trial.status == "complete" for trial in trials)
     spends = health.spend_of(runs)
@@ -97,7 +100,7 @@ def _facts(runs: Sequence[StoredRun], options: Options) -> dict[str, str]:
         "Complete trials": f"{complete:,} of {len(trials):,}",
         "Models": ", ".join(dict.fromkeys(spend.agent for spend in spends)),
         "Cost": health.total_cost(spends) if spends else "",
-        "Acceptance": "strict, as the testbed scored" if options.acceptance == "strict" else "",
+        **{name: text for kind in kinds.values() for name, text in kind.describe_options(options).items()},
         "Tests": "the paper's" if options.tests == "paper" else "",
     }
     return {name: fact for name, fact in facts.items() if fact}

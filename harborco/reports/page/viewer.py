@@ -17,7 +17,7 @@ import pandas as pd
 
 from harborco.analysis.frames import cell_labels, telling
 from harborco.analysis.labels import NOT_VARIED, level_text
-from harborco.reports.kinds import all_transcripts
+from harborco.reports.kinds import Kinds, all_transcripts
 from harborco.reports.parts import Options
 from harborco.store.reader import StoredCall, StoredRun, kept_open, run_names
 from harborco.trials.transcript import Transcript
@@ -87,7 +87,7 @@ class _Files:
         (self._folder / f"{name}.js").write_bytes(b'receive("%s", "%s");\n' % (name.encode(), packed))
 
 
-def write_viewer(runs: Sequence[StoredRun], options: Options, folder: Path) -> int:
+def write_viewer(runs: Sequence[StoredRun], options: Options, kinds: Kinds, folder: Path) -> int:
     """Returns the number of transcripts."""
     cells: dict[tuple[str, int], int] = {}
     levels: list[dict[str, str]] = []
@@ -96,7 +96,7 @@ def write_viewer(runs: Sequence[StoredRun], options: Options, folder: Path) -> i
     with ThreadPoolExecutor(1) as pool, kept_open(runs):
         files = _Files(folder, pool)
         for name, run in zip(run_names(runs), runs, strict=True):
-            for trial, transcript in all_transcripts(run, options):
+            for trial, transcript in all_transcripts(run, options, kinds):
                 if (cell := cells.setdefault((name, trial.cell), len(cells))) == len(levels):
                     own = {factor: level_text(level) for factor, level in trial.factors.items()}
                     levels.append({"run": name, "kind": trial.kind} | own)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from harborco.reports.tables.grid import Grid
+from harborco.reports.tables.text import TableText
 
 GAP = 2
 _NARROWEST_TEXT = 14
@@ -15,14 +15,14 @@ Widths = dict[int, int]
 
 
 class Fit(NamedTuple):
-    grid: Grid
+    grid: TableText
     """With a column of row numbers after the table's own, which a part may use."""
     parts: list[Widths]
     constants: list[int]
     """Text columns that are the same in every row, and so can be said once instead."""
 
 
-def fit(grid: Grid, room: int) -> Fit:
+def fit(grid: TableText, room: int) -> Fit:
     columns = list(range(len(grid.headers)))
     grid = _numbered(grid)
     if total(widths := {column: _width(grid, column, wrap_header=False) for column in columns}) <= room:
@@ -48,12 +48,12 @@ def total(widths: Widths) -> int:
     return sum(widths.values()) + GAP * (len(widths) - 1)
 
 
-def _numbered(grid: Grid) -> Grid:
+def _numbered(grid: TableText) -> TableText:
     rows = [[*row, str(number)] for number, row in enumerate(grid.rows, 1)]
-    return Grid([*grid.groups, ""], [*grid.headers, "#"], rows, [*grid.numeric, True])
+    return TableText([*grid.groups, ""], [*grid.headers, "#"], rows, [*grid.numeric, True])
 
 
-def _width(grid: Grid, column: int, wrap_header: bool) -> int:
+def _width(grid: TableText, column: int, wrap_header: bool) -> int:
     header = grid.headers[column].split() if wrap_header else [grid.headers[column]]
     group = grid.groups[column]
     share = -(-cell_len(group) // grid.groups.count(group))

@@ -3,7 +3,7 @@
 import html
 
 from harborco.reports.parts import Table
-from harborco.reports.tables.grid import Grid
+from harborco.reports.tables.text import TableText
 
 _PROSE = 35
 """Characters. A column with longer cells may wrap."""
@@ -12,11 +12,11 @@ _PROSE = 35
 def to_html(table: Table) -> str:
     """With its caption and notes, for a notebook."""
     notes = "".join(f"<p><small>{html.escape(note)}</small></p>" for note in table.notes)
-    return f"<p><b>{html.escape(table.caption)}</b></p>{html_grid(table)}{notes}"
+    return f"<p><b>{html.escape(table.caption)}</b></p>{html_table(table)}{notes}"
 
 
-def html_grid(table: Table) -> str:
-    grid = Grid.of(table)
+def html_table(table: Table) -> str:
+    grid = TableText.of(table)
     classes = [
         ' class="number"' if numeric else ' class="prose"' if length > _PROSE else ""
         for numeric, length in zip(grid.numeric, grid.lengths, strict=True)

@@ -6,7 +6,7 @@ import unicodedata
 
 from harborco.files.text import printable
 from harborco.reports.parts import Table
-from harborco.reports.tables.grid import Grid
+from harborco.reports.tables.text import TableText
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 _LATEX = {
@@ -39,7 +39,7 @@ def latex_text(text: str) -> str:
 
 def to_latex(table: Table) -> str:
     """A float that shrinks to the line if it is wider. Rows that would not fit on a page go on in further floats."""
-    grid = Grid.of(table)
+    grid = TableText.of(table)
     widest = grid.lengths
     columns = "".join(
         "r" if numeric else r"p{30em}" if width > _LINE else "l"
@@ -78,7 +78,7 @@ def _latex_header(header: str, cell_length: int, numeric: bool) -> str:
     return rf"\begin{{tabular}}[b]{{@{{}}{'r' if numeric else 'l'}@{{}}}}{stacked}\end{{tabular}}"
 
 
-def _latex_spans(grid: Grid) -> list[str]:
+def _latex_spans(grid: TableText) -> list[str]:
     cells, rules, start = [], "", 1
     for group, width in grid.spans:
         cells.append(rf"\multicolumn{{{width}}}{{c}}{{{latex_text(group)}}}")

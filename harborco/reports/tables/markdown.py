@@ -4,7 +4,7 @@ import re
 
 from harborco.files.text import printable
 from harborco.reports.parts import Table
-from harborco.reports.tables.grid import Grid
+from harborco.reports.tables.text import TableText
 
 _MARKDOWN = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|&(?=#?\w+;)|\](?=[(\[:])|^[#>]")
 
@@ -14,7 +14,7 @@ def markdown_text(text: str) -> str:
 
 
 def to_markdown(table: Table) -> str:
-    grid = Grid.of(table)
+    grid = TableText.of(table)
     rows = [list(map(markdown_text, grid.full_headers)), *grid.cells(table.bold, markdown_text, "**%s**")]
     widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
     shapes = list(zip(widths, grid.numeric, strict=True))

@@ -1,6 +1,7 @@
 import pytest
 
 import harborco
+from harborco.kinds.registry import KINDS
 from harborco.reports import negotiation, style
 from harborco.reports.kinds import transcript_of
 from harborco.reports.negotiation.contents import MOST_TRAJECTORIES, contents
@@ -129,7 +130,7 @@ def test_a_transcript_shows_votes_notes_and_flags(tmp_path):
     assert first.entries[0].marks == [("ann 100/45", True), ("bob 5/30", False), ("cat 0/50", False)]
     assert first.entries[-1].headline == "Final proposal A2,B2: passes unanimously"
     assert first.entries[-1].marks[0] == ("ann 40+10/45", True)
-    assert transcript_of(run, second.trial, Options()) == second
+    assert transcript_of(run, second.trial, Options(), KINDS) == second
 
 
 def test_valence_follows_each_partys_appraisals(tmp_path):

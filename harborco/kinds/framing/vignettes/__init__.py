@@ -1,0 +1,1 @@
+"""Writing and checking the stories of a framing study."""

@@ -1,0 +1,76 @@
+"""Participants, their conversations and their ratings, as frames."""
+
+from typing import Any
+
+import pandas as pd
+
+from harborco.analysis.frames import trial_columns, with_trial_columns
+from harborco.kinds.roleplay import RATINGS
+from harborco.kinds.roleplay.frames import FLAGS, line_facts
+from harborco.kinds.roleplay.ratings.forms import RatingForm
+from harborco.kinds.roleplay.ratings.procedure import TURNS_APART
+from harborco.store.reader import StoredRun, StoredTrial
+
+KIND = RATINGS.name
+
+
+def trials(run: StoredRun) -> pd.DataFrame:
+    """A row for each participant's place, with each answer as `ARCHITECTURE.ITEM` or `demographics.ITEM`.
+
+    `counted` is whether they rated every architecture. `left` is `withdrew` or `abandoned` if they did not stay.
+    """
+    places = run.trials_of(KIND)
+    frame = trial_columns(run, KIND).assign(
+        order=pd.array([", ".join(trial.record.get("order", ())) or None for trial in places], dtype="str"),
+        left=pd.array([trial.record.get("left") for trial in places], dtype="str"),
+        counted=list(map(_is_counted, places)),
+    )
+    return frame.join(pd.DataFrame([_answers(run, trial) for trial in places]))
+
+
+def turns(run: StoredRun) -> pd.DataFrame:
+    """A row for each line, with the architecture as `emotion`, and its `position` in the participant's order."""
+    texts = dict(run.all_texts())
+    rows = [
+        {"trial": trial.id, "emotion": name, "position": position + 1, "turn": number} | line_facts(turn)
+        for trial in run.trials_of(KIND)
+        for position, (name, lines) in enumerate(texts.get(trial.id, {}).get("conversations", {}).items())
+        for number, turn in enumerate(lines, position * TURNS_APART)
+    ]
+    lines = pd.DataFrame(rows, columns=["trial", "emotion", "position", "turn", "speaker", "text", "appraisal", *FLAGS])
+    return with_trial_columns(run, KIND, lines)
+
+
+def conversations(run: StoredRun, counted: list[StoredTrial]) -> pd.DataFrame:
+    """For participants of one setup: `trial`, `emotion`, the character's words as `text`, and a dict of `ratings`."""
+    names = list(run.setup(counted[0].setup)["characters"])
+    rows = [
+        (trial.id, name, "\n".join(turn["text"] for turn in said[name][::2]), trial.record["ratings"][name])
+        for trial in counted
+        for said in [run.texts(trial.id)["conversations"]]
+        for name in names
+    ]
+    frame = pd.DataFrame(rows, columns=["trial", "emotion", "text", "ratings"])
+    return frame.assign(emotion=pd.Categorical(frame["emotion"], names, ordered=True))
+
+
+def measures(ratings: pd.DataFrame, questionnaire: RatingForm) -> pd.DataFrame:
+    """From a column for each item, the mean of each measure's items, with the reversed ones turned round."""
+    assert questionnaire.scale is not None
+    mirror = questionnaire.scale.low + questionnaire.scale.high
+    scored: dict[str, list[pd.Series[Any]]] = {}
+    for key, item in questionnaire.ratings.items():
+        if item.measure:
+            scored.setdefault(item.measure, []).append(mirror - ratings[key] if item.reverse else ratings[key])
+    return pd.DataFrame({name: sum(items) / len(items) for name, items in scored.items()})
+
+
+def _is_counted(trial: StoredTrial) -> bool:
+    return "order" in trial.record and len(trial.record["ratings"]) == len(trial.record["order"])
+
+
+def _answers(run: StoredRun, trial: StoredTrial) -> dict[str, Any]:
+    rated = trial.record.get("ratings", {})
+    forms = {name: rated.get(name, {}) for name in run.setup(trial.setup)["characters"]}
+    forms["demographics"] = trial.record.get("demographics", {})
+    return {f"{form}.{key}": answer for form, answers in forms.items() for key, answer in answers.items()}

@@ -1,0 +1,148 @@
+"""A trial is one participant: consent, a conversation and a questionnaire for each architecture, and demographics.
+
+`record` has the `order`, the `endings` and `ratings` by architecture, the `demographics`, and `left` (`withdrew` or
+`abandoned`) if the participant did not stay. `texts` has the `terms` agreed to, and the `conversations`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field, field_validator
+
+from harborco.errors import InputError
+from harborco.files.document import Problems
+from harborco.kinds.roleplay import RATINGS
+from harborco.kinds.roleplay.conversation import Character, Cue, Turn, converse
+from harborco.kinds.roleplay.procedure import expected_calls
+from harborco.kinds.roleplay.ratings.forms import RatingForm, load_form
+from harborco.kinds.roleplay.scenario import MAX_EXCHANGES, Text
+from harborco.kinds.roleplay.settings import CharacterSettings
+from harborco.store.layout import CallKey, Result
+from harborco.trials.kind import Case, ExpectedCall, Procedure, Setup, Sources
+from harborco.trials.session import Session
+
+TURNS_APART = 1000
+"""The turn numbers of a participant's conversations start this far apart."""
+
+
+class RatingsSettings(CharacterSettings):
+    information: Text
+    """What participants read before they decide."""
+    consent: Text
+    """What they agree to."""
+    debrief: Text = "Your answers are saved. You can close this page."
+    """What they read at the end."""
+    exchanges: int = Field(6, ge=1, le=MAX_EXCHANGES)
+    """How many lines the participant has in each conversation."""
+    architectures: tuple[Literal["no_memory", "memory", "appraisal"], ...] = ("no_memory", "memory", "appraisal")
+    """Every participant meets each of them once."""
+    questionnaire: str = "character"
+    """Follows each conversation. A built-in name or a YAML file."""
+    demographics: str | None = "demographics"
+    """The questionnaire at the end, or `none`."""
+
+    @field_validator("architectures")
+    @classmethod
+    def _each_once(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not names or len(set(names)) < len(names):
+            raise InputError("name at least one, and none twice")
+        return names
+
+    @field_validator("demographics", mode="before")
+    @classmethod
+    def _on_or_off(cls, name: object) -> object:
+        return {"none": None, "false": None, "true": "demographics"}.get(str(name).lower(), name)
+
+
+class Terms(NamedTuple):
+    information: str
+    consent: str
+
+
+class RatingsSetup(Setup):
+    characters: dict[str, Character]
+    """By architecture."""
+    questionnaire: RatingForm
+    demographics: RatingForm | None = None
+    # Not in the id, so that mending a typing error supersedes nobody. Each trial keeps the terms that were agreed to.
+    terms: Terms = Field(exclude=True)
+    debrief: str = Field(exclude=True)
+
+
+class _Left(Exception):
+    """The participant has gone. Any question can be answered with `left` and the reason."""
+
+
+def orders(architectures: Sequence[str]) -> list[tuple[str, ...]]:
+    """Every order, in Latin squares, so that a study that stops early is still nearly balanced."""
+    first, *others = architectures
+    rows = ((first, *rest) for rest in permutations(others))
+    return [row[shift:] + row[:shift] for row in rows for shift in range(len(row))]
+
+
+def order_of(setup: RatingsSetup, repeat: int) -> tuple[str, ...]:
+    possible = orders(list(setup.characters))
+    return possible[repeat % len(possible)]
+
+
+class RatingsProcedure(Procedure[RatingsSettings, RatingsSetup]):
+    kind = RATINGS.name
+    settings = RatingsSettings
+
+    def cases(self, settings: RatingsSettings, sources: Sources) -> Iterable[Case[RatingsSetup]]:
+        def load(setting: str) -> RatingForm:
+            return sources.once((setting,), load_form, getattr(settings, setting), sources.folder)
+
+        if not load("questionnaire").ratings:
+            raise Problems.at("questionnaire", cause=f"{settings.questionnaire} has no item that is rated on a scale")
+        setup = RatingsSetup(
+            characters={name: settings.character(name, sources) for name in settings.architectures},
+            questionnaire=load("questionnaire"),
+            demographics=load("demographics") if settings.demographics else None,
+            terms=Terms(settings.information, settings.consent),
+            debrief=settings.debrief,
+        )
+        return [Case(setup)]
+
+    def agents(self, setup: RatingsSetup) -> Iterable[str]:
+        return ["human", *(agent for character in setup.characters.values() for agent in character.agents)]
+
+    async def play(self, setup: RatingsSetup, session: Session) -> None:
+        try:
+            await _take_part(setup, session)
+        except _Left as left:
+            if str(left) == "withdrew":  # only the journal keeps their answers, and no result reads that
+                session.result = Result()
+            session.result.record["left"] = str(left)
+
+    def forecast(self, setup: RatingsSetup, session: Session) -> Iterator[ExpectedCall]:
+        for name in order_of(setup, session.repeat):
+            yield from (call._replace(title=f"{name}: {call.title}") for call in expected_calls(setup.characters[name]))
+
+
+async def _take_part(setup: RatingsSetup, session: Session) -> None:
+    record, texts, order = session.result.record, session.result.texts, order_of(setup, session.repeat)
+    texts["terms"] = await _ask(session, CallKey(0, "consent"), setup.terms)
+    record |= {"order": order, "endings": {}, "ratings": {}}
+    for position, name in enumerate(order):
+        turns = texts.setdefault("conversations", {})[name] = list[Turn]()
+        start = position * TURNS_APART
+        record["endings"][name] = await converse(session, setup.characters[name], _participant, turns, start)
+        if record["endings"][name] == "finished":
+            rated = await _ask(session, CallKey(start + len(turns), "ratings"), setup.questionnaire)
+            record["ratings"][name] = rated["answers"]
+    if setup.demographics:
+        told = await _ask(session, CallKey(len(order) * TURNS_APART, "demographics"), setup.demographics)
+        record["demographics"] = told["answers"]
+
+
+async def _participant(session: Session, cue: Cue, number: int) -> Turn:
+    return await _ask(session, cue.key(number), cue)
+
+
+async def _ask(session: Session, key: CallKey, question: Terms | Cue | RatingForm) -> dict[str, Any]:
+    answer = await session.ask_person("player", key, question)
+    if "left" in answer:
+        raise _Left(answer["left"])
+    return answer

@@ -1,1 +1,0 @@
-"""Kinds of study in which a model answers a list of questions."""

@@ -1,0 +1,71 @@
+"""A table as plain text cells, from which every format is written."""
+
+import re
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from harborco.analysis.labels import level_text
+from harborco.files.text import printable
+from harborco.reports.formats import MISSING, is_missing, number
+from harborco.reports.parts import Table
+
+_NUMERIC = re.compile(r"[<>+−$-]?\.?\d[\d,.%/ *†‡±()\[\]<>+−–∞-]*|∞")
+
+
+@dataclass(frozen=True)
+class TableText:
+    groups: list[str]
+    """Each column's spanning header, or nothing."""
+    headers: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+    """Which columns hold only numbers."""
+
+    @classmethod
+    def of(cls, table: Table) -> "TableText":
+        labels = [column if isinstance(column, tuple) else ("", column) for column in table.shown.columns]
+        parts = [[text for text in map(_label, label) if text] or [""] for label in labels]
+        body = cls.of_rows([each[-1] for each in parts], table.shown.itertuples(index=False, name=None))
+        return replace(body, groups=[" ".join(each[:-1]) for each in parts])
+
+    @classmethod
+    def of_rows(cls, headers: Sequence[str], rows: Iterable[Iterable[object]]) -> "TableText":
+        cells = [[_cell(value) for value in row] for row in rows]
+        columns = [[row[place] for row in cells if row[place] not in ("", MISSING)] for place in range(len(headers))]
+        numeric = [all(_NUMERIC.fullmatch(cell) for cell in column) for column in columns]
+        return cls([""] * len(headers), list(map(printable, headers)), cells, numeric)
+
+    @property
+    def lengths(self) -> list[int]:
+        """Of each column's longest cell."""
+        return [max((len(row[column]) for row in self.rows), default=0) for column in range(len(self.headers))]
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """The spanning headers with their widths. Empty if there are none."""
+        return [(group, len(list(run))) for group, run in groupby(self.groups)] if any(self.groups) else []
+
+    @property
+    def full_headers(self) -> list[str]:
+        """For formats that have one header row."""
+        return [f"{group}: {name}" if group else name for group, name in zip(self.groups, self.headers, strict=True)]
+
+    def cells(self, bold: Container[tuple[int, int]], escape: Callable[[str], str], markup: str) -> list[list[str]]:
+        """The rows in some format, whose `markup` for bold has `%s` for the text."""
+        return [
+            [markup % escape(cell) if cell and (row, at) in bold else escape(cell) for at, cell in enumerate(cells)]
+            for row, cells in enumerate(self.rows)
+        ]
+
+
+def _label(value: object) -> str:
+    return printable(level_text(value))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return printable(value)
+    if is_missing(value):
+        return MISSING
+    return number(value, 0) if type(value) is int else _label(value)

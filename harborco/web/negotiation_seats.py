@@ -1,0 +1,79 @@
+"""The seats that people hold at a negotiation, and what the researcher may do about one who has gone."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from harborco.errors import InputError
+from harborco.negotiation.agents.lookup import RULES, check_negotiator
+from harborco.negotiation.view import View
+from harborco.trials.agents import describe_agent, models_called_by
+from harborco.web import debrief, negotiation
+from harborco.web.pages import Form, Page
+from harborco.web.rooms import Pages, Place, Room
+
+_DESCRIPTIONS = {"rule-based": "rule-based, no words", "model": "language model", "custom": "your own class"}
+
+
+class NegotiationPages(Pages):
+    room_label = "Table"
+
+    def seats(self, room: Room) -> list[str]:
+        return [party for party, seat in room.setup.speaking.items() if describe_agent(seat.agent).asks_person]
+
+    def name_of(self, place: Place) -> str:
+        return _party_name(place.room, place.seat)
+
+    def page(self, place: Place) -> Page:
+        return debrief.page(place) if place.room.phase == "over" else negotiation.page(place)
+
+    def progress(self, place: Place) -> int | None:
+        return negotiation.progress(place)
+
+    def read(self, place: Place, question: View, form: Form) -> dict[str, Any]:
+        return negotiation.read(place, question, form)
+
+    def status(self, room: Room) -> str | None:
+        return negotiation.status(room.places[0]) if room.phase == "playing" else None
+
+    def other_players(self, room: Room) -> list[tuple[str, str]]:
+        people = self.seats(room)
+        others = {party: seat for party, seat in room.setup.speaking.items() if party not in people}
+        return [(_party_name(room, party), _describe(seat.agent)) for party, seat in others.items()]
+
+    def substitutes(self, place: Place) -> dict[str, str]:
+        return {agent: _describe(agent) for agent in _substitutes(place)}
+
+    def substitute_of(self, place: Place) -> str | None:
+        agent = place.room.result.record.get("handed_to", {}).get(place.seat)
+        return _describe(agent) if agent else None
+
+    def answer_for_absent(self, place: Place, form: Form) -> dict[str, Any]:
+        if form.get("agent") not in _substitutes(place):
+            raise InputError("Choose one of the agents in the list.")
+        return {"hand_to": form["agent"]}
+
+
+def _party_name(room: Room, party: str) -> str:
+    return str(room.setup.game.parties[party].name)
+
+
+def _describe(agent: str) -> str:
+    return f"{agent} ({_DESCRIPTIONS[describe_agent(agent).label]})"
+
+
+@cache
+def _substitutes(place: Place) -> list[str]:
+    """Return this trial's models and the rule-based negotiators. Other models might have no key or connection."""
+    models = sorted(models_called_by(place.room.trial.planned.agents))
+    return [*models, *_fitting_rules(place.room.setup.seats[place.seat].options)]
+
+
+def _fitting_rules(options: dict[str, Any]) -> Iterator[str]:
+    for agent in (f"rule:{name}" for name in reversed(RULES)):
+        try:
+            check_negotiator(agent, options, Path())
+        except InputError:
+            continue
+        yield agent

@@ -1,0 +1,1 @@
+from tests.web.site import serve  # noqa: F401
