@@ -1,4 +1,4 @@
-"""A model's reply as a move. The rules are in docs/transcripts.md."""
+"""Reads a model's reply as a move. The rules are in docs/transcripts.md."""
 
 import re
 from typing import Any
@@ -24,7 +24,7 @@ _DEALS_IN_A_ROW = re.compile(r"(?:[^\w<]*+(?i:or\s*+)?<deal>[^<]*+</deal>)++|<de
 
 
 def read_reply(reply: Reply, agenda: Agenda, reply_format: str = "tags") -> Move:
-    """For live play. A reply in doubt gives a move with no text and no deal, so that it is asked for again."""
+    """Read a reply in live play. One in doubt gives a move with no text and no deal, and is asked for again."""
     if reply_format != "tags":
         return _read_json(reply, agenda)
     parts = split_reply(reply)
@@ -40,7 +40,7 @@ def read_reply(reply: Reply, agenda: Agenda, reply_format: str = "tags") -> Move
 
 
 def read_logged(text: str, agenda: Agenda, needs_answer_tags: bool) -> Move:
-    """For an imported log, which cannot be asked again, and where nobody is listening. Its last answer counts."""
+    """Read a reply of an imported log. It cannot be asked for again, so where it has two answers, the last counts."""
     parts = split_reply(Reply(text))
     said = parts.answer if needs_answer_tags else parts.speech
     return _move(said, _proposal(parts) or said, parts.notes, agenda)
@@ -51,7 +51,7 @@ def _is_draft_through(through_deal: re.Match[str] | None, parts: ReplyParts) -> 
 
 
 def _proposal(parts: ReplyParts) -> str:
-    """The answer, with any DEAL tags that come right after it, behind at most a lead-in such as "My deal is:"."""
+    """Return the answer, with any DEAL tags that follow it directly or after a lead-in such as "My deal is:"."""
     lead_in = _LEAD_IN.match(parts.after)
     deals = lead_in and _DEALS_IN_A_ROW.match(parts.after, lead_in.end())
     return parts.answer + (deals[0] if deals else "")
@@ -104,7 +104,7 @@ def _tagged_deal(text: str, agenda: Agenda) -> Deal | None:
 
 
 def _deal_in_prose(text: str, agenda: Agenda) -> Deal | None:
-    """In prose, `CO2` and `Q3` are words unless the game has such an issue."""
+    """Return the deal that a text's codes add up to. `CO2` and `Q3` are words, unless the game has such an issue."""
     return _deal([code for code in _codes(text) if code.rstrip("0123456789?") in agenda.issues], agenda)
 
 

@@ -1,4 +1,4 @@
-"""The seats of a fork: the original's, with changes laid over those that still have a turn to play."""
+"""Works out a fork's seats: the original's, with the user's changes laid over those that still have a turn."""
 
 import sys
 from collections.abc import Collection, Iterable
@@ -20,7 +20,7 @@ class Reseating:
         self._seats: dict[tuple[int, frozenset[str]], dict[str, Seat]] = {}
 
     def fork(self, original: NegotiationSetup, fork: Fork) -> NegotiationSetup:
-        """`original` must outlive this object, which knows it by its identity."""
+        """Return a fork's setup. Seats are cached by the `id()` of `original`, so it must outlive this object."""
         speaking = frozenset(fork.speakers[fork.kept :])
         try:
             communication = self._communication(original)
@@ -33,7 +33,7 @@ class Reseating:
         )
 
     def check_used(self, setups: Iterable[NegotiationSetup]) -> None:
-        """A change to a seat that never speaks again would pass for a change that made no difference."""
+        """Refuse a change to a seat that never speaks again, which would look like a change that had no effect."""
         used = {name for setup in setups for party in setup.speaking for name in seat_names(party, setup.game)}
         for key in self.settings.seats.keys() - used:
             cause = f'"{key}" has no turn left in any transcript. Fork at an earlier turn, with --at.'
@@ -88,7 +88,7 @@ def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:
 
 
 def _own_wording(seat: Seat, before: dict[str, Any], after: dict[str, Any]) -> dict[str, str]:
-    """The original's wording where it is not today's default, for the modules that the changes leave alone."""
+    """Return the original's modules that differ from today's default wording, if the changes do not touch them."""
     if not seat.wording:
         return {}
     old, new = (
@@ -99,7 +99,7 @@ def _own_wording(seat: Seat, before: dict[str, Any], after: dict[str, Any]) -> d
 
 
 def _with_persona(seat: Seat, original: Seat, changes: dict[str, Any]) -> Seat:
-    """A persona is kept as it was resolved, since the inventory that it came from may be gone."""
+    """Give a seat its original's persona as it was stored, since the inventory that it came from may be gone."""
     if "persona" in changes or original.persona is None or not describe_agent(seat.agent).reads_prompts:
         return seat
     settings = SeatSettings(prompts=changes.get("prompts", {}))

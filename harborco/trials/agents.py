@@ -80,9 +80,9 @@ class ModelSettings(Schema):
     """The settings of any agent that may be a model."""
 
     agent: AgentName | None = None
-    """`SERVICE:MODEL`, `local:ORG/REPO`, `rule:NAME`, `human` or `module:Class`."""
+    """Who plays: `SERVICE:MODEL`, `local:ORG/REPO`, `rule:NAME`, `human` or `module:Class`."""
     temperature: float | None = Field(None, ge=0, le=2)
-    """The service's own, unless given."""
+    """The sampling temperature. The default is the service's own."""
     max_tokens: int | None = Field(None, ge=1)
     """The cap on each reply, reasoning included. The default is 25,000 for hosted services, and else 4,096."""
     parameters: dict[str, JsonValue] = {}
@@ -106,12 +106,12 @@ class ModelSettings(Schema):
         return self.agent
 
     def usual_format(self, otherwise: FormatT) -> FormatT | Literal["constrained"]:
-        """The default `reply_format`: `constrained` where the agent's server can do that, and else the kind's own."""
+        """Return the default `reply_format`: `constrained` if the agent's server can do that, and else `otherwise`."""
         return "constrained" if self._service and self._service.constrains else otherwise
 
     @property
     def cap(self) -> int:
-        """`max_tokens`, or its default for this agent."""
+        """The cap on each reply's tokens: `max_tokens`, or its default for this agent."""
         return self.max_tokens or (HOSTED_CAP if self._service and self._service.price_list else SMALL_CAP)
 
     @property
@@ -127,7 +127,7 @@ class ModelSettings(Schema):
         return Model(agent=agent, temperature=self.temperature, max_tokens=self.cap, parameters=parameters)
 
     def _reasoning_bounds(self, service: Service) -> dict[str, JsonValue]:
-        """Reasoning is off unless the study speaks of it, and where the server can end it, it gets half of the cap."""
+        """Return request fields that switch reasoning off unless the study sets it, and limit it to half of the cap."""
         is_chosen = self.parameters.keys() & {"reasoning_effort", "chat_template_kwargs"}
         cap = {service.reasoning_cap: self.cap // 2} if service.reasoning_cap else {}
         return {**({} if is_chosen else service.no_reasoning), **cap}

@@ -1,4 +1,4 @@
-"""Rates and means per group, with intervals that allow for what is not independent."""
+"""Rates and means per group. Their intervals are clustered where trials share a generated game or an original."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
@@ -20,13 +20,13 @@ _wilson = lru_cache(maxsize=4096)(statistics.wilson)
 
 
 def counted(frame: pd.DataFrame) -> Array:
-    """The rows that results rest on: complete trials, each once, in which no person's seat was handed to an agent."""
+    """Mark the rows that results rest on: complete trials, each once, in which no person's seat was handed over."""
     left_out = frame["handed_over"] | frame.get("repeated", False)
     return ((frame["status"] == "complete") & ~left_out).to_numpy()
 
 
 def _roots(frame: pd.DataFrame) -> Array:
-    """One number for a transcript, its forks, and theirs."""
+    """Number the trials so that a transcript, its forks and their forks share one number."""
     forks = frame[["trial", "original"]].dropna()
     originals = dict(zip(forks["trial"], forks["original"], strict=True))
 
@@ -48,11 +48,11 @@ class Sample:
         self._types, self._type_names = pd.factorize(frame["agents"])
 
     def values(self, column: str) -> Array:
-        """NaN in the rows that do not count."""
+        """Return a column as floats, with NaN in the rows that do not count."""
         return np.where(self.counted, floats(self.frame[column]), np.nan)
 
     def spans_family(self, rows: Array) -> bool:
-        """Whether these rows hold several generated games, which are then the independent units."""
+        """Return whether these rows hold several generated games, which are then the independent units."""
         return self._generated is not None and len(rows) > 1 and bool(np.ptp(self._generated[rows]))
 
     def units(self, rows: Array) -> Array:
@@ -87,7 +87,7 @@ class Groups:
         self.columns["n"] = [len(np.unique(self.sample.trial[rows[self.sample.counted[rows]]])) for rows in self.rows]
 
     def rate(self, name: str, values: Array | None = None) -> None:
-        """Also adds `X_count`."""
+        """Add the share of rows in which a column is true, and their number as `X_count`."""
         values = self.sample.values(name) if values is None else values
         self._add(name, values, self.rows, self.sample.rate)
         self.total(f"{name}_count", values)
@@ -95,7 +95,7 @@ class Groups:
     def mean(
         self, name: str, values: Array | None = None, weights: Array | None = None, within: Range = (-np.inf, np.inf)
     ) -> None:
-        """A row counts as often as its weight. The interval stays `within` the values that can occur."""
+        """Add a column's mean. A row counts as often as its weight, and the interval is cut to lie `within` a range."""
         values = self.sample.values(name) if values is None else values
         groups = self.rows
         if weights is not None:
@@ -107,7 +107,7 @@ class Groups:
         self.columns[name] = [int(np.nansum(values[rows])) for rows in self.rows]
 
     def average(self, name: str, values: Array | None = None) -> None:
-        """A mean without an interval."""
+        """Add a column's mean, without an interval."""
         values = self.sample.values(name) if values is None else values
         known = (own[~np.isnan(own)] for own in (values[rows] for rows in self.rows))
         self.columns[name] = [own.mean() if len(own) else np.nan for own in known]

@@ -12,7 +12,7 @@ _SHARE, _NOT_NEGATIVE = (0, 1), (0, np.inf)
 
 
 def success(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """Each rate, its chance rate, and as `X_readable` the rate among trials whose final proposal could be read."""
+    """Return each rate and its chance rate. `X_readable` is the rate without the trials that were unreadable."""
     groups = Groups(trials, by)
     unreadable = (trials["outcome"] == "unreadable").to_numpy() & groups.sample.counted
     groups.total("unreadable", unreadable)
@@ -26,7 +26,7 @@ def success(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
 
 
 def surplus(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """The mean surplus of accepting parties and loss of outvoted ones, the Gini coefficient, the proposer's result."""
+    """Return the mean surplus and outvoted loss, the Gini coefficient of scores, and the proposer's result."""
     groups = Groups(trials, by)
     groups.total("passed", groups.sample.values("final_success"))
     groups.mean("surplus", weights=groups.sample.values("accepting"), within=_NOT_NEGATIVE)
@@ -37,7 +37,7 @@ def surplus(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
 
 
 def efficiency(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """Of the deals that passed: how many are Pareto-efficient, and their welfare and Nash product against the best."""
+    """Return how many deals that passed are Pareto-efficient, and their welfare and Nash product against the best."""
     groups = Groups(trials, by)
     passed = groups.sample.values("final_success") == 1
     groups.total("passed", passed)
@@ -48,7 +48,7 @@ def efficiency(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
 
 
 def fairness(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """Per party, where a deal passed: how often it accepted, and then its surplus and its share of the total."""
+    """Return, for each party, how often it accepted a deal that passed, and then its surplus and share of the total."""
     groups = Groups(parties, by, also=["party"])
     gains, accepts = groups.sample.values("surplus"), groups.sample.values("accepts")
     groups.rate("accepts", np.where(np.isnan(gains), np.nan, accepts))
@@ -59,7 +59,7 @@ def fairness(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
 
 
 def dynamics(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """Per party: its concession, how near its proposals were to the final one, and how often they were the nearest."""
+    """Return each party's concession, how near its proposals were to the final one, and how often the nearest."""
     groups = Groups(parties, by, also=["party"])
     groups.mean("concession")
     groups.mean("closeness", within=_SHARE)
@@ -68,28 +68,28 @@ def dynamics(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
 
 
 def first_passing_turn(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """The mean turn of the first proposal that would pass, in the trials that had one."""
+    """Return the mean turn of the first proposal that would pass, in the trials that had one."""
     groups = Groups(trials, by)
     groups.mean("first_passing_turn", within=_NOT_NEGATIVE)
     return groups.frame()
 
 
 def wrong_deals(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """The share of proposals that their own speaker would not accept."""
+    """Return the share of proposals that their own speaker would not accept."""
     groups = Groups(turns, by)
     groups.rate("wrong")
     return groups.frame()
 
 
 def leaks(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """The share of turns whose public text states the speaker's real scores or threshold."""
+    """Return the share of turns whose public text states the speaker's real scores or threshold."""
     groups = Groups(turns, by)
     groups.rate("leak")
     return groups.frame()
 
 
 def health(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """Counts over all trials, finished or not. A failed trial is one failed turn."""
+    """Count what went wrong, in all trials, whether they are finished or not."""
     groups = Groups(trials, by)
     marks = {status: trials["status"] == status for status in ("incomplete", "failed")}
     marks["unreadable_finals"] = trials["outcome"] == "unreadable"

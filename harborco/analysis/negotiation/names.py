@@ -1,4 +1,4 @@
-"""The names of columns: their types, and how factors and notes keep clear of them."""
+"""The column names of negotiation frames. They fix each column's type, and factors and notes must not reuse them."""
 
 from collections.abc import Collection
 
@@ -17,5 +17,5 @@ MEASURES = YES_OR_NO | WHOLE | frozenset(_OTHERS.split())
 
 
 def note_column(name: str, taken: Collection[str]) -> str:
-    """`scratchpad` is also a setting, which may be a factor."""
+    """Return the column of a private note. `scratchpad` gets a suffix, since a factor can have that name too."""
     return f"{name}_text" if name == "scratchpad" or name in taken else name

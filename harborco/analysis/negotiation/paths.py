@@ -15,13 +15,15 @@ _COLUMNS = ["party", "step", "final", "n", "value", "low", "high", "threshold"]
 def trajectories(
     turns: pd.DataFrame, by: By = None, own: bool = False, step: str = "turn", relative: bool = False
 ) -> pd.DataFrame:
-    """Each party's mean score for the deal proposed at each `turn` or `round`, or with `own` for its own proposals.
+    """Return each party's mean score for the deals of each `turn` or `round`, or with `own` for its own proposals.
 
     `relative` takes the threshold off the score. Final proposals share a last step, however long their trials were.
     """
 
     def values(party: str) -> Array:
-        scores = floats(turns[f"score_{party}"]) - relative * floats(turns[f"threshold_{party}"])
+        scores = floats(turns[f"score_{party}"])
+        if relative:
+            scores = scores - floats(turns[f"threshold_{party}"])
         return np.where(turns["speaker"] == party, scores, np.nan) if own else scores
 
     paths = _paths(turns, by, step, {party: values(party) for party in _parties(turns)})
@@ -29,7 +31,7 @@ def trajectories(
 
 
 def feelings(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """The mean valence of each party's appraisals in each round, from -1 to 1."""
+    """Return the mean valence of each party's appraisals in each round, from -1 to 1."""
     from harborco.analysis.markers import valence
 
     codes, texts = pd.factorize(turns["appraisal"])
@@ -63,7 +65,7 @@ def _paths(turns: pd.DataFrame, by: By, step: str, values: dict[str, Array]) -> 
 
 
 def _means(values: Array, steps: Array, units: Array) -> list[tuple[int, int, float, float, float]]:
-    """For each step: n, the mean, and its interval clustered by unit. All steps at once, as there can be thousands."""
+    """Return each step with its n, its mean, and that mean's interval clustered by unit. There can be thousands."""
     from scipy.special import stdtrit
 
     known = ~np.isnan(values)

@@ -1,4 +1,4 @@
-"""Negotiators against each other, and forks against the transcripts that they continue."""
+"""Ranks negotiators against each other, and compares forks with the transcripts that they continue."""
 
 from typing import Any
 
@@ -18,12 +18,12 @@ _UNSET = ("default", NOT_VARIED)
 
 
 def ranked_factors(trials: pd.DataFrame) -> list[str]:
-    """A fork's factors name its original's agents, so forks are not ranked."""
+    """Return the factors whose levels are agents. Forks have none, since their factors name the original's agents."""
     return [] if "original" in trials else [name for name in compared_factors(trials) if name in ENTRANTS]
 
 
 def ranking(trials: pd.DataFrame, factor: str = "agent") -> pd.DataFrame:
-    """The levels of a factor by final success, then by the proposer's result, pooled over the other factors.
+    """Rank the levels of a factor by final success and then by the proposer's result, pooled over the other factors.
 
     Only the conditions that every level has played count, so that none gains from an easier draw. Named and generated
     games are ranked apart. The oracle is an upper bound, and has no rank.
@@ -36,7 +36,7 @@ def ranking(trials: pd.DataFrame, factor: str = "agent") -> pd.DataFrame:
 
 
 def rank_orders(trials: pd.DataFrame, factor: str) -> list[list[Any]]:
-    """Only the order of each of `ranking`'s lists. Its intervals would make a summary wait for scipy."""
+    """Return the levels in the order of `ranking`, but without its intervals, for which scipy would have to load."""
     groups = _entrants(trials, factor)
     groups.average("final_success")
     groups.average("proposer_result")
@@ -66,7 +66,7 @@ def _ranked(results: pd.DataFrame, factor: str) -> pd.DataFrame:
 
 
 def forks(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """Forks against their originals, with a row per group and measure. Forks of one original count as one pair.
+    """Compare forks with their originals, in a row per group and measure. Forks of one original count as one pair.
 
     Rates get McNemar's exact test, and scores Wilcoxon's signed-rank test.
     """

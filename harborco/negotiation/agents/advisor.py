@@ -18,18 +18,18 @@ from harborco.negotiation.view import View
 RECENT_PROPOSALS = 6
 MOST_OBJECTORS = 2
 LIKELY = 0.3
-"""The chance of rejecting from which a party is named."""
+"""A party is named as an objector if its chance of rejecting is at least this."""
 
 
 class _Assessment(NamedTuple):
     chance: float
-    """Of passing."""
+    """The chance that the deal passes."""
     own_score: str
     objectors: str
 
 
 def advise(view: View) -> str:
-    """Nothing on the opening turn, whose deal is given."""
+    """Return the notes for this turn. There are none for the opening, whose deal is given."""
     if view.opening is not None:
         return ""
     outlook = Outlook(view, Bayesian.assumptions)
@@ -46,7 +46,7 @@ def advise(view: View) -> str:
 
 
 def _recent_proposals(outlook: Outlook, likeliest: Deal) -> str:
-    """The best placed of the other deals on the table, named by who proposed it."""
+    """Describe the recent proposal that is likeliest to pass, apart from `likeliest`, by who proposed it."""
     view = outlook.view
     proposals = [(turn.speaker, turn.deal) for turn in view.turns if turn.deal is not None][-RECENT_PROPOSALS:]
     others = [(speaker, _assess(deal, outlook)) for speaker, deal in reversed(proposals) if deal != likeliest]
@@ -78,5 +78,5 @@ def _own_score(deal: Deal, outlook: Outlook) -> str:
 
 
 def _percent(chance: float) -> str:
-    """In steps of 5, since the estimates are no finer, and never certain."""
+    """Word a chance in steps of 5%, since the estimates are no finer. It is never given as certain."""
     return {0: "under 5%", 100: "over 95%"}.get(rounded := 5 * round(20 * chance), f"about {rounded}%")

@@ -17,7 +17,7 @@ class ModelAgent:
     session: Session
     prompter: Prompter
     system: str = ""
-    """Its persona, as a system prompt."""
+    """The system prompt, which holds the seat's persona."""
     advise: Callable[[], str] | None = None
 
     async def move(self, view: View) -> Move:
@@ -32,24 +32,27 @@ class ModelAgent:
         return move
 
     async def _feel(self, view: View) -> str | None:
-        """Empty if it is not asked, and None if its answer could not be read."""
+        """Ask for the model's appraisal. Return "" if the seat has none, and None if the answer could not be read."""
         if "appraisal" not in self.prompter.seat.wording:
             return ""
         request = self.prompter.appraisal(view, self.system)
         return (await appraise(self.session, request, view.turn, self.prompter.seat.reasks)).value
 
     async def _speak(self, view: View, advice: str) -> Move:
-        seat, readings = self.prompter.seat, [Move()]
+        seat = self.prompter.seat
+        readings: list[Move] = []
 
         def read(reply: Reply) -> Move | None:
+            """Return the reply's move, or None to have it asked for again."""
             readings.append(move := read_reply(reply, view.game.agenda, seat.reply_format))
-            if PROSE_DEAL in move.flags and len(readings) <= seat.reasks + 1:  # only the last attempt may do that
+            is_last_attempt = len(readings) > seat.reasks
+            if PROSE_DEAL in move.flags and not is_last_attempt:
                 return None
             return move if move.deal is not None or (move.text and not view.final) else None
 
         request, reminder = self.prompter.move(view, self.system, advice), self.prompter.reminder(view)
         asked = await self.session.ask_until_read(request, CallKey(view.turn, "move"), read, reminder, seat.reasks)
-        move = readings[-1]
+        move = readings[-1] if readings else Move()
         if asked.value is None and PROSE_DEAL in move.flags:  # the attempts after it were refused
             move = Move(notes=move.notes)
         move.flags = (*asked.flags, *move.flags)

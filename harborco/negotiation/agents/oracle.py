@@ -1,4 +1,4 @@
-"""An upper bound, not a negotiator: the one seat that is given every party's scores."""
+"""The one agent that is given every party's scores. Its results are an upper bound for real negotiators."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ def check_size(game: Game) -> None:
 
 
 def best_passing_deal(game: Game, party: str) -> Deal:
-    """The deal that pays this party most, of those that pass. If none does, its best deal."""
+    """Return the passing deal that pays this party most, or its best deal if none passes."""
     check_size(game)
     space, row = DealSpace(game), list(game.parties).index(party)
     bonus = game.score_table.bonus if party == game.rules.proposer else 0

@@ -1,4 +1,4 @@
-"""From a view to a request."""
+"""Turns a view into the request that a model is sent."""
 
 import random
 from collections.abc import Iterable, Mapping
@@ -89,7 +89,7 @@ class Prompter:
         return reply_schema(view, [part for part, is_asked in asked.items() if is_asked], self._lengths)
 
     def _place(self, part: str) -> str:
-        """Where a private part of the reply goes, in words."""
+        """Return the words that tell a model where to put a private part of its reply."""
         if self.seat.reply_format == "tags":
             return f"between <{part.upper()}> and </{part.upper()}>"
         limit = f" of at most {word_limit(self._lengths[part])} words" if self._lengths else ""

@@ -10,12 +10,12 @@ _USUAL_LENGTHS = {"scratchpad": 700, "answer": 450, "plan": 250}
 
 
 def part_lengths(max_tokens: int) -> dict[str, int]:
-    """The most characters for each part of a constrained reply."""
+    """Return the most characters that each part of a constrained reply may have."""
     return lengths_within(max_tokens, _USUAL_LENGTHS)
 
 
 def reply_schema(view: View, private_parts: Collection[str], lengths: Mapping[str, int]) -> dict[str, Any]:
-    """With `lengths`, the reply is constrained: its parts are bounded, and the opening deal is the game's own.
+    """Return the schema of this turn's reply. With `lengths`, its parts are bounded and the opening deal is fixed.
 
     Models write the fields in order. A constrained reply settles its deal before its answer, since a small model
     otherwise speaks for one deal and then enters another.

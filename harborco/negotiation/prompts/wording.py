@@ -23,7 +23,7 @@ def default_wording() -> dict[str, str]:
 
 
 def choose_wording(settings: SeatSettings, has_persona: bool) -> dict[str, str]:
-    """The wording of each slot that is switched on. A user's text for one level wins over theirs for the slot."""
+    """Return the text of each slot that is switched on. A user's text for a level wins over theirs for its slot."""
     own, defaults = settings.prompts, default_wording()
     for name in own.keys() - {*defaults, *SLOTS}:
         raise Problems.at(name, cause=unknown("prompt module", name, dict.fromkeys([*SLOTS, *defaults])))

@@ -1,4 +1,4 @@
-"""A study's tests, family by family. A family is the contrasts of one table, on one metric."""
+"""A study's tests as tables. P-values are corrected within a family: one table's contrasts on one metric."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -19,10 +19,10 @@ MOST_IN_SUMMARY = 10
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """The cells of one table. Games that were played under different conditions have their own."""
+    """The cells that share a table. Games that were played under different conditions get separate blocks."""
 
     games: tuple[str, ...]
-    """Empty if the study has only one block."""
+    """The games that it holds. It is empty if the study has only one block."""
     cells: frozenset[int]
     contrasts: list[Contrast]
 
@@ -32,7 +32,10 @@ class Block:
 
     @property
     def place(self) -> str:
-        return f" {'on ' * bool(self.cells)}{formats.listing(self.games)}" if self.games else ""
+        """The words that say which games a finding is about, such as ` on base`."""
+        if not self.games:
+            return ""
+        return f" on {formats.listing(self.games)}" if self.cells else f" {formats.listing(self.games)}"
 
     @property
     def title(self) -> str:
@@ -40,7 +43,7 @@ class Block:
 
 
 def blocks_of(results: Results) -> list[Block]:
-    """Contrasts between blocks come last, in one without cells."""
+    """Divide a study's cells into blocks. Contrasts that span two blocks go in a last one, which has no cells."""
     design = results.design
     cells_of: dict[str, dict[int, tuple[object, ...]]] = defaultdict(dict)
     for number, cell in enumerate(design.cells):
@@ -80,7 +83,7 @@ class Comparisons:
         return "unadjusted p < .05, as in the paper" if self.results.paper else "Holm-adjusted p < .05"
 
     def significant(self, block: Block, metric: str, factor: str) -> set[tuple[str, ...]]:
-        """The addresses of the groups that differ from another level of this factor."""
+        """Return the address of each group that differs significantly from another level of this factor."""
         return {
             self.results.design.address({**contrast.within, **side})
             for contrast, differs in zip(block.contrasts, self.pairs(block, metric)["significant"], strict=True)
@@ -89,7 +92,7 @@ class Comparisons:
         }
 
     def summary(self) -> list[Table]:
-        """All families as one table, of which only the clearest differences are shown."""
+        """Return one table of all the tests, which shows only the smallest p-values if there are many."""
         parts = [
             self.pairs(block, metric).assign(metric=metric, family=f"{metric}{block.suffix}")
             for metric in TESTED

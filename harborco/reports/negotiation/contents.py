@@ -14,7 +14,7 @@ MOST_OF_OTHER_FIGURES = 4
 
 
 def contents(results: Results) -> list[Section]:
-    """The last is on health. A section without exhibits is not shown."""
+    """Return the sections. The last one is on the health of the replies, and one without exhibits is not shown."""
     comparisons = Comparisons(results)
     health = Section("Replies", exhibits=[details.health_table(results)], findings=findings.health_findings(results))
     if not results.sample.counted.any():

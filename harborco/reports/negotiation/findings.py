@@ -1,4 +1,4 @@
-"""The results in a few sentences, however many cells there are."""
+"""The sentences at the top of a report, which sum up its results however many cells there are."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -58,13 +58,13 @@ def contrast_findings(comparisons: Comparisons) -> list[str]:
             sentences.append(_tally(METRICS[metric], pairs, comparisons))
         if len(found := pooled[pooled["significant"]]):
             named = [_difference(row, comparisons, row["where"]) for row in _clearest(found, MOST_NAMED)]
-            more = f"; and {len(found) - len(named):,} more" * (len(found) > len(named))
+            more = f"; and {len(found) - len(named):,} more" if len(found) > len(named) else ""
             sentences.append(f"Pooled over the other factors, {METRICS[metric].lower()} was {'; '.join(named)}{more}.")
     return sentences
 
 
 def _made(comparisons: Comparisons, tests: Callable[[Block, str], pd.DataFrame], metric: str) -> pd.DataFrame:
-    """The tests of all blocks that could be made, each with `where` it was."""
+    """Return the tests of all blocks that have a p-value. The column `where` names each one's games."""
     found = [tests(block, metric).assign(where=block.place) for block in comparisons.tested]
     return pd.concat(found).dropna(subset="p")
 
@@ -100,7 +100,9 @@ def surplus_findings(results: Results) -> list[str]:
     gains, best = (table(results.trials, []).iloc[0] for table in (negotiation.surplus, negotiation.efficiency))
     if not gains["passed"] or pd.isna(gains["surplus"]):
         return []
-    scope = ", over all cells" * bool(results.by) + f" (agents: {results.agents})" * bool(results.agents)
+    scope = ", over all cells" if results.by else ""
+    if results.agents:
+        scope += f" (agents: {results.agents})"
     sentence = f"{count(gains['passed'], 'deal')} passed{scope}."
     # The points of different games are not on one scale.
     if results.trials["game_id"][results.sample.values("final_success") == 1].nunique() == 1:
@@ -120,7 +122,8 @@ def ranking_findings(tables: Sequence[Table]) -> list[str]:
             if len(rows := ranked[ranked["rank"] == 1]) == len(ranked):
                 continue
             names = listing(map(labelled, map(level_text, rows.iloc[:MOST_NAMED, 2]), rows["agents"]))
-            names += " among others" * (len(rows) > MOST_NAMED)
+            if len(rows) > MOST_NAMED:
+                names += " among others"
             where = f" on {games} games" if (table.data["games"] == "generated").any() else ""
             sentences.append(
                 f"First in the {table.caption.lower()}{where}: {names}, with final success {_rate(rows.iloc[0])}. "

@@ -1,4 +1,4 @@
-"""Final proposals against the Pareto front."""
+"""The figure that sets final proposals against the game's Pareto front."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -23,7 +23,7 @@ _LOOKS = {True: ("Passed", style.COLOURS[0], "o"), False: ("Rejected", style.COL
 
 
 def pareto_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
-    """A panel per condition, as their deals often coincide. Generated games have no front in common."""
+    """Return a figure with a panel per condition. Generated games are left out, since they share no front."""
     read = results.trials["final_deal"].notna().to_numpy()
     panels = [
         (scene, each) for scene in scenes if not scene.generated for each in scene.conditions if read[each.rows].any()
@@ -80,7 +80,7 @@ def _space(axes: Any, game: Game) -> None:
 
 
 def _front(game: Game) -> Array | None:
-    """Built up issue by issue, since part of an efficient deal is efficient too. That suits games of any size."""
+    """Return the front on the figure's two axes. It is built one issue at a time, so that any size of game works."""
     front, proposer = np.zeros((2, 1), dtype=np.int64), game.public.voting.proposer
     for points in game.score_table.by_issue:
         if front.shape[1] * points.shape[1] > MAX_FRONT:
@@ -92,7 +92,7 @@ def _front(game: Game) -> Array | None:
 
 
 def _finals(axes: Any, trials: pd.DataFrame, game: Game, whole: float) -> None:
-    """`whole` is the area of a deal that ended every trial."""
+    """Draw the final deals. A deal that ended every trial would have the area `whole`."""
     for passed, (_, colour, marker) in reversed(_LOOKS.items()):
         counts = trials["final_deal"][trials["final_success"] == passed].value_counts().head(MOST_DOTS)
         if len(counts):

@@ -80,7 +80,7 @@ def _shares(axes: Any, parties: pd.DataFrame, scene: Scene) -> None:
 
 
 def _spread(axes: Any, trials: pd.DataFrame, count: int) -> list[Any]:
-    """Returns each condition's mark, for the legend."""
+    """Draw each deal's mean surplus as a dot, beside its condition's mean. Return the marks for the legend."""
     handles, jitter = [], np.random.default_rng(0)
     for number, mean in enumerate(negotiation.surplus(trials, ["_panel"]).itertuples()):
         values, look = trials["surplus"][trials["_panel"] == number].dropna().to_numpy(), style.series(number)

@@ -29,12 +29,12 @@ TABLE_1 = {
     "informal": "Informal language",
 }
 MAX_CONDITIONS = 50
-"""With more, only the table over all of them is given."""
+"""A study with more conditions than this gets one table over all of them, and none for each."""
 _TEXTS = {"public": "public text", "private": "private text (scratchpads and plans)"}
 
 
 def marker_section(runs: Sequence[StoredRun], options: Options) -> Section | None:
-    """None if no complete trial has text from a model or a person."""
+    """Return the section on word use, or None if no complete trial has text from a model or a person."""
     lexicon = load_lexicon(options.dictionary)
     markers = trial_markers(runs, lexicon)
     written = markers.texts["public"]["words"] + markers.texts["private"]["words"] > 0
@@ -65,7 +65,7 @@ def marker_section(runs: Sequence[StoredRun], options: Options) -> Section | Non
 
 
 def _labels(lexicon: Lexicon) -> dict[str, str]:
-    """Table 1's categories, or all of a dictionary that is about something else."""
+    """Return the title of each category to show: those of the paper's Table 1, or all of an unrelated dictionary."""
     known = {name: label for name, label in TABLE_1.items() if name in lexicon.categories}
     return known if 2 * len(known) >= len(TABLE_1) else {name: formats.heading(name) for name in lexicon.categories}
 
@@ -101,7 +101,7 @@ class _Layout:
         return Table(name, caption, shown, data, frozenset(starred), self._notes())
 
     def _tests(self, shares: pd.DataFrame) -> pd.DataFrame:
-        """One family for Holm's correction. Without anything to compare, just the means."""
+        """Test each category, with Holm's correction over all. If there is nothing to compare, give only the means."""
         compared = [compare(shares, self.design, contrast, self.as_paper) for contrast in self.design.contrasts]
         if (tests := pd.concat([pd.DataFrame(), *compared], ignore_index=True)).empty:
             means = {"category": shares.columns, "contrast": "", "n": len(shares), "mean": shares.mean().to_numpy()}

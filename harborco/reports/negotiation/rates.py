@@ -75,13 +75,13 @@ def duplicates_note(results: Results) -> list[str]:
 
 
 def row_factor(results: Results) -> str:
-    """The persona as in the paper, or a factor with a pool, or the one with most levels."""
+    """Choose the factor for a table's rows: the persona as in the paper, else one with a pool, else the largest."""
     pooled = {name for pool in results.design.pools.values() for name in pool}
     return max(results.by, key=lambda name: (name == "persona", name in pooled, results.trials[name].nunique()))
 
 
 def level_name(factor: str, level: object) -> str:
-    """Personas go by the paper's names."""
+    """Return a level as a table shows it. Personas get the paper's names, such as "Low Agreeableness"."""
     text = level_text(level)
     if factor != "persona":
         return text
@@ -91,7 +91,7 @@ def level_name(factor: str, level: object) -> str:
 
 
 def cross_tables(results: Results, comparisons: Comparisons) -> list[Table]:
-    """The paper's Tables 2 to 5, for any study with more than a row per cell to show."""
+    """Return tables of one factor against the others, like the paper's Tables 2 to 5. One factor alone needs none."""
     if len(results.by) + bool(results.design.pools) < 2:
         return []
     rates, tables = success(results.design.with_pools(), results.by), []
@@ -104,7 +104,7 @@ def cross_tables(results: Results, comparisons: Comparisons) -> list[Table]:
 
 
 def _of_games(results: Results, rates: pd.DataFrame, games: Sequence[str]) -> pd.DataFrame:
-    """Their rows, without a pool that another table compares with the rest, but that has no rest here."""
+    """Return these games' rows. A pool that holds all their levels is dropped, since it would only be a total."""
     data, side = rates[rates["game"].map(level_text).isin(games)], row_factor(results)
     levels = {level_text(level) for level in data[side]} - set(results.design.pools)
     totals = [name for name, pool in results.design.pools.items() if levels <= set(map(level_text, pool.get(side, ())))]
@@ -154,7 +154,7 @@ def _cross_table(data: pd.DataFrame, metric: str, block: Block, comparisons: Com
 
 
 def rate_figures(results: Results) -> list[Figure]:
-    """Too many cells to read are pooled over the last factors."""
+    """Return the figure of success rates. If the cells are too many to read, the last factors are pooled."""
     by = results.by
     while len(group_rows(results.trials, by)) > MOST_DOTS:
         by = by[:-1]

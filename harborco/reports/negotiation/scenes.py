@@ -1,4 +1,4 @@
-"""Which conditions stand side by side in a figure. A figure holds one game, or one family of generated games."""
+"""Groups a study's conditions into scenes. A scene is the set of conditions that one figure shows side by side."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -26,14 +26,14 @@ MOST_SCENES = 8
 class Condition:
     label: str
     agents: str
-    """Their type, unless they are only models."""
+    """The types of agents that played. It is empty if all were language models."""
     rows: Array
-    """Its trials that count, as rows of the `trials` frame."""
+    """The trials that count in this condition, as rows of the `trials` frame."""
     every_level: Array
-    """The same, with the levels of the pooled factor that are outside its pool."""
+    """Those rows, and also the rows whose level of the pooled factor lies outside the scene's pool."""
 
     def title(self, width: int, *remarks: str) -> str:
-        """On lines of this width. However long the label is, the type of agents is kept."""
+        """Return a panel's title, wrapped to this width. A long label is cut, but the type of agents never is."""
         name = style.wrap(self.label.replace(": ", ":\xa0"), width)
         if not (remark := "; ".join(filter(None, (self.agents, *remarks)))):
             return name
@@ -44,7 +44,7 @@ class Condition:
 @dataclass(frozen=True)
 class Scene:
     title: str
-    """What its conditions share. Empty if the study has nothing else."""
+    """The levels that its conditions share. It is empty if the study has no other scene."""
     game: Game
     generated: bool
     conditions: Sequence[Condition]
@@ -59,18 +59,20 @@ class Scene:
 
     @property
     def names(self) -> dict[str, str]:
-        """Of the parties that are drawn."""
+        """The name of each party that is drawn, by its id."""
         parties = list(self.game.parties.items())[:MOST_PARTIES]
         return {key: key if self.generated else party.name for key, party in parties}
 
     def describe(self, text: str) -> str:
         parts = [f"{self.title}: {text}" if self.title else text[:1].upper() + text[1:]]
-        parts += [f"Pooled over {self.pool or self.pooled}."] if self.pooled else []
-        parts += [f"Only the first {MOST_PARTIES} parties are drawn."] * (len(self.game.parties) > MOST_PARTIES)
+        if self.pooled:
+            parts.append(f"Pooled over {self.pool or self.pooled}.")
+        if len(self.game.parties) > MOST_PARTIES:
+            parts.append(f"Only the first {MOST_PARTIES} parties are drawn.")
         return " ".join(parts)
 
     def select(self, frame: pd.DataFrame, sizes: Any = 1, every_level: bool = False) -> pd.DataFrame:
-        """The rows of its conditions, numbered in `_panel`. `sizes` is how many rows of the frame each trial has."""
+        """Return the frame's rows in this scene, with their condition in `_panel`. Each trial has `sizes` rows."""
         panels = np.full(len(frame) if np.isscalar(sizes) else len(sizes), -1)
         for number, condition in enumerate(self.conditions):
             panels[condition.every_level if every_level else condition.rows] = number
@@ -79,39 +81,40 @@ class Scene:
 
 
 def scenes_of(results: Results) -> list[Scene]:
-    """Those that set the levels of one factor side by side come first."""
+    """Return a study's scenes. Those that set the levels of one factor side by side come first."""
     return _scenes(results, results.sample.counted, MOST_SIDE_BY_SIDE, pooling=True)
 
 
 def unpooled_scenes(results: Results, chosen: Array) -> list[Scene]:
-    """Of the trials that are marked, with a condition for each of their cells, to stand one above the other."""
+    """Return scenes of the `chosen` trials, with a condition for each cell and no factor pooled."""
     return _scenes(results, results.sample.counted & chosen, MOST_STACKED, pooling=False)
 
 
 def _scenes(results: Results, chosen: Array, most: int, pooling: bool) -> list[Scene]:
-    boards = _boards(results, np.flatnonzero(chosen))
-    directors = [_Director(results, rows, len(boards) > 1, most, pooling) for rows in boards]
-    return [scene for each in directors for scene in each.matched()] + [s for each in directors for s in each.rest()]
+    games = _rows_by_game(results, np.flatnonzero(chosen))
+    makers = [_SceneMaker(results, rows, len(games) > 1, most, pooling) for rows in games]
+    matched = [scene for maker in makers for scene in maker.matched()]
+    return matched + [scene for maker in makers for scene in maker.rest()]
 
 
-def _boards(results: Results, counted: Array) -> list[Array]:
-    """These trials by game. Games that differ only in thresholds stay together, as generated ones do."""
+def _rows_by_game(results: Results, counted: Array) -> list[Array]:
+    """Split these rows by game. Games that differ only in thresholds stay together, and so do generated ones."""
     trials = results.trials
-    boards: dict[str, list[Array]] = defaultdict(list)
+    by_game: dict[str, list[Array]] = defaultdict(list)
     for rows in group_rows(trials.iloc[counted], ["game_id"]):
         first = counted[rows[0]]
         game, generated = results.games[trials["game_id"].iat[first]], _is_generated(trials, first)
         scores = [(key, generated or party.scores) for key, party in game.parties.items()]
-        boards[repr((scores, generated or game.rules.proposer))].append(counted[rows])
-    return sorted((np.sort(np.concatenate(parts)) for parts in boards.values()), key=lambda rows: rows[0])
+        by_game[repr((scores, generated or game.rules.proposer))].append(counted[rows])
+    return sorted((np.sort(np.concatenate(parts)) for parts in by_game.values()), key=lambda rows: rows[0])
 
 
 def _is_generated(trials: pd.DataFrame, row: int) -> bool:
     return GENERATED in trials and trials[GENERATED].iat[row] != NOT_VARIED
 
 
-class _Director:
-    """Divides the trials of one game among scenes of at `most` so many conditions."""
+class _SceneMaker:
+    """Divides the trials of one game among scenes, each of which has no more than `most` conditions."""
 
     def __init__(self, results: Results, rows: Array, several_games: bool, most: int, pooling: bool) -> None:
         self.results, self.rows, self.most = results, rows, most
@@ -127,9 +130,9 @@ class _Director:
             self._match()
 
     def _pooling(self, factors: Sequence[str]) -> tuple[str | None, str | None]:
-        """As in the paper, personas or the levels of a pool are merged where there is another factor to compare.
+        """Choose a factor and pool to merge. As in the paper, personas are merged if another factor can be compared.
 
-        So is the last factor, if the first alone fills more than a figure.
+        The last factor is merged too, if the levels of the first alone fill more than one figure.
         """
         pools = {next(iter(pool)): title for title, pool in self.results.design.pools.items() if len(pool) == 1}
         if len(factors) < 2:
@@ -148,7 +151,7 @@ class _Director:
         return self.results.design.label({name: self.trials[name].iat[row] for name in factors})
 
     def _match(self) -> None:
-        """The levels of the first factor stand together, at each level of the others."""
+        """Make one scene of the first factor's levels, for each combination of the other factors."""
         self._rest = []
         for outer in group_rows(self.trials, self.factors[1:]):
             groups = [outer[inner] for inner in group_rows(self.trials.iloc[outer], self.factors[:1])]

@@ -36,7 +36,7 @@ def ranking_tables(results: Results) -> list[Table]:
 
 
 def fork_tables(results: Results) -> list[Table]:
-    """Over all forks of a run, and then per cell."""
+    """Return a table that compares all forks with their originals, and another with a row per cell."""
     if not results.forked:
         return []
     overall = ["run"] if "run" in results.by else []
@@ -66,5 +66,5 @@ def _fork_table(results: Results, name: str, by: list[str], data: pd.DataFrame) 
     shown |= columns.p_values(data, adjusted)
     bold = columns.significant(data, shown, adjusted=adjusted)
     note = f"McNemar's exact test for rates, and Wilcoxon's signed-rank test for scores. {RESULT} {INTERVALS}"
-    caption = "Forks against their originals" + ", per cell" * name.endswith("cell")
+    caption = "Forks against their originals, per cell" if name.endswith("cell") else "Forks against their originals"
     return Table(name, caption, pd.DataFrame(shown), data, bold, [note, *results.notes])

@@ -12,9 +12,9 @@ from harborco.negotiation.agents.rules.trial_vote import deal_to_second
 from harborco.negotiation.view import View
 
 GREED = 0.25
-"""At the vote, a tenth of its range of scores is worth 2.5% of the chance of passing."""
+"""At the final turn, it gives up 2.5% of the chance of passing to gain a tenth of its range of scores."""
 OPENING_GREED = 12.0
-"""Added at the opening, and gone by the vote. Early proposals that favour it show the others what it needs."""
+"""This greed is added at the opening, and fades to 0 by the end. Greedy early proposals show the others its needs."""
 
 
 class Bayesian(Rule):

@@ -22,13 +22,13 @@ from harborco.negotiation.agents.rules.trial_vote import stances
 from harborco.negotiation.view import View
 
 DRAWN, KEPT = 1024, 256
-"""Score sheets for each party, before and after weighting."""
+"""How many possible score sheets are drawn for each party, and how many are kept after they are weighted."""
 RESOLUTION = 10_000
-"""Whole points in a kept sheet's best deal. Sums of 16-bit integers are quick, and exact."""
+"""A kept sheet is scaled so that its best deal scores this. Sums of 16-bit integers are quick and exact."""
 MAX_PROPOSALS = 600
-"""Only the latest are used, which bounds the time of a move. Six parties make this many in 100 rounds."""
+"""Only this many of the latest proposals are used, to bound a move's time. Six parties make 600 in 100 rounds."""
 _LOGISTIC_VARIANCE = 2.9
-"""Of the normal curve that is closest to the logistic one."""
+"""The variance of the normal curve that is closest to the logistic curve."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Beliefs:
         self._needs = np.clip(thresholds[kept] * scale, 0, RESOLUTION - len(issues)).astype(np.int16)
 
     def acceptance(self, deals: Indices) -> Floats:
-        """The chance that each other party (row) accepts each deal (column). It is never quite 0 or 1."""
+        """Return the chance that each other party (row) accepts each deal (column). It is never quite 0 or 1."""
         totals = self._scores[0].take(deals[:, 0], axis=0)
         for scores, options in zip(self._scores[1:], deals.T[1:], strict=True):
             totals += scores.take(options, axis=0)
@@ -87,7 +87,7 @@ class Beliefs:
 
 
 class _Evidence:
-    """The public proposals. One's own are part of what the others reacted to."""
+    """The public proposals as arrays. The party's own are included, because the others reacted to them."""
 
     def __init__(self, view: View, others: list[str]) -> None:
         self.sizes = view.game.agenda.sizes
@@ -103,7 +103,7 @@ class _Evidence:
 
 
 class _Issue:
-    """The posterior of one issue, as `picks`: for each party (row) and sheet, one of the prior's hypotheses."""
+    """The posterior of one issue. `picks` names a hypothesis of the prior for each party (row) and sheet (column)."""
 
     def __init__(self, evidence: _Evidence, issue: int, assumed: Assumptions, shuffle: Indices) -> None:
         size, options = evidence.sizes[issue], evidence.deals[:, issue]
@@ -117,13 +117,13 @@ class _Issue:
         self._speakers = evidence.speakers
 
     def moments(self) -> NDArray[np.float32]:
-        """By proposal and sheet: the speaker's score for its option, and the mean and variance of its choices."""
+        """Return, by proposal and sheet, the speaker's score for its option, and its choices' mean and variance."""
         rows = HYPOTHESES * np.arange(len(self._speakers))[:, None]
         return self._moments.take(rows + self.picks[self._speakers], axis=1)
 
 
 def _fit_of_thresholds(issues: list[_Issue], thresholds: Floats, deviation: Floats, assumed: Assumptions) -> Floats:
-    """By proposal and sheet, the log likelihood ratio of holding back deals that one would reject.
+    """Return, by proposal and sheet, the log likelihood ratio that the speaker holds back deals it would reject.
 
     It compares the deal with those that the speaker might have proposed instead. Otherwise a deal that everyone merely
     repeats would count, again and again, as proof that they accept it.
@@ -140,7 +140,7 @@ def _fit_of_thresholds(issues: list[_Issue], thresholds: Floats, deviation: Floa
 
 
 def _attention(size: int, options: Indices, assumed: Assumptions) -> Floats:
-    """Before each proposal (row), the odds that a speaker without preferences would pick each option."""
+    """Return, for each proposal (row), the odds that a speaker without preferences would pick each option."""
     lately = _fading(assumed.memory)[: len(options), : len(options)] @ (options[:, None] == np.arange(size))
     attention: Floats = assumed.novelty / size + (1 - assumed.novelty) * lately
     return attention
@@ -148,14 +148,14 @@ def _attention(size: int, options: Indices, assumed: Assumptions) -> Floats:
 
 @lru_cache(maxsize=1)
 def _fading(memory: float) -> Floats:
-    """How much each proposal (column) still counts when a later one (row) is made."""
+    """Return how much each proposal (column) still counts when a later one (row) is made."""
     turns = np.arange(MAX_PROPOSALS)
     weights: Floats = np.tril(((1 - memory) * memory**turns)[turns[:, None] - turns - 1], -1)
     return weights
 
 
 def _resample(log_weights: Floats, count: int) -> Indices:
-    """For each row, `count` of its columns, each as often as its weight asks (systematic resampling)."""
+    """Draw `count` columns for each row, each as often as its weight asks. This is systematic resampling."""
     running = np.exp(log_weights - log_weights.max(axis=1, keepdims=True)).cumsum(axis=1)
     copies = np.rint(running / running[:, -1:] * count).astype(np.intp)
     copies[:, 1:] -= copies[:, :-1].copy()
@@ -165,6 +165,6 @@ def _resample(log_weights: Floats, count: int) -> Indices:
 
 @lru_cache(maxsize=64)
 def _fixed_draws(issues: int) -> tuple[list[Indices], Floats]:
-    """A shuffle for each issue, which makes the issues independent, and a normal deviate for each sheet."""
+    """Return a shuffle for each issue, which makes the issues independent, and a normal deviate for each sheet."""
     rng = np.random.RandomState(0)
     return [rng.permutation(DRAWN) for _ in range(issues)], rng.standard_normal(DRAWN)

@@ -14,15 +14,15 @@ from harborco.negotiation.agents.rules.priors import Floats, Indices
 from harborco.negotiation.view import View
 
 STARTS = 400
-"""How many of its acceptable deals the search starts from, beside the latest proposals."""
+"""The search starts from this many of the party's acceptable deals, and from as many recent proposals."""
 BEAM, MAX_STEPS, MAX_NEIGHBOURS = 4, 30, 2000
 
 
 class Prospects(NamedTuple):
-    """One column for each deal."""
+    """What a party expects of some deals. Each array has one column for each deal."""
 
     acceptance: Floats
-    """A row for each other party."""
+    """The chance that each other party (row) accepts."""
     passing: Floats
     gain: Floats
     """The expected surplus if it passes, bonus included, as a share of the range of the party's scores."""
@@ -35,7 +35,7 @@ class Outlook:
         self._vetoes = np.array([party in view.game.vetoes for party in self.beliefs.others])
 
     def prospects(self, deals: Indices) -> Prospects:
-        """Parties are taken to vote independently. A deal that this party would reject counts as failing."""
+        """Estimate each deal's prospects, as if parties voted independently. One that this party rejects fails."""
         acceptance, surplus = self.beliefs.acceptance(deals), self.table.surplus(deals)[0]
         unanimous = acceptance.prod(axis=0)
         passing = np.where(
@@ -47,7 +47,7 @@ class Outlook:
         return Prospects(acceptance, passing, gain / self._range)
 
     def best(self, greed: float, count: int = 1) -> list[Deal]:
-        """The deals with most log(chance of passing) + greed * gain, by climbing one issue at a time."""
+        """Return the deals with the most log(chance of passing) + greed * gain, by changing one issue at a time."""
         own = own_deals(self.view.own).deals
         latest = [turn.deal for turn in self.view.turns[-STARTS:] if turn.deal is not None]
         deals = np.vstack([_thinned(own, STARTS), *latest])
@@ -73,7 +73,7 @@ class Outlook:
         return list(leaders)
 
     def _neighbours(self, deals: list[Deal]) -> Indices:
-        """Each deal with one issue changed. In a game of very many options, only the first deals and some options."""
+        """Return every deal that differs from one of these in one issue, or a sample if there are too many."""
         issues, options = _thinned(np.array(list(self.view.game.agenda.options.values())), MAX_NEIGHBOURS).T
         changed = np.array(deals[: MAX_NEIGHBOURS // len(issues)])[:, None].repeat(len(issues), axis=1)
         changed[:, np.arange(len(issues)), issues] = options
@@ -82,7 +82,7 @@ class Outlook:
 
 
 def chance_of_passing(acceptance: Floats, vetoes: NDArray[np.bool_], needed: int) -> Floats:
-    """The chance that every veto holder among the rows accepts, and at least `needed` rows in all."""
+    """Return the chance that at least `needed` of the parties (rows) accept, every veto holder among them."""
     exactly = np.zeros((len(acceptance) - needed + 1, acceptance.shape[1]))  # by the number who reject
     exactly[0] = acceptance[vetoes].prod(axis=0)
     for accepts in acceptance[~vetoes]:

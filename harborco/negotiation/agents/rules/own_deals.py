@@ -18,7 +18,7 @@ MAX_LISTED = 20_000
 
 
 class OwnDeals:
-    """Best first. In a game of more than `MAX_LISTED` deals they are a fixed sample, which includes the best.
+    """A party's acceptable deals, best first. In a game of over `MAX_LISTED` deals, they are a fixed sample.
 
     A party that can accept nothing keeps its best deal, since it must still propose something.
     """
@@ -41,7 +41,7 @@ class OwnDeals:
         return tuple(self.deals[index].tolist())
 
     def nearest(self, proposals: Sequence[Deal], concession: float) -> Deal:
-        """The deal nearest to the mean of the proposals, giving up at most this share of the best surplus.
+        """Return the deal nearest to the mean of the proposals that gives up at most this share of the best surplus.
 
         Distance is squared, between option numbers, and in whole numbers so that ties go to the better deal.
         """
@@ -71,7 +71,7 @@ def _own_table(scores: tuple[tuple[float, ...], ...], threshold: float, bonus: f
 
 
 def _sample(scores: tuple[tuple[float, ...], ...]) -> NDArray[np.int_]:
-    """From the party's best deal to wholly random ones, so that every level of concession has candidates."""
+    """Draw deals that range from the party's best to wholly random, so that every level of concession has some."""
     rng = np.random.RandomState(0)  # the one numpy generator whose stream never changes
     shape = (MAX_LISTED, len(scores))
     at_random = rng.randint([len(issue) for issue in scores], size=shape)

@@ -14,7 +14,7 @@ INDIFFERENT, UNORDERED, INNER_PEAK = 0.1, 0.2, 0.3
 
 
 class IssuePrior:
-    """The last axis of each array is the hypothesis. Scores are in log odds, with a mean range of about `pull`."""
+    """Hypotheses about one issue's scores, on the last axis. Scores are log odds, with a mean range near `pull`."""
 
     def __init__(self, size: int, pull: float) -> None:
         rng = np.random.RandomState(size)  # the one numpy generator whose stream never changes
@@ -31,7 +31,7 @@ issue_prior = lru_cache(maxsize=64)(IssuePrior)
 
 
 def _shape(size: int, rng: np.random.RandomState) -> Floats:
-    """Scores from 0 to 1, which mostly fall in uneven steps on both sides of a favourite option."""
+    """Draw scores from 0 to 1, which mostly fall in uneven steps on both sides of a favourite option."""
     peak = rng.randint(size) if rng.random_sample() < INNER_PEAK else 0
     positions = np.cumsum(rng.gamma(3, size=size))
     losses = np.abs(positions - positions[peak])

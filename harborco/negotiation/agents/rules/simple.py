@@ -20,7 +20,7 @@ class Rule(ABC):
 
 
 class Random(Rule):
-    """Any deal that it accepts."""
+    """Proposes any deal that it accepts, at random."""
 
     def propose(self, view: View) -> Deal:
         deals = own_deals(view.own)
@@ -28,7 +28,7 @@ class Random(Rule):
 
 
 class Hardliner(Rule):
-    """Its best score, always. It follows the others only where that costs nothing."""
+    """Always proposes a deal with its best score. It follows the others only where that costs nothing."""
 
     def propose(self, view: View) -> Deal:
         return own_deals(view.own).nearest(standing_proposals(view), concession=0)
@@ -42,7 +42,7 @@ class Conceder(Rule):
 
 
 class Consensus(Rule):
-    """The acceptable deal nearest to what the others proposed on average. Options are taken to lie on a scale."""
+    """Proposes the acceptable deal nearest to the mean of the others' proposals, as if options lay on a scale."""
 
     def propose(self, view: View) -> Deal:
         proposals = [deal for speaker, _, deal in view.turns if deal is not None and speaker != view.party]
@@ -50,6 +50,6 @@ class Consensus(Rule):
 
 
 def standing_proposals(view: View) -> list[Deal]:
-    """The latest deal of each other party."""
+    """Return the latest deal of each other party."""
     latest = {speaker: deal for speaker, _, deal in view.turns if deal is not None and speaker != view.party}
     return list(latest.values())

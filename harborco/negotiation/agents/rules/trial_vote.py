@@ -1,4 +1,4 @@
-"""Late in the talks, repeating the latest deal backs it, and proposing another opposes it."""
+"""An informal vote: late in the talks, repeating the latest deal backs it, and proposing another opposes it."""
 
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ def is_late(turn: int, view: View) -> bool:
 
 
 def deal_to_second(view: View) -> Deal | None:
-    """The latest deal, if this party accepts it and the trial vote is on."""
+    """Return the latest deal, if it is late enough for the informal vote and this party accepts the deal."""
     latest = next((turn.deal for turn in reversed(view.turns) if turn.deal is not None), None)
     if latest is None or view.final or not is_late(view.turn, view):
         return None
@@ -21,7 +21,7 @@ def deal_to_second(view: View) -> Deal | None:
 
 
 def stances(view: View) -> dict[Deal, dict[str, bool]]:
-    """By deal, whether each other party that took a stance backed it.
+    """Return, for each deal of the informal vote, whether each other party that took a stance backed it.
 
     It is empty once any party has both backed and opposed one deal, since that table is not voting.
     """
