@@ -1,4 +1,4 @@
-"""The game workshop. Wherever a game is wanted, give a `Game`, a built-in name or a path."""
+"""Functions to list, make, check, convert and tune games. Each `game` is a `Game`, a built-in name or a path."""
 
 import json
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harborco import authoring
-from harborco.authoring import saving
+from harborco.authoring import formats
 from harborco.authoring.check import GameCheck, check
 from harborco.authoring.schema import game_schema
 from harborco.authoring.tune import Tuning, tune
@@ -22,7 +22,7 @@ SCHEMA_FILE = "harborco-game.schema.json"
 
 
 def list_games() -> dict[str, Game]:
-    """The built-in games, by name."""
+    """Return the built-in games, by name."""
     return {name: load_game(path) for name, path in builtin_games().items()}
 
 
@@ -31,7 +31,7 @@ def new_game(path: str | Path, *, force: bool = False) -> Path:
     path = Path(path).expanduser()
     path = path if path.suffix else path.parent / f"{path.name or 'game'}.yaml"
     starter = Path(authoring.__file__).with_name("starter.yaml")
-    if saving.format_of(path) != "yaml":
+    if formats.format_of(path) != "yaml":
         return save_game(starter, path, force=force)
     files = {path: f"# yaml-language-server: $schema={SCHEMA_FILE}\n{starter.read_text('utf-8')}"}
     if not (schema := path.with_name(SCHEMA_FILE)).exists():
@@ -40,7 +40,7 @@ def new_game(path: str | Path, *, force: bool = False) -> Path:
 
 
 def json_schema(of: str = "game") -> dict[str, Any]:
-    """The JSON Schema of `game` or `study` files."""
+    """Return the JSON Schema of `game` files or of `study` files."""
     if of == "study":
         from harborco.kinds.registry import PROCEDURES
         from harborco.studies.schema import study_schema
@@ -52,9 +52,9 @@ def json_schema(of: str = "game") -> dict[str, Any]:
 
 
 def check_game(game: AnyGame, *, front: bool = False, plot: str | Path | None = None, force: bool = False) -> GameCheck:
-    """Deal counts, solutions, blockers, alignment and faults of design.
+    """Return a game's deal counts, bargaining solutions, blocking parties, alignments and design faults.
 
-    `front` also lists the efficient deals that pass. `plot` names a PNG, PDF or SVG file.
+    `front` also lists the efficient deals that pass. `plot` names a PNG, PDF or SVG file to draw the deals in.
     """
     source = Document.of(game, "game") if isinstance(game, Game) else game_document(game)
     space = DealSpace(game if isinstance(game, Game) else source.parse(Game))
@@ -71,12 +71,12 @@ def check_game(game: AnyGame, *, front: bool = False, plot: str | Path | None = 
 def save_game(
     game: AnyGame, path: str | Path, *, format: str | None = None, force: bool = False, comment: str = ""
 ) -> Path:
-    """Convert by extension: .yaml, .csv, .tsv, .xlsx, .html (role sheets), or none for a testbed folder.
+    """Save a game as .yaml, .csv, .tsv, .xlsx or .html (role sheets), or as a testbed folder without an extension.
 
-    `format="roles"` gives a folder with a role sheet per party. `comment` heads a YAML file.
+    `format="roles"` gives a folder with a role sheet for each party. `comment` is put at the top of a YAML file.
     """
     path = Path(path).expanduser()
-    write_files(saving.game_files(as_game(game), path, format, comment), force)
+    write_files(formats.game_files(as_game(game), path, format, comment), force)
     return path
 
 
@@ -89,11 +89,17 @@ def tune_game(
     with_bonus: bool = False,
     effort: float = 1,
 ) -> Tuning:
-    """The smallest change of thresholds that reaches these counts, or comes nearest. The result has the new `game`."""
+    """Find the smallest change of thresholds that reaches these counts of deals, or comes nearest to them.
+
+    The result's `game` is the tuned game. The parties in `keep` keep their thresholds.
+    """
     keep = [keep] if isinstance(keep, str) else keep
     return tune(as_game(game), passing, unanimous, keep, with_bonus, effort)
 
 
 def generate_games(**family: Any) -> dict[str, Game]:
-    """Seeded games with plain text, by name: count, parties, issues, options, conflict, difficulty and seed."""
+    """Return seeded new games with placeholder text, by name.
+
+    The settings are `count`, `parties`, `issues`, `options`, `conflict`, `difficulty` and `seed`.
+    """
     return Document.of(family, "generate").parse(GameFamily).games()

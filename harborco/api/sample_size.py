@@ -1,4 +1,4 @@
-"""How many repeats a study needs."""
+"""Works out how many repeats a study needs."""
 
 from typing import NamedTuple
 
@@ -7,11 +7,11 @@ from harborco.errors import InputError
 
 class Power(NamedTuple):
     repeats: int
-    """Per cell."""
+    """The number of repeats in each cell."""
     power: float
-    """The chance of a significant result."""
+    """The chance of a significant result with that many repeats."""
     alpha: float
-    """The level of each test."""
+    """The significance level of each test."""
 
 
 def power(
@@ -22,9 +22,10 @@ def power(
     comparisons: int = 1,
     repeats: int | None = None,
 ) -> Power:
-    """The repeats needed to tell two true rates apart by Fisher's two-sided test, or else the power of `repeats`.
+    """Return the repeats that Fisher's two-sided test needs to tell two true rates apart.
 
-    In a family of `comparisons`, the test is held to the strictest of Holm's levels.
+    If `repeats` is given, return its power instead. With several `comparisons`, the test is held to the strictest of
+    Holm's levels.
     """
     from harborco.analysis.statistics.power import MOST_REPEATS, fisher_power, repeats_needed
 

@@ -1,1 +1,1 @@
-"""Making, converting and tuning games."""
+"""Tools to make, check, convert and tune games."""

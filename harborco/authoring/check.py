@@ -1,4 +1,4 @@
-"""What a game's numbers imply, before anyone plays it."""
+"""Works out what a game's numbers imply, before anyone plays it."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -18,23 +18,27 @@ SOLUTIONS = ("nash", "kalai_smorodinsky", "egalitarian", "max_welfare")
 
 @dataclass(frozen=True)
 class ScoredDeal:
+    """A deal's code, with every party's score for it and their sum."""
+
     deal: str
     scores: dict[str, float]
-    """By party, without the bonus."""
+    """Each party's score, without the bonus."""
     welfare: float
 
 
 @dataclass(frozen=True)
 class PartySummary:
+    """One party's position in a game. `best` is its highest possible score, and `accepts` counts deals."""
+
     name: str
     role: str
     threshold: float
     best: float
     accepts: int
     blocks: int
-    """Deals that fail, and that would pass if this party alone changed its vote."""
+    """How many deals fail, but would pass if this party alone changed its vote."""
     spoils: int
-    """Deals that would be unanimous if this party alone changed its vote."""
+    """How many deals would be unanimous if this party alone changed its vote."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class DesignWarning:
 
 @dataclass(frozen=True)
 class GameCheck:
+    """Everything that `harborco game check` reports about a game."""
+
     title: str
     quorum: int
     bonus: float
@@ -55,25 +61,28 @@ class GameCheck:
     passing_with_bonus: int
     unanimous_with_bonus: int
     pareto: int | None
-    """Efficient deals among all deals. None past the limit on fronts."""
+    """How many of all deals are Pareto-efficient, or None if there are too many deals to find out."""
     pareto_passing: int | None
     chance_of_success: float
-    """When the proposer picks at random among the deals that it accepts."""
+    """The chance that a deal passes, if the proposer picks it at random from those that it accepts."""
     chance_of_unanimity: float
     solutions: dict[str, ScoredDeal | None]
     parties: dict[str, PartySummary]
     alignment: dict[str, dict[str, float | None]]
-    """The correlation of two parties' scores over all deals. None for a party to which all deals are alike."""
+    """The correlation of each two parties' scores over all deals.
+
+    It is None for a party that scores all deals alike.
+    """
     warnings: list[DesignWarning]
     front: list[ScoredDeal] | None
-    """The efficient deals that pass, if they were asked for."""
+    """The efficient deals that pass, or None if they were not asked for."""
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
 
 def check(space: DealSpace, source: Document, list_front: bool = False) -> GameCheck:
-    """`source` gives the warnings their files and lines."""
+    """Analyse a game. `source` is the document that it was read from, which gives each warning its file and line."""
     game, counts, solutions = space.game, space.counts, Solutions(space)
     accepts, blocks, spoils = (dict(zip(game.parties, votes.tolist(), strict=True)) for votes in _votes(space))
     roles = {**dict.fromkeys(game.public.vetoes, "veto"), game.rules.proposer: "proposer"}
@@ -102,16 +111,16 @@ def check(space: DealSpace, source: Document, list_front: bool = False) -> GameC
 
 
 def _solution(game: Game, deal: Deal | None) -> ScoredDeal | None:
-    return None if deal is None else _described(game, np.array([deal]))[0]
+    return None if deal is None else _scored_deals(game, np.array([deal]))[0]
 
 
 def _front(space: DealSpace) -> list[ScoredDeal]:
     if space.passing_front is None:
         raise TooManyDeals(f"more than {MAX_FRONT:,} deals pass, which is too many to seek a front among")
-    return sorted(_described(space.game, space.deals(space.passing_front)), key=lambda deal: -deal.welfare)
+    return sorted(_scored_deals(space.game, space.deals(space.passing_front)), key=lambda deal: -deal.welfare)
 
 
-def _described(game: Game, deals: Numbers) -> list[ScoredDeal]:
+def _scored_deals(game: Game, deals: Numbers) -> list[ScoredDeal]:
     rows = zip(deals.tolist(), game.score_table.scores(deals).T.tolist(), welfare(game, deals).tolist(), strict=True)
     return [
         ScoredDeal(game.agenda.format(deal), dict(zip(game.parties, scores, strict=True)), total)
@@ -120,17 +129,18 @@ def _described(game: Game, deals: Numbers) -> list[ScoredDeal]:
 
 
 def _votes(space: DealSpace) -> NDArray[np.int64]:
-    """How many deals each party accepts, blocks and spoils."""
+    """Return three rows, with the number of deals that each party accepts, blocks and spoils."""
     parties, quorum = len(space.game.parties), space.game.public.quorum
     totals = np.zeros((3, parties), dtype=np.int64)
     for _, surplus in space.chunks():
-        verdict = space.vote(surplus)
-        totals[0] += [np.count_nonzero(accepts) for accepts in verdict.accepts]
-        # One changed vote can bring a second, the proposer's, through the bonus.
-        is_near = ~verdict.unanimous & (verdict.accepts.sum(axis=0, dtype=np.uint8) + 2 >= quorum)
-        near, fails = np.compress(is_near, surplus, axis=1), ~verdict.passes[is_near]
+        vote = space.vote(surplus)
+        totals[0] += [np.count_nonzero(accepts) for accepts in vote.accepts]
+        # Only deals within two votes of the quorum matter: one changed vote can win the proposer's through the bonus.
+        is_near = ~vote.unanimous & (vote.accepts.sum(axis=0, dtype=np.uint8) + 2 >= quorum)
+        near, fails = np.compress(is_near, surplus, axis=1), ~vote.passes[is_near]
         for party in range(parties):
-            own, near[party] = near[party].copy(), 1
+            own = near[party].copy()
+            near[party] = 1  # With a surplus above 0, the party accepts every deal.
             changed = space.vote(near)
             totals[1:, party] += np.count_nonzero(changed.passes & fails), np.count_nonzero(changed.unanimous)
             near[party] = own
@@ -138,7 +148,10 @@ def _votes(space: DealSpace) -> NDArray[np.int64]:
 
 
 def alignment(game: Game) -> dict[str, dict[str, float | None]]:
-    """Issues vary independently over all deals, so their covariances add up, and no deal need be enumerated."""
+    """Return the correlation of each two parties' scores over all deals.
+
+    Issues vary independently of each other, so their covariances add up, and the deals need not be enumerated.
+    """
     covariance = sum(np.cov(issue, bias=True) for issue in game.score_table.by_issue)
     spread = np.sqrt(np.diag(covariance))
     with np.errstate(invalid="ignore"):

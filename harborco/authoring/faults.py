@@ -1,4 +1,4 @@
-"""Faults of design: a game with one of these plays, but may not measure what its author meant it to."""
+"""Finds faults in a game's design. A game with one can be played, but may not measure what its author intends."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,7 @@ TRIVIAL = 0.5
 """A game is trivial when a proposer that picks at random succeeds at least this often."""
 _SCORE_WORDS = re.compile(r"\b(scor(e|es|ing)|points?|thresholds?|batna|minimum|reservation|utility)\b", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"#[A-Z]{1,3}(\d+|_MAX)_NUM")
-# Not part of a code, a sum of money, a ratio or a percentage.
+# This matches a number that is not part of a code, a sum of money, a ratio or a percentage.
 _NUMBER = re.compile(r"(?<![\w$€£.,])(?<!\d:)-?\d+(?:[.,]\d+)?(?![\w%]|[:.,]\d| (?:million|billion|per ?cent))")
 
 
@@ -26,7 +26,10 @@ class Fault(NamedTuple):
 def design_faults(
     game: Game, counts: DealCounts, accepts: Mapping[str, int], decides: Mapping[str, int]
 ) -> Iterator[Fault]:
-    """`accepts` and `decides` count the deals that each party accepts, and those whose result hangs on its vote."""
+    """Yield every fault in a game's numbers and texts.
+
+    `accepts` counts the deals that each party accepts, and `decides` those whose result depends on its vote alone.
+    """
     yield from _difficulty_faults(game, counts)
     for key, party in game.parties.items():
         where = ("parties", key, "threshold")
@@ -56,7 +59,10 @@ def _difficulty_faults(game: Game, counts: DealCounts) -> Iterator[Fault]:
 
 
 def text_faults(game: Game) -> Iterator[Fault]:
-    """Confidential numbers in the common text, and numbers in a brief, where they would outlive a change of scores."""
+    """Yield a fault for each confidential number in a public text, and each number or placeholder in a brief.
+
+    A number that is typed into a brief would become wrong when the scores change.
+    """
     for location, text in public_texts(game):
         for party in game.parties.values():
             if quote := _stated_number(text, party):
@@ -86,15 +92,16 @@ def private_texts(key: str, party: Party) -> Iterator[tuple[Location, str]]:
 
 
 def _stated_number(text: str, party: Party) -> str | None:
-    """The first sentence that has one of the party's numbers in a telling place. A chance match is not enough."""
+    """Return the first sentence that seems to state one of the party's scores or its threshold, or None."""
     for sentence in re.split(r"(?<=[.!?])\s+|\n", text):
         numbers = [float(number.replace(",", ".")) for number in _NUMBER.findall(sentence)]
-        if numbers and _tells(sentence, numbers, party):
+        if numbers and _reveals_number(sentence, numbers, party):
             return sentence.strip()[:120]
     return None
 
 
-def _tells(sentence: str, numbers: list[float], party: Party) -> bool:
+def _reveals_number(sentence: str, numbers: list[float], party: Party) -> bool:
+    """Return whether a sentence has one of the party's numbers in a context that makes a coincidence unlikely."""
     own = {party.threshold, *(score for scores in party.scores.values() for score in scores)} - {0}
     if _SCORE_WORDS.search(sentence) and own & {*numbers}:
         return True
@@ -105,6 +112,7 @@ def _tells(sentence: str, numbers: list[float], party: Party) -> bool:
         if len(set(scores)) > 2 and scores in runs:
             return True
         for option, score in re.findall(rf"\b{issue}(\d+) ?[(=:] ?(-?\d+(?:\.\d+)?)(?: ?[),;]|\.?$)", sentence):
-            if score != "0" and [score] == [show_score(real) for real in scores[int(option) - 1 : int(option)]]:
+            is_option = 1 <= int(option) <= len(scores)
+            if is_option and score != "0" and score == show_score(scores[int(option) - 1]):
                 return True
     return False

@@ -1,12 +1,14 @@
-"""A game as the content of each kind of file that `load_game` reads."""
+"""Writes a game in each of the formats that it can be saved in."""
 
 import csv
 import io
 import re
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal, get_args
 
-from harborco.errors import InputError
+from harborco.errors import InputError, unknown
 from harborco.files.sheets import as_text_cell
+from harborco.files.writing import Files
 from harborco.files.yaml import dump_yaml
 from harborco.games.agenda import Agenda, issue_id
 from harborco.games.game import Game, Party, party_id
@@ -14,6 +16,38 @@ from harborco.games.testbed.reading import BONUS, EXTRAS
 
 _LONGEST_CELL = 32_767
 Rows = list[list[str | float]]
+Format = Literal["yaml", "csv", "tsv", "xlsx", "html", "testbed", "roles"]
+"""`html` is one file with all the role sheets, and `roles` is a folder with one such file for each party."""
+
+
+def format_of(path: Path, chosen: str | None = None) -> str:
+    """Return the `chosen` format, or else the one that the path's extension names. No extension means `testbed`."""
+    suffix = path.suffix.lower().removeprefix(".")
+    name = (chosen or {"": "testbed", "yml": "yaml"}.get(suffix, suffix)).lower()
+    if name not in get_args(Format):
+        raise InputError(f"{path}: {unknown('format', name, get_args(Format))}")
+    return name
+
+
+def game_files(game: Game, path: Path, chosen: str | None = None, comment: str = "") -> Files:
+    """Return the files that save a game at `path`, without writing them."""
+    if not path.name:
+        raise InputError(f"{path}: name a file, or a folder of the game's own")
+    match format_of(path, chosen):
+        case "yaml":
+            return {path: as_yaml(game, comment)}
+        case "csv" | "tsv" as name:
+            return {path: as_csv(game, "," if name == "csv" else "\t")}
+        case "xlsx":
+            return {path: as_xlsx(game)}
+        case "testbed":
+            return {path / name: text for name, text in as_testbed(game).items()}
+        case name:
+            from harborco.authoring.roles import role_sheets
+
+            if name == "html":
+                return {path: role_sheets(game, game.parties)}
+            return {path / f"{file}.html": role_sheets(game, [key]) for key, file in file_names(game).items()}
 
 
 def as_yaml(game: Game, comment: str = "") -> str:
@@ -22,7 +56,7 @@ def as_yaml(game: Game, comment: str = "") -> str:
 
 
 def as_csv(game: Game, delimiter: str = ",") -> str:
-    """With a byte order mark, without which Excel garbles names that are not English."""
+    """Return the score sheet as text. It starts with a byte order mark, without which Excel garbles foreign names."""
     text = io.StringIO()
     cells = ([as_text_cell(cell) if isinstance(cell, str) else _exact(cell) for cell in row] for row in _rows(game))
     csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL).writerows(cells)
@@ -43,7 +77,7 @@ def as_xlsx(game: Game) -> bytes:
                 raise InputError(f"a workbook cannot hold {value[:40]!r}: too long, or a control code. Use CSV.")
             if value != "":
                 cell = sheet.cell(line, column, value)
-                cell.data_type = "s" if isinstance(value, str) else "n"  # "=..." is text, not a formula
+                cell.data_type = "s" if isinstance(value, str) else "n"  # This keeps "=..." from being a formula.
                 if line == 1 or column == 1:
                     cell.font = Font(bold=True)
     for column, width in enumerate([26, 7, 50, *[18] * len(game.parties)]):
@@ -82,7 +116,7 @@ def _rows(game: Game) -> Rows:
 
 
 def as_testbed(game: Game) -> dict[str, str]:
-    """Text by file name. The testbed knows issues by position, so they are lettered from A."""
+    """Return the text of each file in a testbed folder. The testbed goes by position, so issues are lettered from A."""
     letters = {key: issue_id(index) for index, key in enumerate(game.issues)}
     agenda = Agenda(dict(zip(letters.values(), game.agenda.sizes, strict=True)))
     roles = {**dict.fromkeys(game.rules.veto, "p2"), game.rules.proposer: "p1"}
@@ -105,20 +139,24 @@ def as_testbed(game: Game) -> dict[str, str]:
         if names[key] != game.parties[key].name
     }
     extras = {"title": game.title, "parties": renamed, "rules": beyond_testbed(game)}
-    # Always written, so that a folder that is replaced keeps no stale rules.
+    # This file is always written, so that a folder that is overwritten does not keep its old rules.
     return files | {
         EXTRAS: f"# What the testbed's format has no place for. Only Harborco reads this.\n{dump_yaml(extras)}"
     }
 
 
 def beyond_testbed(game: Game) -> dict[str, Any]:
-    """The rules that differ from those built into the testbed's code."""
-    rules = {"bonus": game.rules.bonus, "quorum": game.rules.quorum}
-    return {key: value for key, value in rules.items() if value != {"bonus": BONUS, "quorum": None}[key]}
+    """Return those of the game's rules that differ from the ones that are built into the testbed's code."""
+    rules: dict[str, Any] = {}
+    if game.rules.bonus != BONUS:
+        rules["bonus"] = game.rules.bonus
+    if game.rules.quorum is not None:
+        rules["quorum"] = game.rules.quorum
+    return rules
 
 
 def file_names(game: Game) -> dict[str, str]:
-    """A file name for each party, distinct even where the file system ignores case."""
+    """Return a file name for each party. The names differ even on a file system that ignores letter case."""
     names = {key: party_id(key) for key in game.parties}
     if len({name.casefold() for name in names.values()}) == len(names):
         return names

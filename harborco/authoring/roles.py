@@ -1,4 +1,4 @@
-"""Printable role sheets for a class, in the words that a model in the same seat is given."""
+"""Makes printable role sheets for a class, in the same words that a model in each seat is given."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ th { background: #eee } td:first-child { width: 2.5em } td[colspan] { font-style
 
 
 def role_sheets(game: Game, parties: Iterable[str]) -> str:
-    """One HTML document. Each party's common and confidential parts start new pages."""
+    """Return one HTML document with these parties' sheets. Each public and each confidential part starts a new page."""
     sheets = "".join(_sheet(game, game.parties[key]) for key in parties)
     head = f'<meta charset="utf-8"><title>{escape(game.title or "Role sheets")}</title><style>{_STYLE}</style>'
     return f"<!doctype html>\n<html><head>{head}</head><body>\n{sheets}</body></html>\n"
@@ -47,7 +47,7 @@ def _sheet(game: Game, party: Party) -> str:
 
 
 def _blocks(text: str) -> Iterator[str]:
-    """The wording's headings, lists and paragraphs. Everything else in it stays text."""
+    """Yield HTML for the wording's headings, lists and paragraphs. Everything else in it is escaped as text."""
     for block in re.split(r"\n\s*\n", escape(text)):
         if heading := re.fullmatch(r"(#{1,2}) (.*)", block):
             yield f'<h{len(heading[1])} dir="auto">{heading[2]}</h{len(heading[1])}>\n'

@@ -1,4 +1,4 @@
-"""A JSON Schema of game files, for completion in editors."""
+"""Builds the JSON Schema of game files, from which editors offer completion."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ _MAPPINGS = ("Issue", "Party", "Rules")
 
 
 def game_schema() -> dict[str, Any]:
-    """A file that `extends` another may leave out anything, and may remove a party or an issue with `null`."""
+    """Return the schema. A file that `extends` another may leave out anything, and remove parts with `null`."""
     schema = Game.model_json_schema()
     definitions, properties = schema["$defs"], schema["properties"]
     required = {name: {"required": definitions[name].pop("required")} for name in _MAPPINGS}

@@ -1,7 +1,8 @@
-"""A model writes the words of a game. Its numbers, rules and party ids never change.
+"""Has a model write the texts of a game, without changing its numbers, rules or party ids.
 
-First comes the common text, then each party's brief. A fresh call then reads each brief without the scores, and must
-name the options that the party really likes best. A draft with faults is asked for again, with those faults named.
+The model writes the common text first, and then each party's brief. A fresh call reads each brief without the scores,
+and must name the options that the party really likes best. A draft with faults is asked for again, with the faults
+named.
 """
 
 import asyncio
@@ -38,15 +39,15 @@ _OUT_OF_PLACE = re.compile(
 _LONGEST_NAME = 80
 ValueT = TypeVar("ValueT")
 Shape = Mapping[str, "Shape | str | list[str]"]
-"""A reply's fields. A list holds the choices of a field, and anything else that is not a mapping stands for text."""
+"""The fields that a reply must have. A mapping holds more fields, a list holds choices, and a string means any text."""
 
 
 class StoryFailed(HarborcoError):
-    """No draft passed the checks."""
+    """No draft of some part of the story passed the checks."""
 
 
-class _Unusable(Exception):
-    """A draft's faults, one per argument."""
+class _UnusableDraft(Exception):
+    """A draft failed its checks. Each argument describes one fault."""
 
 
 def _wording() -> dict[str, str]:
@@ -54,7 +55,7 @@ def _wording() -> dict[str, str]:
 
 
 async def finish_all(jobs: Iterable[Awaitable[ValueT]]) -> list[ValueT]:
-    """Let every job end before an error is raised, so that each call in flight reaches the journal."""
+    """Return the jobs' results. An error is raised only once all have ended, so that every call is in the journal."""
     results = await asyncio.gather(*jobs, return_exceptions=True)
     errors = [result for result in results if isinstance(result, BaseException)]
     for error in errors:
@@ -66,8 +67,10 @@ async def finish_all(jobs: Iterable[Awaitable[ValueT]]) -> list[ValueT]:
 
 
 class StoryWriter:
+    """Writes the texts of one game, with at most `tries` drafts of each part."""
+
     def __init__(self, session: Session, model: Model, name: str, tries: int, read_back: bool) -> None:
-        """`name` tells this game's calls from those of other games in the session."""
+        """`name` distinguishes this game's calls from those of other games in the same session."""
         self.session, self.model, self.name, self.tries, self.read_back = session, model, name, tries, read_back
 
     async def write(self, game: Game, topic: str | None = None) -> Game:
@@ -77,7 +80,7 @@ class StoryWriter:
         return game.replace(parties=dict(zip(game.parties, parties, strict=True)))
 
     async def _common(self, game: Game, topic: str) -> Game:
-        """The old words are not shown, nor the ids, which would hint at them."""
+        """Return the game with a new common text. The model sees neither the old text nor the ids, which hint at it."""
         seats = {key: f"P{number}" for number, key in enumerate(game.parties, start=1)}
         named = {"name": "", "description": ""}
         issues: Shape = {
@@ -95,9 +98,9 @@ class StoryWriter:
                 data["issues"][key] = issue | {"options": list(issue["options"].values())}
             for key, seat in seats.items():
                 data["parties"][key] |= draft["parties"][seat] | {"brief": "", "motives": {}}
-            told = Game.model_validate(data)
-            _refuse(_word_faults(told, public_texts(told)))
-            return told
+            rewritten = Game.model_validate(data)
+            _refuse(_word_faults(rewritten, public_texts(rewritten)))
+            return rewritten
 
         prompt = _prompt("common", shape, topic=topic, parties=parties, proposer=proposer, vetoes=vetoes)
         return await self._draft("the common text", prompt, shape, accept)
@@ -111,16 +114,17 @@ class StoryWriter:
         shape: Shape = {"brief": "", "motives": dict.fromkeys(game.issues, "")}
 
         async def accept(draft: dict[str, Any], attempt: int) -> dict[str, Any]:
-            told = game.replace(parties={key: draft})
-            _refuse(_word_faults(told, private_texts(key, told.parties[key])))
+            rewritten = game.replace(parties={key: draft})
+            _refuse(_word_faults(rewritten, private_texts(key, rewritten.parties[key])))
             if self.read_back:
-                _refuse(await self._misreadings(told, key, common, attempt))
+                _refuse(await self._misreadings(rewritten, key, common, attempt))
             return draft
 
         prompt = _prompt("brief", shape, common=common, name=party.name, issues=_preferences(party))
         return await self._draft(f"the brief of {key}", prompt, shape, accept)
 
     async def _misreadings(self, game: Game, key: str, common: str, attempt: int) -> list[str]:
+        """Have a fresh call read a brief, and return a fault for each issue on which it names the wrong best option."""
         party, codes = game.parties[key], dict(zip(game.issues, game.agenda.codes, strict=True))
         shape = {issue: [*own, "any"] for issue, own in codes.items()}
         notes = {"name": party.name, "brief": party.brief, "motives": party.motives}
@@ -137,12 +141,13 @@ class StoryWriter:
     async def _draft(
         self, part: str, prompt: str, shape: Shape, accept: Callable[[dict[str, Any], int], Awaitable[ValueT]]
     ) -> ValueT:
+        """Ask for drafts until `accept` takes one, and tell the model each time what was wrong with the last."""
         faults: tuple[str, ...] = ()
         for attempt in range(self.tries):
             asking = f"{prompt}\n\n{render(_wording()['again'], faults=faults)}" if faults else prompt
             try:
                 return await accept(await self._ask(part, attempt, asking, shape), attempt)
-            except _Unusable as unusable:
+            except _UnusableDraft as unusable:
                 faults = unusable.args[:10]
         raise StoryFailed(f"{self.name}: {part} failed its checks {self.tries} times, at last as {'; '.join(faults)}")
 
@@ -150,14 +155,16 @@ class StoryWriter:
         request = Request(self.model, (Message("user", prompt),), _schema(shape))
         reply = await self.session.ask(request, CallKey(0, f"{self.name}: {part}", attempt))
         if reply.finish == "refusal":
-            raise _Unusable("the model refused")
-        if (found := json_object(reply)) is None:
+            raise _UnusableDraft("the model refused")
+        found = json_object(reply)
+        if found is None:
             cut_off = f"the reply was cut off at {self.model.max_tokens:,} tokens"
-            raise _Unusable(cut_off if reply.finish == "length" else "the reply was not a JSON object")
-        return _fitted(found, shape)
+            raise _UnusableDraft(cut_off if reply.finish == "length" else "the reply was not a JSON object")
+        return _requested_fields(found, shape)
 
 
 def _preferences(party: Party) -> list[dict[str, str]]:
+    """Describe each issue's weight and order of options for a party, without giving any score."""
     spans = {issue: max(scores) - min(scores) for issue, scores in party.scores.items()}
     widest, issues = max(spans.values()), []
     for issue, scores in party.scores.items():
@@ -182,18 +189,18 @@ def _schema(shape: Shape | str | list[str]) -> dict[str, Any]:
     return {"type": "string", "enum": shape} if isinstance(shape, list) else {"type": "string"}
 
 
-def _fitted(found: Any, shape: Shape, path: str = "") -> dict[str, Any]:
-    """Just the fields that were asked for, so that a reply can never touch a number."""
-    fitted: dict[str, Any] = {}
+def _requested_fields(found: Any, shape: Shape, path: str = "") -> dict[str, Any]:
+    """Return only the fields that were asked for, as clean text, so that a reply can never change a number."""
+    fields: dict[str, Any] = {}
     for key, inner in shape.items():
         value = found.get(key) if isinstance(found, dict) else None
         if isinstance(inner, Mapping):
-            fitted[key] = _fitted(value, inner, f"{path}{key}.")
+            fields[key] = _requested_fields(value, inner, f"{path}{key}.")
         elif isinstance(value, str) and re.search(r"\w", value):
-            fitted[key] = "".join(char for char in " ".join(value.split()) if char.isprintable())
+            fields[key] = "".join(char for char in " ".join(value.split()) if char.isprintable())
         else:
-            raise _Unusable(f'"{path}{key}" had no text')
-    return fitted
+            raise _UnusableDraft(f'"{path}{key}" had no text')
+    return fields
 
 
 def _name_faults(draft: dict[str, Any]) -> Iterator[str]:
@@ -216,4 +223,4 @@ def _word_faults(game: Game, texts: Iterable[tuple[object, str]]) -> list[str]:
 
 def _refuse(faults: Iterable[str]) -> None:
     if found := list(faults):
-        raise _Unusable(*found)
+        raise _UnusableDraft(*found)

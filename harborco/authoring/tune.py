@@ -1,7 +1,7 @@
-"""The smallest change of thresholds that gives a wanted number of passing and unanimous deals.
+"""Finds the smallest change of thresholds that gives wanted numbers of passing and unanimous deals.
 
-Both counts fall as any threshold rises. So the two corners of a box of thresholds bound the counts inside it, and
-branch and bound can rule out whole boxes. A quick descent first gives it an answer to beat.
+Both counts fall as any threshold rises. So the counts at the two corners of a box of thresholds bound all the counts
+inside it, and branch and bound can rule out whole boxes. A quick descent first gives it an answer to beat.
 """
 
 import math
@@ -17,31 +17,40 @@ from harborco.games.game import Game
 from harborco.games.space import DealCounts, DealSpace, Numbers, TooManyDeals
 
 MAX_SCORES = 20_000_000
-"""The most deals times parties that can be tuned."""
+"""The largest game that can be tuned, as its number of deals times its number of parties."""
 EFFORT = 10**10
-"""Scores compared before the search settles for its best so far: a few seconds. A count, so that results repeat."""
+"""How many scores are compared before the search settles for its best answer so far, which takes a few seconds.
+
+The limit is a count and not a time, so that results can be repeated.
+"""
 _OVERHEAD = 4000
-"""The bookkeeping for one set of thresholds, in the same unit."""
+"""The fixed cost of trying one set of thresholds, in the same unit as `EFFORT`."""
 _BATCH_SCORES = 1 << 19
 _Boxes = tuple[Numbers, Numbers, Numbers, Numbers]
 
 
 @dataclass(frozen=True)
 class Tuning:
+    """A tuned game, with its deal counts before and after."""
+
     game: Game
     before: DealCounts
     after: DealCounts
     changes: dict[str, tuple[float, float]]
     """The old and new threshold of each party whose threshold changed."""
     reached: bool
+    """Whether the tuned game has exactly the wanted counts."""
     proven: bool
-    """Whether the search ran to its end: no thresholds come nearer, and none as near with a smaller total change."""
+    """Whether the search ran to its end, so that no thresholds come nearer, or as near with a smaller total change."""
 
 
 def tune(
     game: Game, passing: int | None, unanimous: int | None, keep: Collection[str], with_bonus: bool, effort: float
 ) -> Tuning:
-    """Nearness is the sum of the two counts' distances. No threshold is raised past its party's best score."""
+    """Return the game with the thresholds whose counts are nearest to the wanted ones, by the sum of both distances.
+
+    No threshold is raised past its party's best score.
+    """
     space = DealSpace(game)
     _check(space, passing, unanimous, keep)
     search = _Search(space, (passing, unanimous), keep, with_bonus, effort * EFFORT)
@@ -56,7 +65,8 @@ def tune(
         if new != old
     }
     tuned = game.replace(parties={key: {"threshold": new} for key, (_, new) in changes.items()})
-    return Tuning(tuned, space.counts, DealSpace(tuned).counts, changes, search.record[0] == 0, proven)
+    miss, _ = search.best_miss_and_cost
+    return Tuning(tuned, space.counts, DealSpace(tuned).counts, changes, reached=miss == 0, proven=proven)
 
 
 def _check(space: DealSpace, passing: int | None, unanimous: int | None, keep: Collection[str]) -> None:
@@ -78,7 +88,10 @@ def _check(space: DealSpace, passing: int | None, unanimous: int | None, keep: C
 
 
 def _useful_shifts(surplus: NDArray[Any], bonus: int) -> Numbers:
-    """The smallest changes of one threshold at which the party's vote on some deal changes, and no change."""
+    """Return the changes to one party's threshold that are worth trying, in ascending order.
+
+    They are 0, and each smallest change at which the party's vote on some deal changes.
+    """
     edges = np.unique(surplus).astype(np.int64)
     top = edges[-1]
     edges = np.union1d(edges, edges + bonus)
@@ -87,7 +100,11 @@ def _useful_shifts(surplus: NDArray[Any], bonus: int) -> Numbers:
 
 
 class _Search:
-    """A point holds, for each party, a position in its list of useful shifts. Arrays of points have a row each."""
+    """The state of a search for thresholds.
+
+    A point is a set of thresholds, given as one index into each party's list of useful shifts. An array of points has
+    one row per point. A point's miss is how far its counts are from the wanted ones, and its cost is the total change.
+    """
 
     def __init__(
         self,
@@ -100,24 +117,22 @@ class _Search:
         self.space, self.with_bonus, self.effort = space, with_bonus, effort
         self.aimed = np.array([count is not None for count in wanted])
         self.wanted = np.array([count or 0 for count in wanted])
-        surplus, game, table = (
-            np.hstack([chunk.surplus for chunk in space.chunks()]),
-            space.game,
-            space.game.score_table,
-        )
-        bonuses = [table.bonus * (with_bonus and key == game.rules.proposer) for key in game.parties]
+        game, table = space.game, space.game.score_table
+        surplus = np.hstack([chunk.surplus for chunk in space.chunks()])
+        bonuses = [table.bonus if with_bonus and key == game.rules.proposer else 0 for key in game.parties]
         self.shifts = [
             np.zeros(1, np.int64) if key in keep else _useful_shifts(own, bonus)
             for key, own, bonus in zip(game.parties, surplus, bonuses, strict=True)
         ]
         self.surplus = surplus.astype(np.min_scalar_type(-2 * int(np.abs(surplus).max()) - table.bonus - 1))
         pieces = np.array_split(self.surplus, math.ceil(surplus.size / _BATCH_SCORES), axis=1)
+        """The surpluses, in pieces that stay in the processor's cache while every point is tried on them."""
         self.pieces = [np.ascontiguousarray(piece) for piece in pieces]
-        """Small enough to stay in the cache while every point is tried on them."""
+        """The surpluses, in pieces that stay in the processor's cache while every point is tried on them."""
         self.start = np.array([np.searchsorted(shifts, 0) for shifts in self.shifts])
         self.top = np.array([len(shifts) - 1 for shifts in self.shifts])
-        self.best, self.record = self.start, (math.inf, math.inf)
-        """The best point so far, with its miss and its cost."""
+        self.best = self.start
+        self.best_miss_and_cost = (math.inf, math.inf)
 
     def shifts_at(self, points: Numbers) -> Numbers:
         return np.stack([shifts[points[..., party]] for party, shifts in enumerate(self.shifts)], axis=-1)
@@ -127,31 +142,33 @@ class _Search:
         return cost
 
     def miss(self, most: Numbers, fewest: Numbers) -> Numbers:
-        """How far the wanted counts lie outside these bounds."""
-        miss: Numbers = (np.maximum(0, np.maximum(self.wanted - most, fewest - self.wanted)) * self.aimed).sum(axis=-1)
+        """Return how far the wanted counts lie outside these upper and lower bounds."""
+        distances = np.maximum(0, np.maximum(self.wanted - most, fewest - self.wanted))
+        miss: Numbers = distances.sum(axis=-1, where=self.aimed)
         return miss
 
     def count(self, points: Numbers) -> Numbers:
-        """Passing and unanimous deals at each point. The best point ever counted is remembered."""
+        """Return the numbers of passing and unanimous deals at each point, and remember the best point so far."""
         shifts = self.shifts_at(points).T.astype(self.surplus.dtype, order="C")
         counts = np.zeros((len(points), 2), dtype=np.int64)
         for surplus in self.pieces:
             batch = max(1, _BATCH_SCORES // surplus.size)
             for first in range(0, len(points), batch):
                 part = slice(first, first + batch)
-                verdict = self.space.vote(surplus[:, None, :] - shifts[:, part, None], bonus=self.with_bonus)
-                for column, mask in enumerate((verdict.passes, verdict.unanimous)):
+                vote = self.space.vote(surplus[:, None, :] - shifts[:, part, None], bonus=self.with_bonus)
+                for column, mask in enumerate((vote.passes, vote.unanimous)):
                     counts[part, column] += np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int64)
         self.effort -= len(points) * (self.surplus.size + _OVERHEAD)
         if len(points):
             misses, costs = self.miss(counts, counts), self.cost(points)
             best = np.lexsort((costs, misses))[0]
-            if (record := (int(misses[best]), int(costs[best]))) < self.record:
-                self.best, self.record = points[best], record
+            miss_and_cost = (int(misses[best]), int(costs[best]))
+            if miss_and_cost < self.best_miss_and_cost:
+                self.best, self.best_miss_and_cost = points[best], miss_and_cost
         return counts
 
     def descend(self) -> None:
-        """Move all thresholds together, then one at a time, then two, for as long as that helps."""
+        """Move all thresholds together, then one at a time, then two at a time, for as long as that helps."""
         shares = np.linspace(-1, 1, 41) ** 3
         self.count(np.clip(self.start + np.rint(np.outer(shares, self.top)).astype(np.int64), 0, self.top))
         units = np.vstack([np.eye(len(self.top), dtype=np.int64), -np.eye(len(self.top), dtype=np.int64)])
@@ -159,12 +176,15 @@ class _Search:
         moves = [singles, np.unique((units[:, None] + units).reshape(-1, len(self.top)), axis=0)]
         kind = 0
         while kind < len(moves) and self.effort > len(moves[kind]) * self.surplus.size:
-            before = self.record
+            before = self.best_miss_and_cost
             self.count(np.clip(self.best + moves[kind], 0, self.top))
-            kind = 0 if self.record < before else kind + 1
+            kind = 0 if self.best_miss_and_cost < before else kind + 1
 
     def branch_and_bound(self) -> bool:
-        """Whether every box was settled within the effort. A box is its low and high corner and their counts."""
+        """Search all points, and return whether that was finished within the allowed effort.
+
+        A box is given by its low corner, its high corner, and the counts at each.
+        """
         low, high = np.zeros_like(self.top)[None], self.top[None]
         stack = [(low, high, self.count(low), self.count(high))]
         batch = max(1, min(2048, 20 * _BATCH_SCORES // self.surplus.size))
@@ -178,15 +198,16 @@ class _Search:
         return not stack
 
     def _promising(self, low: Numbers, high: Numbers, most: Numbers, fewest: Numbers) -> Numbers:
-        """The boxes that could hold a better point, best first."""
+        """Return the indexes of the boxes that could hold a better point, with the most promising first."""
         misses, costs = self.miss(most, fewest), self.cost(np.clip(self.start, low, high))
-        miss, cost = self.record
+        miss, cost = self.best_miss_and_cost
         order = np.lexsort((costs, misses))
-        promising: Numbers = order[((misses < miss) | ((misses == miss) & (costs < cost)))[order]]
+        could_be_better = (misses < miss) | ((misses == miss) & (costs < cost))
+        promising: Numbers = order[could_be_better[order]]
         return promising
 
     def _halves(self, low: Numbers, high: Numbers, most: Numbers, fewest: Numbers) -> _Boxes:
-        """Cut each box across its longest side."""
+        """Cut each box in two across its longest side."""
         rows, side = np.arange(len(low)), (high - low).argmax(axis=1)
         below, above = high.copy(), low.copy()
         below[rows, side] = (low[rows, side] + high[rows, side]) // 2

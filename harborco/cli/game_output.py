@@ -1,4 +1,4 @@
-"""What the game workshop's commands print."""
+"""Prints the results of the `harborco game` commands."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,8 +10,7 @@ from typing import Any
 from typer import secho
 
 from harborco.authoring.check import GameCheck, ScoredDeal
-from harborco.authoring.formats import beyond_testbed
-from harborco.authoring.saving import format_of
+from harborco.authoring.formats import beyond_testbed, format_of
 from harborco.authoring.tune import Tuning
 from harborco.files.text import printable
 from harborco.games.game import Game
@@ -22,7 +21,7 @@ from harborco.reports.game_plot import SOLUTION_NAMES
 from harborco.reports.tables.text import TableText
 
 STRONG = 0.3
-"""The correlation from which two parties count as aligned or opposed."""
+"""The size of correlation from which two parties count as aligned or opposed."""
 _MOST_PAIRS = 8
 _COUNTS = {
     "passing": "Passing",
@@ -36,7 +35,7 @@ def _say(text: str) -> None:
     print(printable(text))
 
 
-def _table(caption: str, headers: Sequence[str], rows: Iterable[Sequence[Any]], *notes: str) -> None:
+def _print_table(caption: str, headers: Sequence[str], rows: Iterable[Sequence[Any]], *notes: str) -> None:
     from harborco.reports.terminal import print_table_text
 
     print_table_text(caption, TableText.of_rows(headers, list(rows)), list(filter(None, notes)))
@@ -51,7 +50,7 @@ def print_games(games: Mapping[str, Game], as_json: bool) -> None:
         print(json.dumps(rows, indent=2))
     else:
         headers = ["Game", "Title", "Parties", "Issues", "Deals", *_COUNTS.values()]
-        _table(count(len(rows), "game"), headers, (list(row.values()) for row in rows))
+        _print_table(count(len(rows), "game"), headers, (list(row.values()) for row in rows))
 
 
 def _counts(game: Game) -> dict[str, int | None]:
@@ -63,7 +62,7 @@ def _counts(game: Game) -> dict[str, int | None]:
 
 
 def print_saved(game: Game, path: Path, chosen: str | None = None) -> None:
-    """With the rules, since a sheet may have left them to the defaults."""
+    """Say where a game was saved and state its rules, since a sheet may have left those to the defaults."""
     proposer, *vetoes = (game.parties[key].name for key in game.public.vetoes)
     sizes = [count(len(game.parties), "party", "parties"), count(len(game.issues), "issue")]
     _say(f"Saved {path}: {listing([*sizes, count(game.agenda.deal_count, 'deal')])}.")
@@ -77,7 +76,7 @@ def print_saved(game: Game, path: Path, chosen: str | None = None) -> None:
 
 def print_check(check: GameCheck) -> None:
     fronts = [MISSING if size is None else size for size in (check.pareto, check.pareto_passing)]
-    _table(
+    _print_table(
         check.title or "The game",
         ["Deals", "Count", f"With the bonus of {show_score(check.bonus)}"],
         [
@@ -94,7 +93,7 @@ def print_check(check: GameCheck) -> None:
     _print_parties(check)
     _print_solutions(check)
     if check.front:
-        _table("Efficient deals that pass", ["Deal", "Welfare", *check.parties], map(_deal_cells, check.front))
+        _print_table("Efficient deals that pass", ["Deal", "Welfare", *check.parties], map(_deal_cells, check.front))
     _print_pairs(check)
     for warning in check.warnings:
         secho(printable(f"{warning.place}: warning: {warning.message}"), fg="yellow")
@@ -116,7 +115,7 @@ def _print_parties(check: GameCheck) -> None:
         for party in check.parties.values()
     )
     note = "A party blocks a deal that would pass with its vote, and spoils one that would be unanimous with it."
-    _table("Parties", ["Party", "Role", "Threshold", "Best", "Accepts", "Blocks", "Spoils"], rows, note)
+    _print_table("Parties", ["Party", "Role", "Threshold", "Best", "Accepts", "Blocks", "Spoils"], rows, note)
 
 
 def _print_solutions(check: GameCheck) -> None:
@@ -125,7 +124,7 @@ def _print_solutions(check: GameCheck) -> None:
         return
     rows = ([name, *_deal_cells(solution)] for name, solution in found.items())
     note = "" if check.solutions["nash"] else "No deal is unanimous, so there is no bargaining solution."
-    _table("Solutions, with scores before any bonus", ["Solution", "Deal", "Welfare", *check.parties], rows, note)
+    _print_table("Solutions, with scores before any bonus", ["Solution", "Deal", "Welfare", *check.parties], rows, note)
 
 
 def _deal_cells(solution: ScoredDeal) -> list[str]:
@@ -143,7 +142,7 @@ def _print_pairs(check: GameCheck) -> None:
         for value, names in sorted(strongest[:_MOST_PAIRS], reverse=True)
     ]
     if rows:
-        _table("The strongest alignments, over all deals", ["Parties", "Interests", "Correlation"], rows)
+        _print_table("The strongest alignments, over all deals", ["Parties", "Interests", "Correlation"], rows)
     else:
         _say(f"No two parties are aligned or opposed: every correlation is within {STRONG} of 0.\n")
 
@@ -155,15 +154,17 @@ def print_tuning(tuning: Tuning, as_json: bool) -> None:
         result = {"reached": tuning.reached, "proven": tuning.proven, "thresholds": thresholds}
         print(json.dumps({**after, **result, "changes": tuning.changes, "before": before}, indent=2))
         return
-    _table("Counts", ["Deals", "Before", "After"], ([name, before[key], after[key]] for key, name in _COUNTS.items()))
+    _print_table(
+        "Counts", ["Deals", "Before", "After"], ([name, before[key], after[key]] for key, name in _COUNTS.items())
+    )
     if tuning.changes:
         rows = ([tuning.game.parties[key].name, *map(show_score, change)] for key, change in tuning.changes.items())
-        _table("Thresholds", ["Party", "Before", "After"], rows)
+        _print_table("Thresholds", ["Party", "Before", "After"], rows)
     stopped = "The search stopped before it had ruled out {}. To search for longer, raise --effort."
-    verdicts = {
+    conclusions = {
         (True, True): "The counts are reached, and no smaller change reaches them.",
         (True, False): f"The counts are reached. {stopped.format('a smaller change')}",
         (False, True): "No thresholds give the wanted counts. These are the nearest that exist.",
         (False, False): f"These are the nearest counts that were found. {stopped.format('nearer ones')}",
     }
-    _say(verdicts[tuning.reached, tuning.proven])
+    _say(conclusions[tuning.reached, tuning.proven])

@@ -1,1 +1,1 @@
-"""The chain-of-emotion architecture, for any model agent."""
+"""The chain-of-emotion architecture, in which a model agent describes its feelings before each reply."""

@@ -1,4 +1,7 @@
-"""The three architectures: no memory, memory, and memory with an appraisal before each reply."""
+"""The three architectures of an agent: without memory, with memory, and with memory and appraisals.
+
+An appraisal is a private description of how the agent feels, which it writes before each reply.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypeVar
@@ -16,7 +19,7 @@ Architecture = Annotated[
     Literal["none", "no_memory", "memory", "appraisal"],
     AfterValidator(lambda name: "memory" if name == "none" else name),
 ]
-"""`none` is another name for `memory`, the ordinary agent."""
+"""The value of the `emotion` setting. `none` is another name for `memory`, which is the ordinary agent."""
 
 WORDING = {
     "feelings": (
@@ -32,16 +35,25 @@ REMINDER = "Your last reply was empty or cut off. Describe the feeling and its c
 
 
 def remembered(architecture: str, turns: Sequence[TurnT]) -> Sequence[TurnT]:
-    """Without memory, an agent sees only what was just said."""
+    """Return the turns that an agent is shown: only the last one if it has no memory, and otherwise all."""
     return turns[-1:] if architecture == "no_memory" else turns
 
 
 async def appraise(session: Session, request: Request, turn: int, reasks: int) -> Asked[str]:
-    """The next link of the chain. The caller keeps it private, and gives the whole chain to the reply."""
+    """Ask the model how it feels at this turn.
+
+    The caller keeps the answer private, and puts all the appraisals so far into the prompt for the agent's reply.
+    """
     return await session.ask_until_read(request, CallKey(turn, "appraisal"), read_prose, REMINDER, reasks)
 
 
 def read_prose(reply: Reply) -> str | None:
-    """A reply without its tagged reasoning, for text that no other party sees: "Reasoning:" need not hide the rest."""
+    """Return a reply's text without its tagged reasoning, or None if it is empty or ambiguous.
+
+    This is for text that no other party sees, so a heading such as "Reasoning:" does not cut it short.
+    """
     parts = split_reply(reply)
-    return None if parts.is_ambiguous else strip_tags(parts.answer if parts.has_answer_tag else parts.before) or None
+    if parts.is_ambiguous:
+        return None
+    text = parts.answer if parts.has_answer_tag else parts.before
+    return strip_tags(text) or None

@@ -1,1 +1,1 @@
-"""Reading what users write: text, YAML, sheets and templates."""
+"""Reads the files that users write (text, YAML, sheets and templates), and writes files safely."""

@@ -1,4 +1,4 @@
-"""Data that remembers the file and line of each part, so that every error can name them."""
+"""Holds parsed data together with the file and line of each part, so that every error can name its place."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,10 +11,11 @@ from pydantic_core import ErrorDetails
 from harborco.errors import InputError, suggest
 
 Location = tuple[str | int, ...]
+"""The keys and list indexes that lead to a part of the data, such as `("parties", "union", "threshold")`."""
 
 
 class Schema(BaseModel):
-    """The base of everything that users write: immutable, and a misspelt key is an error."""
+    """The base class of everything that users write. It is immutable, and a misspelt key is an error."""
 
     model_config = ConfigDict(
         extra="forbid",
@@ -27,7 +28,7 @@ class Schema(BaseModel):
 
 
 class Problems(InputError):
-    """Faults at given places inside a value. A validator raises this to report several at once."""
+    """One or more faults, each with its location inside a value. A validator raises it to report several at once."""
 
     def __init__(self, found: Iterable[tuple[Location, str]]) -> None:
         self.found = list(found)
@@ -35,12 +36,13 @@ class Problems(InputError):
 
     @classmethod
     def at(cls, *location: str | int, cause: object) -> "Problems":
+        """Return a single fault at a location."""
         return cls([(location, str(cause))])
 
 
 @contextmanager
 def blaming(*location: str | int) -> Iterator[None]:
-    """Put any fault in the block down to the setting at `location`."""
+    """Report any `InputError` that the block raises as a fault of the setting at `location`."""
     try:
         yield
     except Problems as problems:
@@ -50,39 +52,46 @@ def blaming(*location: str | int) -> Iterator[None]:
 
 
 def expand_shorthand(value: object, key: str) -> object:
-    """A bare value, as in `writer: NAME`, is short for a mapping with one key, as in `writer: {agent: NAME}`."""
+    """Turn a bare string into `{key: string}`, so that `writer: NAME` can stand for `writer: {agent: NAME}`."""
     return {key: value} if isinstance(value, str) else value
 
 
 def shorthand(key: str) -> BeforeValidator:
+    """Return a validator that applies `expand_shorthand` to a field."""
     return BeforeValidator(lambda value: expand_shorthand(value, key))
 
 
 ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+"""A validator that lets a single value stand for a list of one."""
 SchemaT = TypeVar("SchemaT", bound=BaseModel)
 
 
 @dataclass(frozen=True)
 class Document:
+    """Data that has not been validated yet, with the place that each part was read from."""
+
     data: Any
     places: Mapping[Location, str]
-    """`file:line` by location. The empty location is always present."""
+    """Maps each location to its `file:line`. The empty location, which stands for the whole, is always present."""
 
     @classmethod
     def of(cls, data: Any, origin: str) -> "Document":
-        """Data that comes from no file, such as a command-line option."""
+        """Wrap data that comes from no file, such as a command-line option. Errors name `origin` as its place."""
         keys = [(key,) for key in data] if isinstance(data, Mapping) else []
         return cls(data, dict.fromkeys([(), *keys], origin))
 
     def where(self, location: Location = ()) -> str:
+        """Return the `file:line` of a location, or of the nearest enclosing part that has one."""
         prefixes = (location[:size] for size in range(len(location), -1, -1))
         return next(self.places[prefix] for prefix in prefixes if prefix in self.places)
 
     def at(self, key: str | int) -> "Document":
+        """Return the part under `key` as a document of its own."""
         inner = {location[1:]: place for location, place in self.places.items() if location[:1] == (key,)}
         return Document(self.data[key], {(): self.where(), **inner})
 
     def under(self, key: str) -> "Document":
+        """Return a document that holds this one under `key`."""
         inner: dict[Location, str] = {(key, *location): place for location, place in self.places.items()}
         return Document({key: self.data}, {(): self.where(), **inner})
 
@@ -90,15 +99,16 @@ class Document:
         return Document({key: value for key, value in self.data.items() if key not in keys}, self.places)
 
     def overlaid(self, other: "Document") -> "Document":
-        """`other` on top of this: mappings merge key by key, and anything else is replaced."""
+        """Return this document with `other` merged on top of it, as `merge` does."""
         return Document(merge(self.data, other.data), {**self.places, **other.places})
 
     def error(self, problems: Problems) -> InputError:
+        """Return an error that has one line for each problem, starting with its file and line."""
         lines = (f"{self.where(location)}: {message}" for location, message in problems.found)
         return InputError("\n".join(dict.fromkeys(lines)))
 
     def parse(self, schema: type[SchemaT]) -> SchemaT:
-        """Validate, and report every fault at once."""
+        """Validate the data against a schema. If it is invalid, raise one `InputError` that lists every fault."""
         try:
             return schema.model_validate(self.data)
         except ValidationError as invalid:
@@ -107,17 +117,20 @@ class Document:
 
 
 def merge(below: Any, above: Any) -> Any:
+    """Combine two values. Mappings are merged key by key, and in any other case `above` replaces `below`."""
     if isinstance(below, dict) and isinstance(above, dict):
         return below | {key: merge(below.get(key), value) for key, value in above.items()}
     return above
 
 
 def _explain(error: ErrorDetails, schema: type[BaseModel]) -> Iterator[tuple[Location, str]]:
+    """Reword one of pydantic's errors for the user, as pairs of location and message."""
     location, value = error["loc"], error["input"]
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, Problems):
         yield from ((location + inner, message) for inner, message in cause.found)
         return
+    # Users count a list's items from 1.
     name = ".".join(str(part + 1 if isinstance(part, int) else part) for part in location if part != "[key]")
     match error["type"]:
         case "extra_forbidden":
@@ -142,7 +155,7 @@ def _explain(error: ErrorDetails, schema: type[BaseModel]) -> Iterator[tuple[Loc
 
 
 def _keys(schema: type[BaseModel], location: Location) -> list[str]:
-    """The keys that are allowed at a location."""
+    """Return the keys that the schema allows at a location."""
     root = schema.model_json_schema()
 
     def alternatives(node: dict[str, Any]) -> list[dict[str, Any]]:

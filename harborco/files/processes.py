@@ -1,4 +1,4 @@
-"""Worker processes that do not outlive the command that started them."""
+"""Keeps worker processes from outliving the command that started them."""
 
 import os
 import threading
@@ -8,12 +8,16 @@ _CHECK_SECONDS = 0.5
 
 
 def end_with_parent(parent: int) -> None:
-    """Call it in a worker, with its parent's process id. A parent that is killed cannot end its workers itself."""
+    """Make this worker process exit once the process with the id `parent` has ended.
+
+    A parent that is killed has no chance to end its workers itself.
+    """
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(_CHECK_SECONDS)
         os._exit(1)
 
-    if os.name == "posix":  # elsewhere a launcher may stand between the two, and an orphan keeps its parent's id
+    # On Windows, a launcher may stand between the two processes, and an orphan keeps its parent's id.
+    if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

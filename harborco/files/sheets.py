@@ -1,4 +1,4 @@
-"""CSV files and spreadsheets, as people save them."""
+"""Reads CSV files and spreadsheets in the many ways that people save them."""
 
 import csv
 import io
@@ -16,7 +16,7 @@ from harborco.files.text import MEGABYTE, check_file, read_text
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 MAX_EXPANSION = 100
-"""Real transcripts shrink about tenfold in a zip."""
+"""How many times its own size a large zip may expand to. Real transcripts expand about tenfold."""
 MAX_BYTES = 200 * MEGABYTE
 MAX_CELLS = 5_000_000
 _SAMPLE_ROWS = 500
@@ -28,25 +28,32 @@ class Row(NamedTuple):
 
 
 class NamedRow(NamedTuple):
+    """A row of a sheet, with its cells keyed by the names of their columns."""
+
     place: str
-    """`file:line`."""
+    """The row's `file:line`."""
     fields: dict[str, str]
 
 
-Fits = Callable[[list[Row]], bool]
-"""Whether a workbook's sheet is the one that is wanted."""
+SheetFilter = Callable[[list[Row]], bool]
+"""A function that says whether these rows are the sheet that is wanted from a workbook."""
 _Lines = Iterable[tuple[int, list[str]]]
 
 
-def read_rows(path: Path, fits: Fits = bool, limit: int = MAX_CELLS) -> list[Row]:
-    """The rows that have content, as stripped text of equal width. Of a workbook, the one visible sheet that fits."""
+def read_rows(path: Path, fits: SheetFilter = bool, limit: int = MAX_CELLS) -> list[Row]:
+    """Return the rows that have any content, as stripped text, padded to the same width.
+
+    From a workbook with several visible sheets, this reads the one that `fits` accepts, or else the longest. `limit` is
+    the most cells that are allowed.
+    """
     return _padded(path, _ragged_rows(path, fits, limit), limit)
 
 
-def _ragged_rows(path: Path, fits: Fits, limit: int) -> list[Row]:
+def _ragged_rows(path: Path, fits: SheetFilter, limit: int) -> list[Row]:
+    """Return the rows as `read_rows` does, but without padding them."""
     check_file(path, min(MAX_BYTES, 100 * limit))
     raw = _workbook_sheets(path) if path.suffix.lower() in WORKBOOKS else [("", _delimited_rows(path))]
-    sheets = {name: rows for name, lines in raw if (rows := list(_filled(path, lines, limit)))}
+    sheets = {name: rows for name, lines in raw if (rows := list(_rows_with_content(path, lines, limit)))}
     if not sheets:
         raise InputError(f"{path}: the file is empty")
     fitting = [name for name, rows in sheets.items() if len(sheets) > 1 and fits(rows)]
@@ -55,11 +62,13 @@ def _ragged_rows(path: Path, fits: Fits, limit: int) -> list[Row]:
     return sheets[fitting[0]] if fitting else max(sheets.values(), key=len)
 
 
-def _filled(path: Path, lines: _Lines, limit: int) -> Iterator[Row]:
+def _rows_with_content(path: Path, lines: _Lines, limit: int) -> Iterator[Row]:
     size = 0
     for line, cells in lines:
-        if any(stripped := [cell.strip() for cell in cells]):
-            _check_size(path, size := size + len(cells) - stripped.count(""), limit)
+        stripped = [cell.strip() for cell in cells]
+        if any(stripped):
+            size += len(stripped) - stripped.count("")
+            _check_size(path, size, limit)
             yield Row(line, stripped)
 
 
@@ -70,7 +79,10 @@ def _padded(path: Path, rows: list[Row], limit: int = MAX_CELLS) -> list[Row]:
 
 
 def read_named_rows(path: Path, required: Collection[str], aliases: Mapping[str, str] = {}) -> list[NamedRow]:
-    """The rows under the header, which is the first row with every required column. Names are in `snake_case`."""
+    """Return the rows below the header, which is the first row that has every required column.
+
+    Column names are turned into `snake_case`, and then replaced by their `aliases`.
+    """
 
     def names(row: Row) -> list[str]:
         return [aliases.get(name, name) for name in map(column_name, row.cells)]
@@ -84,7 +96,8 @@ def read_named_rows(path: Path, required: Collection[str], aliases: Mapping[str,
     columns = _without_codes(columns, [row for row in rows if row.line > header.line and row.cells != header.cells])
     if repeated := [name for name, count in Counter(columns).items() if name and count > 1]:
         raise InputError(f'{path}:{header.line}: two columns both mean "{repeated[0]}". Remove or rename one.')
-    for line, cells in (below := [row for row in rows if row.line > header.line]):
+    below = [row for row in rows if row.line > header.line]
+    for line, cells in below:
         if any(cells[len(columns) :]):
             raise InputError(f"{path}:{line}: more cells than the header has. Put text with a separator in quotes.")
     header, *below = _padded(path, [header, *below])
@@ -96,7 +109,10 @@ def read_named_rows(path: Path, required: Collection[str], aliases: Mapping[str,
 
 
 def _without_codes(columns: list[str], rows: list[Row]) -> list[str]:
-    """Where two columns mean the same, and one has names for the other's numbers, the numbers are left unread."""
+    """Return the column names, with an empty name for a column of numbers that repeats a column of words.
+
+    A sheet may give both a trait's number and its name, for example. Only the name is then read.
+    """
 
     def has_words(place: int) -> bool:
         return any(character.isalpha() for row in rows for character in "".join(row.cells[place : place + 1]))
@@ -108,11 +124,12 @@ def _without_codes(columns: list[str], rows: list[Row]) -> list[str]:
 
 
 def column_name(header: str) -> str:
+    """Return a heading in `snake_case`."""
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).casefold()).strip("_")
 
 
 def read_number(text: str) -> float:
-    """A number with a decimal point or a decimal comma. `1,234` could be either kind, so it is refused."""
+    """Read a number with a decimal point or a decimal comma. `1,234` could mean two things, so it is refused."""
     plain = (
         re.sub(r"(?<!\d)\s|\s(?!\d)|\s(?=\d{3}\b)", "", text.strip())
         .replace("\u2212", "-")
@@ -127,12 +144,15 @@ def read_number(text: str) -> float:
 
 
 def as_text_cell(text: str) -> str:
-    """Keep a spreadsheet from running a CSV cell as a formula."""
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
 
 
 def check_zip(path: Path, limit: int) -> None:
-    """Refuse an archive that expands past a limit. Python never reads more than an entry declares."""
+    """Refuse an archive that would expand past a limit.
+
+    The sizes that its entries declare can be trusted, because Python never reads more than that.
+    """
     limit = min(limit, max(MAX_BYTES, MAX_EXPANSION * path.stat().st_size))
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > limit:
@@ -146,6 +166,7 @@ def _check_size(path: Path, cells: int, limit: int) -> None:
 
 def _delimited_rows(path: Path) -> _Lines:
     text = re.sub(r'\A"?sep=."?\n', "\n", read_text(path, MAX_BYTES))
+    # The comma comes last so that it loses ties, because commas also occur in ordinary text.
     delimiter = max("\t;|,", key=lambda candidate: _regularity(text[:MEGABYTE], candidate))
     lines = io.StringIO(text).readlines()
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -161,7 +182,7 @@ def _delimited_rows(path: Path) -> _Lines:
 
 
 def _check_quotes(lines: list[str], delimiter: str) -> None:
-    """A cell may span lines, but a stray quotation mark must not swallow the rows below it."""
+    """Refuse a row that spans several lines only because a stray quotation mark swallowed the rows below it."""
     try:
         next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:
@@ -169,19 +190,21 @@ def _check_quotes(lines: list[str], delimiter: str) -> None:
 
 
 def _regularity(sample: str, delimiter: str) -> int:
-    """How well a delimiter splits all rows into equally many cells. Commas also stand in text, so they lose ties."""
+    """Return a score for how well a delimiter splits all rows into the same number of cells."""
     try:
         rows = islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), _SAMPLE_ROWS)
         widths = Counter(len(cells) for cells in rows if cells)
     except csv.Error:
         return 0
     unsplit = widths.pop(1, 0)
-    perfect = len(widths) == 1 and not unsplit
-    return widths.total() + max(widths.values(), default=0) + perfect * 2 * _SAMPLE_ROWS
+    score = widths.total() + max(widths.values(), default=0)
+    if len(widths) == 1 and not unsplit:  # A delimiter that splits every row alike beats any that does not.
+        score += 2 * _SAMPLE_ROWS
+    return score
 
 
 def _workbook_sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
-    """The visible ones, without the table of contents that Numbers adds to its exports."""
+    """Yield the name and rows of each visible sheet, except the table of contents that Numbers adds to its exports."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
@@ -193,7 +216,8 @@ def _workbook_sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
                 is_shown = about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
                 if is_shown and about.name != "Export Summary":
                     sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-                    _check_size(path, size := size + (sheet.total_height + 1) * (sheet.total_width + 1), MAX_CELLS)
+                    size += (sheet.total_height + 1) * (sheet.total_width + 1)
+                    _check_size(path, size, MAX_CELLS)
                     rows = sheet.to_python(skip_empty_area=False)
                     yield about.name, enumerate(([_cell_text(cell) for cell in cells] for cells in rows), start=1)
     except (CalamineError, zipfile.BadZipFile) as error:

@@ -1,4 +1,4 @@
-"""Writing files. Nothing of the user's is replaced unless they say so."""
+"""Writes files without replacing any of the user's, unless they ask for that with `--force`."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -6,9 +6,11 @@ from pathlib import Path
 from harborco.errors import InputError
 
 Files = Mapping[Path, str | bytes]
+"""The content of each file to write, by path."""
 
 
 def check_free(paths: Iterable[Path], force: bool) -> None:
+    """Raise `InputError` if something is in the way of writing these paths. With `force`, existing files are not."""
     for path in paths:
         if path.is_dir():
             raise InputError(f"{path}: is a folder. Choose another name.")
@@ -19,7 +21,7 @@ def check_free(paths: Iterable[Path], force: bool) -> None:
 
 
 def write_files(files: Files, force: bool) -> list[Path]:
-    """All are checked before any is written, and a crash leaves no half-written file."""
+    """Write the files and return their paths. All are checked first, and a crash leaves none half written."""
     check_free(files, force)
     for path, content in files.items():
         try:

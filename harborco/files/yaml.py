@@ -1,4 +1,4 @@
-"""YAML 1.2 in and out."""
+"""Reads and writes YAML 1.2."""
 
 import io
 import re
@@ -16,11 +16,11 @@ from harborco.files.document import Document, Location
 from harborco.files.text import MEGABYTE, read_text
 
 MAX_BYTES = 2 * MEGABYTE
-# Both are counted with aliases expanded.
+# Values and characters are counted with aliases expanded.
 MAX_VALUES = 200_000
 MAX_CHARACTERS = 20 * MEGABYTE
 MAX_DEPTH = 40
-MAX_DIGITS = 18  # runs store whole numbers in 64 bits
+MAX_DIGITS = 18  # Runs store whole numbers in 64 bits.
 # Text pasted from a web page or a word processor has these where YAML needs plain spaces.
 _NO_BREAK_SPACES = re.compile(r"^[ \xa0]*+(?:-[ \xa0]++)?(?:[\w.]++[ \xa0]*+:[ \xa0]++)?", re.MULTILINE)
 _TOO_LARGE = f"The limits are {MAX_VALUES:,} values, {MAX_CHARACTERS:,} characters and {MAX_DEPTH} levels."
@@ -41,14 +41,17 @@ def read_yaml(path: Path) -> Document:
 
 @cache
 def yaml_beside(module_file: str, name: str) -> dict[str, Any]:
-    """A file that ships beside a module, such as its default wording. Callers share it, and must not change it."""
+    """Return the data of a YAML file that ships beside a module, such as its default wording.
+
+    The result is cached and shared, so callers must not change it.
+    """
     data: dict[str, Any] = read_yaml(Path(module_file).with_name(name)).data
     return data
 
 
 def parse_yaml(text: str, name: str) -> Document:
-    """A YAML mapping. Keys are always text, and so are dates."""
-    if text.count(",") + text.count("\n") > MAX_VALUES:  # parsing so many would take long
+    """Parse a YAML mapping. Keys and dates are always read as text. `name` is the file's name, for error messages."""
+    if text.count(",") + text.count("\n") > MAX_VALUES:  # Refuse it before the slow parse.
         raise InputError(f"{name}: too large. {_TOO_LARGE}")
     text = _NO_BREAK_SPACES.sub(lambda found: found[0].replace("\xa0", " "), text)
     yaml = YAML(typ="safe", pure=True)
@@ -56,7 +59,7 @@ def parse_yaml(text: str, name: str) -> Document:
         root = yaml.compose(text)
         if not isinstance(root, MappingNode):
             raise InputError(f"{name}:1: expected `key: value` lines, with a space after the colon, but found none")
-        places = _Places(name, text)
+        places = _PlaceFinder(name, text)
         places.visit(root, (), root)
         return Document(yaml.constructor.construct_document(root), places.found)
     except InputError:
@@ -70,7 +73,7 @@ def parse_yaml(text: str, name: str) -> Document:
 
 
 def dump_yaml(data: Any) -> str:
-    """YAML for people: long text as blocks, and lists of numbers on one line."""
+    """Return YAML that is easy to read, with long text as blocks and each list of numbers on one line."""
     yaml, text = YAML(), io.StringIO()
     yaml.width = 120
     yaml.indent(mapping=2, sequence=4, offset=2)
@@ -92,7 +95,7 @@ def _styled(data: Any, yaml: YAML) -> Any:
 
 
 def _styled_text(text: str) -> str:
-    """A block cannot hold control characters, so those are escaped, in quotes."""
+    """Choose how to write a string. A block cannot hold control characters, so such text is put in double quotes."""
     if not text.replace("\n", "").isprintable() or text[:1].isspace():
         return cast(str, DoubleQuotedScalarString(text))
     return LiteralScalarString(text) if "\n" in text else text
@@ -106,8 +109,8 @@ def _syntax_message(error: MarkedYAMLError, name: str) -> str:
     return f"{name}:{mark.line + 1}: not valid YAML: {hint.format(problem)}"
 
 
-class _Places:
-    """Finds the line of every value, and refuses alias explosions on the way."""
+class _PlaceFinder:
+    """Walks a parsed file to find the line of every value, and refuses a file that its aliases make too large."""
 
     def __init__(self, name: str, text: str) -> None:
         self.name, self.text = name, text
@@ -115,6 +118,10 @@ class _Places:
         self.values = self.characters = 0
 
     def visit(self, node: Node, location: Location, marker: Node) -> None:
+        """Record the places of a node and all within it.
+
+        The node's line is that of `marker`, which is its key if it has one.
+        """
         self.found[location] = place = f"{self.name}:{marker.start_mark.line + 1}"
         self.values += 1
         self.characters += len(node.value)
@@ -134,13 +141,14 @@ class _Places:
             self._scalar(node)
 
     def _scalar(self, node: ScalarNode) -> None:
+        """Keep dates as text, and refuse values that would be misread."""
         kind, end = str(node.tag).rpartition(":")[2], node.end_mark
         place = f"{self.name}:{end.line + 1}"
         if kind in ("timestamp", "value"):
             node.tag = "tag:yaml.org,2002:str"
         elif kind == "int" and len(node.value.lstrip("+-")) > MAX_DIGITS:
             raise InputError(f"{place}: a whole number has at most {MAX_DIGITS} digits")
-        elif node.style == '"':  # JSON writes an emoji as two escapes
+        elif node.style == '"':  # JSON writes an emoji as two escapes, which are joined here.
             node.value = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         elif kind == "str" and not node.style:
             after = self.text[end.index : end.index + 3]

@@ -1,4 +1,7 @@
-"""Faults between the parts of a game. These work on plain data, however broken, so that all are reported at once."""
+"""Checks that the parts of a game fit together.
+
+The checks take plain data, however broken it is, so that all of a file's faults can be reported at once.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,23 +10,28 @@ from harborco.errors import InputError, unknown
 from harborco.files.document import Location
 from harborco.games.agenda import Agenda
 
-Found = Iterator[tuple[Location, str]]
+_LocatedFaults = Iterator[tuple[Location, str]]
 
 
 def mapping(data: Any, key: str) -> dict[str, Any]:
-    """A part that should be a mapping. Where it is not, its own validation says so."""
+    """Return the mapping under `key`, or an empty one if there is none. Validation reports that fault separately."""
     part = data.get(key) if isinstance(data, dict) else None
     return part if isinstance(part, dict) else {}
 
 
 def as_list(value: object) -> list[str]:
-    """Names, typed as a list or with commas."""
-    items = value if isinstance(value, list | tuple) else [] if value is None else str(value).split(",")
+    """Return a list of names from a list, from text with commas, or from None."""
+    if value is None:
+        return []
+    items = value if isinstance(value, list | tuple) else str(value).split(",")
     return [str(item).strip() for item in items]
 
 
 def with_exact_ids(data: Any) -> Any:
-    """The rules may spell a party's id in another letter case, as long as only one party is meant."""
+    """Return the data with the party ids in its rules spelt as in `parties`.
+
+    The rules may use another letter case, as long as only one party can be meant.
+    """
     rules, ids = mapping(data, "rules"), [str(key) for key in mapping(data, "parties")]
 
     def exact(key: str) -> str:
@@ -36,19 +44,21 @@ def with_exact_ids(data: Any) -> Any:
     return data | {"rules": rules | spelt}
 
 
-def repeated_issues(data: Any) -> Found:
-    """Validation turns `a` into `A`, and would keep only one of them."""
+def repeated_issues(data: Any) -> _LocatedFaults:
+    """Yield a fault for each issue that is given twice, as `a` and `A`. Validation would silently keep only one."""
     parts: dict[Location, dict[str, Any]] = {("issues",): mapping(data, "issues")}
     for key, party in mapping(data, "parties").items():
         parts |= {("parties", key, part): mapping(party, part) for part in ("scores", "motives")}
     for location, part in parts.items():
         seen: dict[str, str] = {}
         for issue in part:
-            if (first := seen.setdefault(str(issue).upper(), issue)) != issue:
+            first = seen.setdefault(str(issue).upper(), issue)
+            if first != issue:
                 yield (*location, issue), f'"{first}" and "{issue}" are the same issue. Remove or rename one.'
 
 
-def contradictions(data: Any) -> Found:
+def contradictions(data: Any) -> _LocatedFaults:
+    """Yield a fault wherever the scores, rules, names or opening deal do not fit the game's issues and parties."""
     options = {str(key).upper(): _listed(issue, "options") for key, issue in mapping(data, "issues").items()}
     sizes = {key: len(listed) for key, listed in options.items()}
     parties, rules = mapping(data, "parties"), mapping(data, "rules")
@@ -70,7 +80,7 @@ def _listed(data: Any, key: str) -> list[Any]:
     return list(part) if isinstance(part, list | tuple) else []
 
 
-def _score_problems(key: str, party: Any, sizes: dict[str, int]) -> Found:
+def _score_problems(key: str, party: Any, sizes: dict[str, int]) -> _LocatedFaults:
     for part in ("scores", "motives"):
         for issue in mapping(party, part):
             if str(issue).upper() not in sizes:
@@ -85,20 +95,23 @@ def _score_problems(key: str, party: Any, sizes: dict[str, int]) -> Found:
             yield ("parties", key, "scores", issue), message
 
 
-def _rule_problems(rules: dict[str, Any], parties: dict[str, Any]) -> Found:
+def _rule_problems(rules: dict[str, Any], parties: dict[str, Any]) -> _LocatedFaults:
     ids = [str(key) for key in parties]
-    for part, key in (("proposer", rules.get("proposer")), *(("veto", key) for key in as_list(rules.get("veto")))):
+    vetoes = [("veto", key) for key in as_list(rules.get("veto"))]
+    for part, key in [("proposer", rules.get("proposer")), *vetoes]:
         if key is not None and str(key) not in ids:
             yield ("rules", part), str(unknown("party", key, ids))
-    if isinstance(quorum := rules.get("quorum"), int) and quorum > len(ids):
+    quorum = rules.get("quorum")
+    if isinstance(quorum, int) and quorum > len(ids):
         yield ("rules", "quorum"), f"the quorum is {quorum}, but there are only {len(ids)} parties"
 
 
-def _name_problems(rules: dict[str, Any], parties: dict[str, Any]) -> Found:
+def _name_problems(rules: dict[str, Any], parties: dict[str, Any]) -> _LocatedFaults:
     named: dict[str, str] = {}
     for key, party in parties.items():
         name = str(party.get("name") or key) if isinstance(party, dict) else str(key)
-        if (first := named.setdefault(name.casefold(), key)) != key:
+        first = named.setdefault(name.casefold(), key)
+        if first != key:
             yield ("parties", key, "name"), f'parties "{first}" and "{key}" have the same name'
     if "proposer" in parties and rules.get("proposer") != "proposer":
         yield ("parties", "proposer"), 'only the proposer can have the id "proposer", which studies use for its seat'

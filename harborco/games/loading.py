@@ -1,4 +1,4 @@
-"""From a name or a path to a game."""
+"""Loads a game from a built-in name or a path, and applies `extends`."""
 
 import re
 from pathlib import Path
@@ -19,7 +19,7 @@ SHEETS = {".csv", ".tsv", *WORKBOOKS}
 
 
 class _ChainError(InputError):
-    """A fault that quotes no file's content."""
+    """A chain of `extends` is circular or too long. The message quotes no file's content, so it is safe to pass on."""
 
 
 def builtin_games() -> dict[str, Path]:
@@ -27,7 +27,7 @@ def builtin_games() -> dict[str, Path]:
 
 
 def load_game(name: str | Path, folder: Path = Path()) -> Game:
-    """A built-in game, a YAML file, a score sheet or a testbed folder. A relative path starts at `folder`."""
+    """Load a built-in game, a YAML file, a score sheet or a testbed folder. A relative path starts at `folder`."""
     return game_document(name, folder).parse(Game)
 
 
@@ -36,7 +36,7 @@ def as_game(game: AnyGame) -> Game:
 
 
 def game_document(name: str | Path, folder: Path = Path()) -> Document:
-    """The game's data before validation, with the file and line of each part."""
+    """Return a game's data before validation, with the file and line of each part."""
     return _read(_find(name, folder), ())
 
 
@@ -50,11 +50,13 @@ def _find(name: str | Path, folder: Path) -> Path:
 
 
 def _read(path: Path, children: tuple[Path, ...]) -> Document:
+    """Read a game in any format. `children` are the files that extend it, directly or through each other."""
     if path.is_dir():
         from harborco.games.testbed.reading import read_testbed
 
         return read_testbed(path)
-    if path.suffix.lower() in SHEETS or (path.suffix.lower() == ".txt" and "\t" in read_text(path)):  # Excel's text
+    suffix = path.suffix.lower()
+    if suffix in SHEETS or (suffix == ".txt" and "\t" in read_text(path)):  # Excel saves tab-separated text as .txt.
         from harborco.games.sheet.reading import read_sheet
 
         return read_sheet(path)
@@ -71,13 +73,17 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
 
 
 def _parent(path: Path, children: tuple[Path, ...]) -> Document:
-    """Someone else's game may name any file here. Unless that is a whole game, nothing of it is used or quoted."""
+    """Read the game that another extends.
+
+    Someone else's game could name any file here. So unless that file is a whole game, none of it is used or quoted.
+    """
     if path.resolve() in children:
         raise _ChainError("these games extend each other in a circle")
     if len(children) > MAX_EXTENDS:
         raise _ChainError(f"more than {MAX_EXTENDS} games extend each other in a chain")
     try:
-        (document := _read(path, children)).parse(Game)
+        document = _read(path, children)
+        document.parse(Game)
     except _ChainError:
         raise
     except InputError:
@@ -86,7 +92,7 @@ def _parent(path: Path, children: tuple[Path, ...]) -> Document:
 
 
 def _extend(parent: Document, variant: Document) -> Document:
-    """Lay a variant over its parent. `null` removes a party or an issue, and what the parent said of it."""
+    """Lay a variant over its parent. `null` removes a party or an issue, together with all that refers to it."""
     for part in ("parties", "issues"):
         for key, value in mapping(variant.data, part).items():
             if value is None and key not in mapping(parent.data, part):
@@ -107,16 +113,22 @@ def _extend(parent: Document, variant: Document) -> Document:
 
 
 def _capital_issues(document: Document) -> Document:
-    """Issue `a` is issue `A`, also when a variant is laid over its parent. Two that collide are left for validation."""
+    """Put issue ids in capitals, so that a variant's `a` overrides its parent's `A`.
+
+    If two ids in one mapping would collide, they are left for validation to report.
+    """
     parties = mapping(document.data, "parties").values()
     parts = [mapping(document.data, "issues"), *(mapping(p, part) for p in parties for part in ("scores", "motives"))]
     for part in parts:
-        if len(capitals := {key.upper(): value for key, value in part.items()}) == len(part):
+        capitals = {key.upper(): value for key, value in part.items()}
+        if len(capitals) == len(part):
             part.clear()
             part.update(capitals)
     places = dict(document.places)
     for location, place in document.places.items():
-        if len(location) > (depth := 1 if location[:1] == ("issues",) else 3):
+        # An issue's id is the second key in `issues.A`, and the fourth in `parties.ID.scores.A`.
+        depth = 1 if location[:1] == ("issues",) else 3
+        if len(location) > depth:
             places.setdefault((*location[:depth], str(location[depth]).upper(), *location[depth + 1 :]), place)
     return Document(document.data, places)
 

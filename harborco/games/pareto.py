@@ -1,8 +1,10 @@
-"""The Pareto front of a set of outcomes.
+"""Finds the Pareto front of a set of outcomes.
 
-Only an outcome with a higher total can dominate another. So outcomes are taken in blocks, highest total first, and
-each block strikes out all that it dominates. The block's members that are at least as good for one party are a row
-of bits in a table, and those that dominate an outcome are the AND of one row per party: 64 comparisons a word.
+Only an outcome with a higher total can dominate another. So outcomes are taken in blocks, highest total first, and each
+block strikes out all the outcomes that it dominates.
+
+The members of a block that are at least as good as an outcome for one party are kept as a row of bits. The AND of one
+such row per party gives the members that dominate the outcome, which makes 64 comparisons in one operation.
 """
 
 from typing import Any
@@ -12,12 +14,15 @@ from numpy.typing import NDArray
 
 _BLOCK = 4096
 _SLICE = 512
-"""Outcomes tested at once, so that their bits stay in the cache."""
+"""How many outcomes are tested at once. It is small enough for their bits to stay in the processor's cache."""
 Ranks = NDArray[np.int32]
 
 
 def undominated(points: NDArray[Any]) -> NDArray[np.bool_]:
-    """Which columns no other column beats. Points are whole numbers, and equal columns do not beat each other."""
+    """Return whether each outcome is on the Pareto front. Equal outcomes do not dominate each other.
+
+    `points` holds whole numbers, with one row per party and one column per outcome.
+    """
     totals = points.sum(axis=0, dtype=np.int64)
     waiting = np.argsort(-totals, kind="stable")
     ranks = np.array([_ranks(row[waiting]) for row in (*points, totals)])
@@ -31,13 +36,16 @@ def undominated(points: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def _ranks(values: NDArray[Any]) -> Ranks:
-    """0 for the highest value, 1 for the next, and so on."""
+    """Return each value's rank: 0 for the highest, 1 for the next, and so on."""
     return np.unique(-values.astype(np.int64), return_inverse=True)[1].astype(np.int32)
 
 
 def _survivors(ranks: Ranks, block: Ranks) -> NDArray[np.bool_]:
-    """The last row is the total, which a dominator must beat and not just match."""
-    tables = [_table(own, int(ranks[row].max()), strict=row == len(block) - 1) for row, own in enumerate(block)]
+    """Return whether each outcome in `ranks` is dominated by no member of `block`.
+
+    The last row of both is the total, on which a member must be better and not just as good.
+    """
+    tables = [_bit_rows(own, int(ranks[row].max()), strict=row == len(block) - 1) for row, own in enumerate(block)]
     survives = np.empty(ranks.shape[1], dtype=bool)
     for start in range(0, len(survives), _SLICE):
         part = slice(start, start + _SLICE)
@@ -49,8 +57,11 @@ def _survivors(ranks: Ranks, block: Ranks) -> NDArray[np.bool_]:
     return survives
 
 
-def _table(own: Ranks, worst: int, strict: bool) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
-    """Rows with a bit per member of the block, and for each rank the row of those that are as good, or better."""
+def _bit_rows(own: Ranks, worst: int, strict: bool) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+    """Return rows that have one bit per member of the block, and the index of the row for each rank up to `worst`.
+
+    A rank's row marks the members that are at least as good for this party or, if `strict`, better.
+    """
     levels, level_of = np.unique(own, return_inverse=True)
     word, bit = np.divmod(np.arange(len(own)), 64)
     bits = np.zeros((len(levels) + 1, word[-1] + 1), dtype=np.uint64)

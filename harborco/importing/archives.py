@@ -1,4 +1,4 @@
-"""The folders of logs inside a folder or a zip. Nothing is ever unpacked to disk."""
+"""Finds the folders of logs inside a folder or a zip. Nothing is ever unpacked to disk."""
 
 import os
 import posixpath
@@ -15,58 +15,62 @@ from harborco.files.text import MEGABYTE, check_file, decode
 
 MAX_FILE = 50 * MEGABYTE
 MAX_ZIP = 20_000 * MEGABYTE
-Files = dict[PurePosixPath, Callable[[], bytes]]
+_FileReaders = dict[PurePosixPath, Callable[[], bytes]]
 
 
 @dataclass
 class LogFolder:
-    """A folder that holds JSON files."""
+    """A folder of JSON logs, on disk or inside a zip."""
 
     name: str
-    """What tables will call it."""
+    """The name by which tables will call it."""
     place: str
-    """Its path, for messages."""
+    """Its path as the user gave it, for messages."""
     origin: str
-    """The same wherever it is named from."""
+    """Its absolute path, which identifies it from any working directory."""
     files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
-    """Its own files, and those in `scores_files/`."""
+    """A function that reads each of its files, by name. The files in `scores_files/` are included."""
     only: str | None = None
-    """The one transcript that was asked for."""
+    """The name of the one transcript to read, if the user named a file and not a folder."""
 
     def text(self, name: str) -> str | None:
+        """Return the text of the file with this name in any letter case, or None if there is none."""
         found = next((file for file in self.files if file.casefold() == name.casefold()), None)
         return decode(self.files[found](), f"{self.place}/{found}") if found else None
 
 
 def log_folders(source: Path, skip: Callable[[str], None]) -> Iterator[LogFolder]:
-    """A folder may hold zips. `skip` is told of each that cannot be opened."""
+    """Yield each folder of logs in a folder, a zip or the zips in a folder, or the folder of a single JSON file.
+
+    `skip` is called with a message for each zip that cannot be opened.
+    """
     if source.is_dir():
         paths = sorted(_walk(source))
-        yield from _group(source, {_inside(path, source): partial(_read_file, path) for path in paths})
+        yield from _group(source, {_relative_path(path, source): partial(_read_file, path) for path in paths})
         for path in paths:
-            if path.suffix.lower() == ".zip" and _is_wanted(_inside(path, source)):
+            if path.suffix.lower() == ".zip" and _is_wanted(_relative_path(path, source)):
                 try:
-                    yield from _zipped(path, skip)
+                    yield from _folders_in_zip(path, skip)
                 except InputError as error:
                     skip(str(error))
     elif source.suffix.lower() == ".json":
         folder = source.parent
         beside = [*folder.iterdir(), *folder.glob("scores_files/*")]
-        files = {_inside(path, folder).as_posix(): partial(_read_file, path) for path in beside}
+        files = {_relative_path(path, folder).as_posix(): partial(_read_file, path) for path in beside}
         yield LogFolder(folder.resolve().name, str(folder), str(folder.resolve()), dict(files), source.name)
     else:
-        yield from _zipped(source, skip)
+        yield from _folders_in_zip(source, skip)
 
 
 def _walk(folder: Path) -> Iterator[Path]:
     return (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
 
 
-def _inside(path: Path, folder: Path) -> PurePosixPath:
+def _relative_path(path: Path, folder: Path) -> PurePosixPath:
     return PurePosixPath(path.relative_to(folder).as_posix())
 
 
-def _zipped(path: Path, skip: Callable[[str], None]) -> Iterator[LogFolder]:
+def _folders_in_zip(path: Path, skip: Callable[[str], None]) -> Iterator[LogFolder]:
     try:
         check_zip(path, MAX_ZIP)
         archive = zipfile.ZipFile(path)
@@ -81,7 +85,8 @@ def _zipped(path: Path, skip: Callable[[str], None]) -> Iterator[LogFolder]:
         yield from _group(path, dict(readers))
 
 
-def _group(source: Path, files: Files) -> Iterator[LogFolder]:
+def _group(source: Path, files: _FileReaders) -> Iterator[LogFolder]:
+    """Sort files into their folders, and yield the folders that hold logs."""
     folders: dict[PurePosixPath, dict[str, Callable[[], bytes]]] = {}
     for path in sorted(filter(_is_wanted, files)):
         folder = path.parent.parent if path.parent.name.casefold() == "scores_files" else path.parent
@@ -99,7 +104,7 @@ def _looks_like_log(name: str) -> bool:
 
 
 def _is_wanted(path: PurePosixPath) -> bool:
-    """macOS and Jupyter leave copies under these names."""
+    """Return False for the copies of files that macOS and Jupyter leave behind."""
     return not any(part.startswith("._") or part in ("__MACOSX", ".ipynb_checkpoints") for part in path.parts)
 
 

@@ -1,4 +1,9 @@
-"""The testbed's two layouts of transcript, read into one shape."""
+"""Reads both of the testbed's transcript layouts into one `Log`.
+
+The new layout is one `history` file for each negotiation. The old one is a pair: an `answers` file with the public
+texts, and a `full_conversation` file with the prompts and whole replies. A slot is a planned turn between the opening
+and the final proposal.
+"""
 
 import json
 import re
@@ -16,7 +21,8 @@ from harborco.importing.names import same_name
 
 _FILE_NAME = re.compile(r"(history|answers|full_conversation)([^/]*)\.json", re.IGNORECASE)
 _COPY = re.compile(r"( ?\(\d+\)| \d+|(_| | - | \()[ck]op(y|ie|ia)\)?)+(?=\.json$)", re.IGNORECASE)
-_LOOK_AHEAD = 4  # how far the two files of the old layout are searched for the same turn
+_LOOK_AHEAD = 4
+"""How many replies of the old layout are searched for the one that a public text came from."""
 
 
 class Exchange(NamedTuple):
@@ -27,19 +33,19 @@ class Exchange(NamedTuple):
 class LoggedTurn(NamedTuple):
     speaker: str
     shown: str | None
-    """What the other parties saw, if that is known."""
+    """The text that the other parties saw, or None if the log does not say."""
     attempts: Sequence[Exchange] = ()
-    """The last one counts."""
+    """Each prompt and reply of this turn. The last one is the one that counts."""
 
 
 def _whole_characters(value: Any) -> Any:
-    """A reply that was cut inside an emoji holds half a character, which cannot be stored. Null is no text."""
+    """Replace the half character that is left when a reply is cut inside an emoji, and read null as empty text."""
     if isinstance(value, str) and not value.isascii():
         return value.encode(errors="replace").decode()
     return "" if value is None else value
 
 
-Text = Annotated[str, BeforeValidator(_whole_characters)]
+LoggedText = Annotated[str, BeforeValidator(_whole_characters)]
 
 
 class _Logged(Schema):
@@ -47,21 +53,24 @@ class _Logged(Schema):
 
 
 class Player(_Logged):
-    agent: Text
+    agent: LoggedText
     """The party's name."""
-    role: Text = ""
-    model: Text = ""
-    incentive: Text = ""
-    initial_prompt: Text = ""
+    role: LoggedText = ""
+    model: LoggedText = ""
+    incentive: LoggedText = ""
+    initial_prompt: LoggedText = ""
 
 
 @dataclass(frozen=True)
 class Log:
+    """One negotiation, as its transcript files record it."""
+
     file: str
     turns: Sequence[LoggedTurn]
     slots: Sequence[str]
-    """Who was to speak between the opening and the final proposal, if that is known."""
+    """The names of those who were to speak between the opening and the final proposal, or empty if that is unknown."""
     complete: bool
+    """Whether the log reaches the final proposal."""
     players: Sequence[Player] = field(default_factory=tuple)
 
     @property
@@ -70,10 +79,10 @@ class Log:
 
 
 class _Round(_Logged):
-    agent: Text
-    prompt: Text = ""
-    full_answer: Text | None = None
-    public_answer: Text | None = None
+    agent: LoggedText
+    prompt: LoggedText = ""
+    full_answer: LoggedText | None = None
+    public_answer: LoggedText | None = None
 
     @model_validator(mode="after")
     def _has_text(self) -> "_Round":
@@ -88,22 +97,22 @@ class _Round(_Logged):
 
 class _History(_Logged):
     rounds: list[_Round]
-    slot_assignment: list[Text]
+    slot_assignment: list[LoggedText]
     agents: list[Player] = []
 
 
 class _PublicVote(_Logged):
-    deal_suggestion: Text | None = None
+    deal_suggestion: LoggedText | None = None
 
 
 class _Answers(_Logged):
-    rounds: list[tuple[Text, Text]] = Field(min_length=1)
+    rounds: list[tuple[LoggedText, LoggedText]] = Field(min_length=1)
     voting_sessions: dict[int, _PublicVote] = {}
 
 
 class _Suggestion(_Logged):
-    prompt: Text = ""
-    answer: Text | None = None
+    prompt: LoggedText = ""
+    answer: LoggedText | None = None
 
 
 class _Vote(_Logged):
@@ -111,18 +120,18 @@ class _Vote(_Logged):
 
 
 class _Rounds(_Logged):
-    prompts: list[Text] = []
-    answers: list[tuple[Text, Text]] = []
+    prompts: list[LoggedText] = []
+    answers: list[tuple[LoggedText, LoggedText]] = []
 
 
 class _Conversation(_Logged):
     rounds: _Rounds = _Rounds()
-    slot_assignment: list[Text] = []
+    slot_assignment: list[LoggedText] = []
     voting_sessions: dict[int, _Vote] = {}
 
 
 def read_logs(folder: LogFolder, skip: Callable[[str], None]) -> Iterator[Log]:
-    """Each transcript in the folder. `skip` is told of each that cannot be read."""
+    """Yield each transcript in the folder. `skip` is called with a message for each file that cannot be read."""
     named = {(match[1].lower(), match[2]): match[0] for match in map(_FILE_NAME.fullmatch, folder.files) if match}
     others = [folder.only] if folder.only else [file for file in folder.files if file.lower().endswith(".json")]
     for file in sorted({*others} - {*named.values()}):
@@ -145,8 +154,10 @@ def read_logs(folder: LogFolder, skip: Callable[[str], None]) -> Iterator[Log]:
 
 
 def _read_pair(folder: LogFolder, file: str, stamp: str, named: dict[tuple[str, str], str]) -> Log:
+    """Read an `answers` file together with its `full_conversation` file, if there is one."""
     partner = named.get(("full_conversation", stamp))
-    if partner is None and (plain := stamp.removesuffix("_tmp")) != stamp:
+    if partner is None and stamp.endswith("_tmp"):
+        plain = stamp.removesuffix("_tmp")
         if other := named.get(("answers", plain)):
             raise InputError(f"{folder.place}/{file}: a temporary copy of {other}")
         partner = named.get(("full_conversation", plain))
@@ -183,12 +194,14 @@ def _new_layout(file: str, history: _History) -> Log:
 
 
 def _played_slots(slots: list[str], turns: Sequence[LoggedTurn]) -> list[str]:
-    """The testbed rounds its slots up to a multiple of the players, and may play fewer than it has listed.
+    """Return the slots that were meant to be played, which can be fewer than the log lists.
 
-    What shows it is that the proposer, who opened, speaks last in another party's slot.
+    The testbed rounds its list up to a multiple of the players. The sign that it played fewer is that the proposer, who
+    opened, speaks last in another party's slot.
     """
     if len(turns) == len(slots) > 2 and all(map(same_name, [turn.speaker for turn in turns], slots)):
-        return slots[1:-1] if same_name(slots[0], slots[-1]) else slots  # some logs list the opening and the final too
+        # Some logs also list the opening and the final proposal as slots.
+        return slots[1:-1] if same_name(slots[0], slots[-1]) else slots
     played = len(turns) - 2
     if not 0 <= played < len(slots) or not same_name(turns[-1].speaker, turns[0].speaker):
         return slots
@@ -198,10 +211,14 @@ def _played_slots(slots: list[str], turns: Sequence[LoggedTurn]) -> list[str]:
 
 
 def _end_of_slots(turns: Sequence[LoggedTurn], slots: Sequence[str]) -> int:
-    """A restarted game can repeat a speaker, so counting is only for logs that did not follow their slots."""
+    """Return the index of the first turn after the last slot.
+
+    A restarted game can repeat a speaker, so turns are matched to slots by name. They are only counted if that fails.
+    """
     filled = 0
     for number, turn in enumerate(turns[1:], start=2):
-        filled += filled < len(slots) and same_name(turn.speaker, slots[filled])
+        if filled < len(slots) and same_name(turn.speaker, slots[filled]):
+            filled += 1
         if slots and filled == len(slots):
             return number
     return len(slots) + 1
@@ -224,11 +241,15 @@ def _old_layout(file: str, answers: _Answers, conversation: _Conversation) -> Lo
 def _aligned(
     public: Sequence[tuple[str, str]], replies: Sequence[tuple[str, Exchange]], keep_unshown: bool
 ) -> Iterator[LoggedTurn]:
-    """Pair each public text with the reply that it came from. The replies can repeat a turn, or run ahead."""
+    """Pair each public text with the reply that it came from.
+
+    The replies can repeat a turn, or run ahead of the texts.
+    """
     position = 0
     for speaker, shown in public:
         own = [n for n in range(position, min(position + _LOOK_AHEAD, len(replies))) if replies[n][0] == speaker]
-        source = next((n for n in own if shown.strip() in replies[n][1].reply), position if position in own else -1)
+        fallback = position if position in own else -1
+        source = next((n for n in own if shown.strip() in replies[n][1].reply), fallback)
         yield LoggedTurn(speaker, shown, [replies[n][1] for n in own if n <= source])
         position = max(position, source + 1)
     if keep_unshown:

@@ -1,4 +1,4 @@
-"""Which party of the game a name in the logs stands for."""
+"""Works out which party of the game each name in the logs stands for."""
 
 import re
 import unicodedata
@@ -8,10 +8,12 @@ from harborco.errors import InputError, unknown
 from harborco.games.game import Game
 
 AskForParty = Callable[[str, Mapping[str, str]], str]
-"""Given a name from the logs and the candidates' names by id, returns an id."""
+"""A function that asks the user. It takes a name from the logs and the candidates' names by id, and returns an id."""
 
 
 class PartyMatcher:
+    """Matches names in logs to a game's parties. `given` holds the matches that the user stated with `--party`."""
+
     def __init__(self, game: Game, given: Mapping[str, str], ask: AskForParty | None = None) -> None:
         self._names = {party: details.name for party, details in game.parties.items()}
         self._ask = ask
@@ -20,29 +22,32 @@ class PartyMatcher:
         self._known |= {_words(name): self._party(party) for name, party in given.items()}
 
     def match(self, names: Iterable[str]) -> dict[str, str]:
-        """The party of each of these names, which all sit at one table."""
+        """Return the party id for each of the names in one negotiation. No two names may be the same party."""
         names = list(names)
         found = {name: party for name in names if (party := self._known.get(_words(name)))}
         free = [party for party in self._names if party not in found.values()]
-        near = {name: self._near(name, free) for name in names if name not in found}
+        near = {name: self._similar_parties(name, free) for name in names if name not in found}
         claimed = [party for parties in near.values() for party in parties]
-        found |= {name: each[0] for name, each in near.items() if len(each) == 1 and claimed.count(each[0]) == 1}
+        for name, parties in near.items():
+            if len(parties) == 1 and claimed.count(parties[0]) == 1:
+                found[name] = parties[0]
         for name in names:
             if name not in found:
-                found[name] = self._settle(name, [party for party in free if party not in found.values()])
+                found[name] = self._ask_for_party(name, [party for party in free if party not in found.values()])
         for party in self._names:
             same = list({_words(name): name for name in found if found[name] == party}.values())
             if len(same) > 1:
                 raise InputError(f'"{same[0]}" and "{same[1]}" cannot both be the party "{party}". Check --party.')
         return found
 
-    def _near(self, name: str, parties: Iterable[str]) -> list[str]:
-        """Those whose name only adds or drops words, as "International development bank" does to "The bank"."""
+    def _similar_parties(self, name: str, parties: Iterable[str]) -> list[str]:
+        """Return the parties whose name only adds or drops words, as "The bank" and "Development bank" do."""
         words = set(_words(name))
         theirs = {party: set(_words(self._names[party])) for party in parties}
         return [party for party, other in theirs.items() if words <= other or other <= words]
 
-    def _settle(self, name: str, candidates: list[str]) -> str:
+    def _ask_for_party(self, name: str, candidates: list[str]) -> str:
+        """Ask which candidate a name stands for and remember the answer, or raise an error if nobody can be asked."""
         if not candidates:
             raise InputError(f'"{name}" is not a party of this game, and all its parties are taken. Check --game.')
         if self._ask is None:
@@ -55,6 +60,7 @@ class PartyMatcher:
         return party
 
     def _party(self, typed: str) -> str:
+        """Return the id of the party whose id or name the user typed."""
         if typed in self._names:
             return typed
         if _words(typed) not in self._known:
@@ -67,5 +73,6 @@ def same_name(first: str, second: str) -> bool:
 
 
 def _words(name: str) -> tuple[str, ...]:
+    """Return the words by which names are compared, without letter case, punctuation or "the"."""
     words = re.findall(r"[^\W_]+", re.sub(r"['’]", "", unicodedata.normalize("NFKC", name).casefold()))
     return tuple(word for word in words if word != "the") or (name,)

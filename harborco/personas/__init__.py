@@ -1,1 +1,1 @@
-"""Personality inventories, and personas drawn from them."""
+"""Personality inventories, and the personas that are drawn from them."""

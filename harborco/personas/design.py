@@ -1,22 +1,27 @@
-"""From a `persona:` setting to the questionnaire answers that a model is given as its own."""
+"""Turns a `persona` setting into questionnaire answers, which a model is given as its own.
+
+A trait is a domain, such as agreeableness, or one of its facets, such as trust. A keyed answer is one that has been
+reversed where needed, so that a higher number always means more of the trait.
+"""
 
 import math
 import random
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
-from harborco.errors import InputError, unknown
+from pydantic import BeforeValidator
+
+from harborco.errors import InputError, suggest, unknown
 from harborco.files.document import Schema
 from harborco.files.sheets import read_number
 from harborco.personas.inventory import Inventory
-from harborco.personas.items import POINTS, SCALE, InventoryItem, by_trait
+from harborco.personas.items import POINTS, SCALE, InventoryItem, by_trait, trait_key
 from harborco.personas.sampling import Norms, draw_scores, published_norms
-from harborco.personas.setting import PersonaSetting, parse_setting
-
-__all__ = ["LEVELS", "WORDING", "Persona", "PersonaDesign", "PersonaSetting", "design_persona"]
 
 LEVELS = {"low": (1, 2), "high": (6, 7)}
+_FORMS = "Write none, population, or TRAIT:LEVEL as in agreeableness:low, and join several traits with +."
 
 WORDING = """\
 Personality is often described by five broad traits, the Big Five: extraversion, agreeableness, conscientiousness, \
@@ -31,18 +36,64 @@ personality is given by these answers, which you gave to a questionnaire:
 Be this person in all that follows."""
 
 
+def _setting_as_text(setting: object) -> str:
+    """Return a setting as text. A mapping from trait to level becomes `trait:level+trait:level`."""
+    if isinstance(setting, Mapping):
+        return "+".join(f"{trait}:{level}" for trait, level in setting.items()) or "none"
+    if setting is None or setting is False:
+        return "none"
+    if isinstance(setting, list | tuple):
+        raise InputError("a list is not one persona. Put it under `factors` to compare them, or join traits with +.")
+    return str(setting)
+
+
+PersonaSetting = Annotated[str, BeforeValidator(_setting_as_text)]
+
+
+class _PersonaRequest(NamedTuple):
+    """What a `persona` setting asks for."""
+
+    population: bool
+    levels: dict[str, str]
+    """Each trait's level as it was written. A valid one is `low`, `high` or a number."""
+
+
+def _parse_setting(setting: object) -> _PersonaRequest | None:
+    """Return what a `persona` setting asks for, or None if it asks for no persona."""
+    text = _setting_as_text(setting).strip().casefold()
+    if text == "none":
+        return None
+    parts = [part.strip() for part in re.split(r"[+;]|,(?!\d)", text)]
+    levels: dict[str, str] = {}
+    for part in parts:
+        if part == "population":
+            continue
+        name, _, level = part.replace("=", ":").partition(":")
+        trait = trait_key(name)
+        if not trait or not level.strip():
+            near = suggest(part, ("none", "population"))
+            raise InputError(f'"{part}" is not a persona. {near if near.endswith("?") else _FORMS}')
+        if trait in levels:
+            raise InputError(f'"{trait}" is set twice in "{text}". Keep one.')
+        levels[trait] = level.strip()
+    return _PersonaRequest("population" in parts, levels)
+
+
 @dataclass(frozen=True, slots=True)
 class Persona:
+    """The questionnaire answers that were drawn for one seat in one trial."""
+
     targets: Mapping[str, float]
-    """The keyed mean of each trait's answers."""
+    """The mean of each trait's keyed answers."""
     answers: Sequence[tuple[InventoryItem, int]]
-    """In the order shown, from 1 (strongly disagree) to 7."""
+    """Each item with its answer, from 1 (strongly disagree) to 7, in the order in which they are shown."""
 
     def record(self) -> dict[str, Any]:
+        """Return the persona in the form that is stored with a trial."""
         return {"targets": dict(self.targets), "answers": [[item.number, answer] for item, answer in self.answers]}
 
     def variables(self) -> dict[str, Any]:
-        """What the wording of the system prompt may use."""
+        """Return the variables that the wording of the system prompt may use."""
         answers = [
             {"statement": item.statement, "answer": SCALE[answer - 1], "number": answer}
             for item, answer in self.answers
@@ -52,19 +103,19 @@ class Persona:
 
 
 class PersonaDesign(Schema):
-    """All that affects the draw of a persona."""
+    """Everything that affects how a persona is drawn."""
 
     inventory: str
-    """The source of the statements."""
+    """The inventory that the statements come from: a built-in name, or `user-supplied`."""
     items: tuple[InventoryItem, ...]
-    """Those that are shown."""
+    """The items that the persona answers."""
     totals: dict[str, tuple[int, ...]] = {}
-    """By trait, the sums of keyed answers from which one is drawn. Sums are exact where means are not."""
+    """For each trait, the possible sums of its keyed answers, of which one is drawn. Sums are exact, unlike means."""
     population: Norms | None = None
-    """Gives the domains that `totals` leaves open."""
+    """The norms from which the domains that are not in `totals` are drawn, if the setting asks for `population`."""
 
     def label(self) -> str:
-        """The setting in its one spelling, such as `agreeableness:low`."""
+        """Return the setting in its standard spelling, such as `agreeableness:low`."""
         scales = by_trait(self.items)
         levels = [f"{trait}:{_level(totals, len(scales[trait]))}" for trait, totals in self.totals.items()]
         return "+".join(["population", *levels] if self.population else levels)
@@ -78,7 +129,7 @@ class PersonaDesign(Schema):
             totals = {domain: round(profile[domain] * len(scales[domain])) for domain in self.population.domains}
         answers = []
         for trait, total in totals.items():
-            free, facets = _split(trait, scales, totals)
+            free, facets = _free_items_and_facets(trait, scales, totals)
             scores = draw_scores(len(free), total - sum(totals[facet] for facet in facets), rng)
             answers += [(item, item.keyed(score)) for item, score in zip(free, scores, strict=True)]
         rng.shuffle(answers)
@@ -86,17 +137,18 @@ class PersonaDesign(Schema):
 
 
 def design_persona(setting: object, inventory: Inventory) -> PersonaDesign | None:
-    """None if the setting asks for no persona."""
-    if (wish := parse_setting(setting)) is None:
+    """Check a `persona` setting against an inventory and return its design, or None if it asks for no persona."""
+    request = _parse_setting(setting)
+    if request is None:
         return None
     scales = by_trait(inventory.items)
-    for trait in wish.levels:
+    for trait in request.levels:
         if trait not in scales:
             raise unknown("trait", trait, scales)
-    totals = {trait: _totals(trait, wish.levels[trait], len(scales[trait])) for trait in sorted(wish.levels)}
+    totals = {trait: _totals(trait, request.levels[trait], len(scales[trait])) for trait in sorted(request.levels)}
     for trait in totals:
         _check_facets(trait, scales, totals)
-    norms = published_norms() if wish.population else None
+    norms = published_norms() if request.population else None
     if norms:
         _check_population(norms, scales, totals)
     traits = norms.domains if norms else totals
@@ -105,6 +157,7 @@ def design_persona(setting: object, inventory: Inventory) -> PersonaDesign | Non
 
 
 def _totals(trait: str, level: str, count: int) -> tuple[int, ...]:
+    """Return the sums that a trait's `count` keyed answers may have at this level."""
     if level in LEVELS:
         return tuple(target * count for target in LEVELS[level])
     try:
@@ -114,28 +167,29 @@ def _totals(trait: str, level: str, count: int) -> tuple[int, ...]:
     if not 1 <= target <= POINTS:
         raise InputError(f"the target {level} for {trait} is outside the scale, which runs from 1 to {POINTS}")
     total = round(target * count)
-    if abs(total / count - target) > 0.00501:  # 5.33 stands for 5 1/3
+    if abs(total / count - target) > 0.00501:  # This lets 5.33 stand for 5 1/3.
         below, above = (f"{step(target * count) / count:.3g}" for step in (math.floor, math.ceil))
         raise InputError(f"no {count} whole answers have a mean of {level} for {trait}. Use {below} or {above}.")
     return (total,)
 
 
 def _level(totals: tuple[int, ...], count: int) -> str:
+    """Return the level that these sums stand for. It is the inverse of `_totals`."""
     names = {tuple(target * count for target in targets): name for name, targets in LEVELS.items()}
     return names.get(totals) or f"{totals[0] / count:.3g}"
 
 
-def _split(
+def _free_items_and_facets(
     trait: str, scales: Mapping[str, list[InventoryItem]], targeted: Mapping[str, object]
 ) -> tuple[list[InventoryItem], list[str]]:
-    """A trait's facets that have targets of their own, after its items that are in none of them."""
+    """Return a trait's items that are in no facet with a target of its own, and the facets that do have one."""
     facets = [facet for facet in targeted if facet != trait and scales[facet][0].domain == trait]
     return [item for item in scales[trait] if item.facet not in facets], facets
 
 
 def _check_facets(trait: str, scales: Mapping[str, list[InventoryItem]], totals: Mapping[str, tuple[int, ...]]) -> None:
-    """Whatever is drawn for a domain and its facets, the domain's other items must be able to make up the rest."""
-    free, facets = _split(trait, scales, totals)
+    """Refuse a domain's target if its other items cannot always make up what its targeted facets leave."""
+    free, facets = _free_items_and_facets(trait, scales, totals)
     least = sum(max(totals[facet]) for facet in facets) + len(free)
     most = sum(min(totals[facet]) for facet in facets) + len(free) * POINTS
     count = len(scales[trait])

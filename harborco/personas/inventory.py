@@ -1,4 +1,4 @@
-"""Personality inventories: ours, or the user's CSV file or spreadsheet."""
+"""Loads a personality inventory, which is either built in or the user's CSV file or spreadsheet."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -26,7 +26,8 @@ _ALIASES = {
     **dict.fromkeys(("keyed", "keying", "direction", "sign"), "key"),
 }
 _MARKS = ("r", "(r)", "x")
-# Whether a cell means "reversed". 1 means the opposite in the two kinds of column, so each refuses the other's codes.
+# For each kind of column, this says which cells mean "reversed". A 1 means opposite things in the two kinds, so each
+# refuses the other's codes.
 _KEYS = {
     "reverse": {
         **dict.fromkeys(("0", "no", "n", "false"), False),
@@ -41,14 +42,14 @@ _KEY_ADVICE = {
     "reverse": "Write 1 for a reverse-keyed item, else 0.",
     "key": "Write - for a reverse-keyed item, else +.",
 }
-# Inventories print their statements without the opening words. These first words give the opening away.
+# Inventories print their statements without the stem. Each stem is recognised by the words that can follow it.
 _STEMS = {"I see myself as someone who": {"is", "has", "tends"}, "I": {"am", "have", "feel", "don't", "love"}}
 _SUBJECTS = frozenset(
     {"i", "my", "you", "your", "it", "there", "the", "a", "an", "most", "many", "some", "other", "others", "people"}
     | {"everyone", "nobody", "things", "life", "when", "if"}
 )
 """A statement that opens with one of these is a whole sentence."""
-# Goldberg's names for the Big Five. As facets, in the IPIP-NEO, Intellect and Imagination keep their own names.
+# These are Goldberg's names for the domains. Intellect and Imagination keep their names as facets of the IPIP-NEO.
 _OTHER_DOMAINS = {
     "surgency": "extraversion",
     **dict.fromkeys(
@@ -60,29 +61,29 @@ _OPPOSITE_DOMAINS = dict.fromkeys(("emotional_stability", "stability"), "negativ
 
 class Inventory(Schema):
     source: str
-    """A built-in name, or USER_SUPPLIED."""
+    """The inventory's built-in name, or `user-supplied`."""
     items: tuple[InventoryItem, ...]
 
 
 def describe_inventory(source: str) -> str:
-    """Where the statements came from, for a methods paragraph."""
+    """Return a phrase that says where an inventory's statements came from, for a methods paragraph."""
     if source == USER_SUPPLIED:
         return "an inventory supplied by the user"
     return f"{source.capitalize()} (the BFI-2's domains and facets, with model-written statements, not validated)"
 
 
 def load_inventory(name: str | None, folder: Path = Path()) -> Inventory:
-    """A built-in name, or a CSV file or spreadsheet. A relative path starts at `folder`."""
+    """Load a built-in inventory by name, or a CSV file or spreadsheet. A relative path starts at `folder`."""
     name, known = name or DEFAULT, builtin_files("personas/inventories", ".csv")
     path = find_file("inventory", name, known, folder, {".csv", *WORKBOOKS})
     return Inventory(source=source_name(name, known), items=_read_items(path))
 
 
 def _read_items(path: Path) -> tuple[InventoryItem, ...]:
-    records = read_named_rows(path, ("domain",), _ALIASES)
-    if not 0 < len(records) <= MAX_ITEMS:
-        raise InputError(f"{path}: an inventory has 1 to {MAX_ITEMS} statements, and this has {len(records):,}")
-    columns = zip(_numbers(records), _statements(records), _traits(records), _reversals(records), strict=True)
+    rows = read_named_rows(path, ("domain",), _ALIASES)
+    if not 0 < len(rows) <= MAX_ITEMS:
+        raise InputError(f"{path}: an inventory has 1 to {MAX_ITEMS} statements, and this has {len(rows):,}")
+    columns = zip(_numbers(rows), _statements(rows), _traits(rows), _reversals(rows), strict=True)
     items = [
         InventoryItem(
             number=number,
@@ -96,51 +97,55 @@ def _read_items(path: Path) -> tuple[InventoryItem, ...]:
     return tuple(sorted(items, key=lambda item: item.number))
 
 
-def _column(records: Sequence[NamedRow], names: Iterable[str], advice: str) -> str:
-    """The first of `names` that the sheet has."""
+def _column(rows: Sequence[NamedRow], names: Iterable[str], advice: str) -> str:
+    """Return the first of `names` that is a column of the sheet."""
     for name in names:
-        if name in records[0].fields:
+        if name in rows[0].fields:
             return name
-    raise InputError(f"{records[0].place.rpartition(':')[0]}: no column named {' or '.join(names)}. {advice}")
+    raise InputError(f"{rows[0].place.rpartition(':')[0]}: no column named {' or '.join(names)}. {advice}")
 
 
-def _cells(records: Sequence[NamedRow], column: str, advice: str) -> list[str]:
-    for place, fields in records:
+def _cells(rows: Sequence[NamedRow], column: str, advice: str) -> list[str]:
+    """Return a column's cells, and refuse an empty one."""
+    for place, fields in rows:
         if not fields[column]:
             raise InputError(f'{place}: the "{column}" cell is empty. {advice}')
-    return [" ".join(record.fields[column].split()) for record in records]
+    return [" ".join(row.fields[column].split()) for row in rows]
 
 
-def _numbers(records: Sequence[NamedRow]) -> list[int]:
-    """The sheet's own numbers, or positions if it has none or uses codes such as E1."""
-    cells = [fields.get("number", fields.get("item", "")).removesuffix(".0").rstrip(".") for _, fields in records]
+def _numbers(rows: Sequence[NamedRow]) -> list[int]:
+    """Return the items' numbers from the sheet, or their positions if it has no numbers or has codes such as E1."""
+    cells = [fields.get("number", fields.get("item", "")).removesuffix(".0").rstrip(".") for _, fields in rows]
     if not any(cells) or not all(re.fullmatch(r"[0-9]{0,9}", cell) for cell in cells):
-        return list(range(1, len(records) + 1))
-    _cells(records, "number" if "number" in records[0].fields else "item", "Number all items, or none.")
+        return list(range(1, len(rows) + 1))
+    _cells(rows, "number" if "number" in rows[0].fields else "item", "Number all items, or none.")
     places: dict[int, str] = {}
-    for record, number in zip(records, map(int, cells), strict=True):
-        if places.setdefault(number, record.place) != record.place:
-            raise InputError(f"{record.place}: item {number} is also at {places[number]}. Give each its own number.")
+    for row, number in zip(rows, map(int, cells), strict=True):
+        if places.setdefault(number, row.place) != row.place:
+            raise InputError(f"{row.place}: item {number} is also at {places[number]}. Give each its own number.")
     return list(places)
 
 
-def _statements(records: Sequence[NamedRow]) -> list[str]:
+def _statements(rows: Sequence[NamedRow]) -> list[str]:
+    """Return each statement as a whole sentence, with its stem (the opening words) in front where it needs one."""
     advice = "Each item needs the wording of its statement."
-    column = _column(records, ("text", "item"), advice)
-    texts = [text.strip(". …") for text in _cells(records, column, advice)]
-    for record, text in zip(records, texts, strict=True):
+    column = _column(rows, ("text", "item"), advice)
+    texts = [text.strip(". …") for text in _cells(rows, column, advice)]
+    for row, text in zip(rows, texts, strict=True):
         if not any(map(str.isalpha, text)):
-            raise InputError(f'{record.place}: "{record.fields[column]}" is no statement. {advice}')
+            raise InputError(f'{row.place}: "{row.fields[column]}" is no statement. {advice}')
     openings = [text.replace("’", "'").casefold().split()[0] for text in texts]
     usual = _usual_stem(texts, openings)
-    stems = [
-        fields.get("stem", "" if opening.partition("'")[0] in _SUBJECTS else usual).rstrip(". …")
-        for (_, fields), opening in zip(records, openings, strict=True)
-    ]
-    return [f"{stem} {text[0].lower()}{text[1:]}" if stem else text for stem, text in zip(stems, texts, strict=True)]
+    statements = []
+    for row, text, opening in zip(rows, texts, openings, strict=True):
+        is_whole_sentence = opening.partition("'")[0] in _SUBJECTS
+        stem = row.fields.get("stem", "" if is_whole_sentence else usual).rstrip(". …")
+        statements.append(f"{stem} {text[0].lower()}{text[1:]}" if stem else text)
+    return statements
 
 
 def _usual_stem(texts: Sequence[str], openings: Sequence[str]) -> str:
+    """Infer the words that an inventory leaves out before its statements, from the words that they start with."""
     words = {word for text in texts for word in re.findall("[a-z]+", text.casefold())}
     speaks_to_reader = "are" in openings or (words & {"your", "yourself"} and not words & {"i", "am", "my", "myself"})
     if speaks_to_reader and not {"is", "has", "tends"} & {*openings}:
@@ -148,12 +153,13 @@ def _usual_stem(texts: Sequence[str], openings: Sequence[str]) -> str:
     return next((stem for stem, first_words in _STEMS.items() if first_words.intersection(openings)), "")
 
 
-def _traits(records: Sequence[NamedRow]) -> list[tuple[str, str]]:
-    domains = [trait_key(cell) for cell in _cells(records, "domain", "Name the trait that this item measures.")]
+def _traits(rows: Sequence[NamedRow]) -> list[tuple[str, str]]:
+    """Return each item's domain and facet."""
+    domains = [trait_key(cell) for cell in _cells(rows, "domain", "Name the trait that this item measures.")]
     domains = [_OTHER_DOMAINS.get(domain, domain) for domain in domains]
     owners = {domain: domain for domain in domains}
     traits = []
-    for (place, fields), domain in zip(records, domains, strict=True):
+    for (place, fields), domain in zip(rows, domains, strict=True):
         facet = trait_key(fields.get("facet", ""))
         if not domain:
             raise InputError(f'{place}: "{fields["domain"]}" is no domain. Name the trait that this item measures.')
@@ -163,13 +169,14 @@ def _traits(records: Sequence[NamedRow]) -> list[tuple[str, str]]:
     return traits
 
 
-def _reversals(records: Sequence[NamedRow]) -> list[bool]:
-    column = _column(records, _KEYS, f"Each item needs its key. {_KEY_ADVICE['reverse']}")
+def _reversals(rows: Sequence[NamedRow]) -> list[bool]:
+    """Return whether each item is reverse-keyed."""
+    column = _column(rows, _KEYS, f"Each item needs its key. {_KEY_ADVICE['reverse']}")
     meanings: Mapping[str, bool] = _KEYS[column]
-    cells = [re.sub("[−–]", "-", fields[column]).casefold().lstrip("'").removesuffix(".0") for _, fields in records]
-    if any(cells) and set(cells) <= {"", *_MARKS}:  # only the reversed items are marked
+    cells = [re.sub("[−–]", "-", fields[column]).casefold().lstrip("'").removesuffix(".0") for _, fields in rows]
+    if any(cells) and set(cells) <= {"", *_MARKS}:  # Only the reversed items are marked.
         return [bool(cell) for cell in cells]
-    for (place, fields), cell in zip(records, cells, strict=True):
+    for (place, fields), cell in zip(rows, cells, strict=True):
         if cell not in meanings:
             wording = fields.get("text") or fields["item"]
             cause = f'cannot be "{fields[column]}"' if cell else "is missing"

@@ -1,4 +1,4 @@
-"""Statements, the traits that they measure, and the scale on which they are answered."""
+"""The statements of a personality inventory, the traits that they measure, and the scale for answering them."""
 
 from collections.abc import Iterable
 
@@ -31,25 +31,27 @@ _SYNONYMS = {
 
 
 def trait_key(name: str) -> str:
-    """One spelling for each trait, so that inventories that name the Big Five differently can be compared."""
-    return _SYNONYMS.get(key := column_name(name), key)
+    """Return a trait's standard spelling, so that inventories with other names for the Big Five can be compared."""
+    key = column_name(name)
+    return _SYNONYMS.get(key, key)
 
 
 class InventoryItem(Schema):
     number: int
     statement: str
-    """A whole sentence, without its full stop."""
+    """The statement as a whole sentence, without its full stop."""
     domain: str
     facet: str = ""
     reverse: bool = False
+    """Whether agreeing with the statement means less of the trait."""
 
     def keyed(self, answer: int) -> int:
-        """An answer as a score on the item's trait. It also turns a score back into an answer."""
+        """Turn an answer into a score on the item's trait, or a score back into an answer."""
         return POINTS + 1 - answer if self.reverse else answer
 
 
 def by_trait(items: Iterable[InventoryItem]) -> dict[str, list[InventoryItem]]:
-    """The items of each domain, and then of each facet."""
+    """Return the items of each trait, with the domains first and then the facets."""
     domains: dict[str, list[InventoryItem]] = {}
     facets: dict[str, list[InventoryItem]] = {}
     for item in items:

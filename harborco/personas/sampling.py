@@ -1,4 +1,4 @@
-"""Random scores with a fixed total, and random profiles from published norms."""
+"""Draws random item scores that have a fixed total, and random personality profiles from published norms."""
 
 import random
 from collections.abc import Mapping
@@ -13,12 +13,13 @@ _SCORES = range(1, POINTS + 1)
 
 
 def draw_scores(count: int, total: int, rng: random.Random) -> list[int]:
-    """Every list of `count` scores that adds up to `total` is equally likely, so no position is favoured."""
+    """Draw `count` scores that add up to `total`. Every such list is equally likely, so no position is favoured."""
     ways, scores = _ways(count), []
     for left in range(count, 0, -1):
         ticket = rng.randrange(ways[left][total])
         for score in _SCORES:
-            if (ticket := ticket - ways[left - 1].get(total - score, 0)) < 0:
+            ticket -= ways[left - 1].get(total - score, 0)
+            if ticket < 0:
                 break
         scores.append(score)
         total -= score
@@ -27,7 +28,7 @@ def draw_scores(count: int, total: int, rng: random.Random) -> list[int]:
 
 @cache
 def _ways(count: int) -> list[dict[int, int]]:
-    """`ways[n][total]` is the number of lists of n scores with that total."""
+    """Return a table in which `ways[n][total]` is the number of lists of n scores that have that total."""
     ways = [{0: 1}]
     for size in range(1, count + 1):
         totals = range(size, size * POINTS + 1)
@@ -36,16 +37,20 @@ def _ways(count: int) -> list[dict[int, int]]:
 
 
 class Norms(Schema):
-    """A population's domain scores, on the scale on which they were published."""
+    """The means, standard deviations and correlations of a population's domain scores, as they were published."""
 
     points: int
+    """The number of points on the published scale."""
     domains: tuple[str, ...]
     means: tuple[float, ...]
     sds: tuple[float, ...]
     correlations: tuple[tuple[float, ...], ...]
 
     def draw(self, rng: random.Random, given: Mapping[str, float]) -> dict[str, float]:
-        """A normal profile on our scale and clipped to it, of a person who has the `given` domain scores."""
+        """Draw the domain scores of one person who has the `given` scores on some domains.
+
+        The draw is from a normal distribution. Scores are on Harborco's scale, and are clipped to it.
+        """
         import numpy as np
 
         stretch = (POINTS - 1) / (self.points - 1)
@@ -55,7 +60,9 @@ class Norms(Schema):
         shocks: list[float] = []
         profile = {}
         for index, weights in zip(order, factor, strict=True):
-            domain, mean, sd = self.domains[index], 1 + stretch * (self.means[index] - 1), stretch * self.sds[index]
+            domain = self.domains[index]
+            mean = 1 + stretch * (self.means[index] - 1)
+            sd = stretch * self.sds[index]
             expected = mean + sd * sum(weight * shock for weight, shock in zip(weights, shocks, strict=False))
             spread = sd * weights[len(shocks)]
             shocks.append((given[domain] - expected) / spread if domain in given else rng.normalvariate())

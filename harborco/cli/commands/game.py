@@ -27,7 +27,7 @@ _WRITER = "The model that writes the story, such as openai:MODEL."
 
 @command.command("list")
 def list_(as_json: o.Json = False) -> None:
-    """The built-in games."""
+    """List the built-in games."""
     from harborco.api.games import list_games
     from harborco.cli.game_output import print_games
 
@@ -140,9 +140,11 @@ def generate(
     shape = {"parties": parties, "issues": issues, "options": options, "conflict": conflict, "difficulty": difficulty}
     games = generate_games(**o.overrides(None, count=count, seed=seed, **shape))
     paths = {name: to if to.suffix and not to.is_dir() else to / f"{name}.yaml" for name in games}
-    writing = _writing(sets, base_url, topic=topic, seed=seed, tries=tries, read_back=read_back, budget=budget)
-    told = _tell_and_save(games, paths, to, force, agent, writing)
-    print_games({str(paths[name]): game for name, game in told.items()}, as_json)
+    writer_options = _writer_options(
+        sets, base_url, topic=topic, seed=seed, tries=tries, read_back=read_back, budget=budget
+    )
+    saved = _write_stories_and_save(games, paths, to, force, agent, writer_options)
+    print_games({str(paths[name]): game for name, game in saved.items()}, as_json)
 
 
 @command.command()
@@ -164,22 +166,31 @@ def reframe(
     from harborco.games.loading import load_game
 
     name = Path(game).stem or "game"
-    writing = _writing(sets, base_url, topic=topic, seed=seed, tries=tries, read_back=read_back, budget=budget)
-    told = _tell_and_save({name: load_game(game)}, {name: to}, to, force, agent, writing)
-    print_saved(told[name], to)
+    writer_options = _writer_options(
+        sets, base_url, topic=topic, seed=seed, tries=tries, read_back=read_back, budget=budget
+    )
+    saved = _write_stories_and_save({name: load_game(game)}, {name: to}, to, force, agent, writer_options)
+    print_saved(saved[name], to)
 
 
-def _writing(sets: list[str] | None, base_url: str | None, **options: Any) -> dict[str, Any]:
+def _writer_options(sets: list[str] | None, base_url: str | None, **options: Any) -> dict[str, Any]:
+    """Combine the model's settings from `--set` with the command's own options for writing a story."""
     settings = o.overrides(sets, base_url=base_url)
     if key := min(settings.keys() & {*options, "agent", "games", "journal"}, default=None):
         raise InputError(f'--set is for settings of the model, such as temperature, and "{key}" is not one')
     return settings | options
 
 
-def _tell_and_save(
-    games: dict[str, "Game"], paths: dict[str, Path], to: Path, force: bool, agent: str | None, writing: dict[str, Any]
+def _write_stories_and_save(
+    games: dict[str, "Game"],
+    paths: dict[str, Path],
+    to: Path,
+    force: bool,
+    agent: str | None,
+    writer_options: dict[str, Any],
 ) -> dict[str, "Game"]:
-    from harborco.authoring.saving import game_files
+    """Save the games at their paths and return them. If there is an `agent`, it writes their texts first."""
+    from harborco.authoring.formats import game_files
     from harborco.files.writing import check_free, write_files
 
     def files(credit: str) -> dict[Path, str | bytes]:
@@ -190,8 +201,8 @@ def _tell_and_save(
     if agent:
         from harborco.api.reframing import reframe_games
 
-        check_free(content, force)  # before any call is paid for
-        games = reframe_games(games, agent, journal=f"{to.resolve()}.calls", **writing)
+        check_free(content, force)  # This fails before any call is paid for.
+        games = reframe_games(games, agent, journal=f"{to.resolve()}.calls", **writer_options)
         content = files(f"The text is model-written, by {agent}.")
     write_files(content, force)
     return games

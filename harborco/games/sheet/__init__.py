@@ -1,1 +1,1 @@
-"""Games from score sheets, as teachers keep them."""
+"""Reads games from score sheets, in the many layouts that teachers use."""

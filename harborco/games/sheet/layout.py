@@ -1,4 +1,7 @@
-"""Where things stand in a score sheet. A sheet with a row per party is first turned, to have a column per party."""
+"""Finds where the parties, scores and thresholds are in a score sheet.
+
+A sheet that has a row per party is first transposed, so that the rest of the code sees a column per party.
+"""
 
 import math
 import re
@@ -31,21 +34,25 @@ _EXAMPLE = 'A sheet has a column per party, a row per option and a row named "Th
 
 
 class SheetCell(NamedTuple):
+    """A cell's text, and its position in the file before any transposing."""
+
     text: str
     line: int
     column: int
 
     @property
     def address(self) -> str:
+        """The cell's address as a spreadsheet shows it, such as `B7`."""
         return f"{issue_id(self.column)}{self.line}"
 
     @property
     def word(self) -> str:
+        """The cell's text in `snake_case`, for comparing it with known labels."""
         return column_name(self.text)
 
     @property
     def value(self) -> float:
-        """NaN unless it is a plain number."""
+        """The cell's number, or NaN if it does not hold a plain number."""
         try:
             return read_number(self.text)
         except InputError:
@@ -57,14 +64,16 @@ class SheetCell(NamedTuple):
 
 
 class SheetLine(NamedTuple):
+    """A row of the sheet, or a column if the sheet was transposed."""
+
     labels: list[SheetCell]
-    """The cells left of the parties' columns."""
+    """The cells to the left of the parties' columns."""
     values: list[SheetCell]
-    """One cell per party."""
+    """The cells in the parties' columns."""
 
     @property
     def word(self) -> str:
-        """The line's name, if it has just one."""
+        """The line's label in `snake_case`, or an empty string unless it has exactly one."""
         named = [cell.word for cell in self.labels if cell.text]
         return named[0] if len(named) == 1 else ""
 
@@ -75,13 +84,15 @@ class SheetLine(NamedTuple):
 
 @dataclass(frozen=True)
 class SheetLayout:
+    """A sheet's lines: the header with the parties' names, the thresholds, and the lines above and below those."""
+
     title: str
     header: SheetLine
     above: list[SheetLine]
     thresholds: SheetLine
     below: list[SheetLine]
     preamble: list[SheetCell]
-    """What stands above the parties' names."""
+    """The cells above the parties' names."""
 
 
 CellRows = list[list[SheetCell]]
@@ -99,14 +110,16 @@ def read_layout(path: Path) -> SheetLayout:
         ]
     )
     anchor = _threshold_label(path, grid)
-    title = " ".join(cell.text for cell in grid[0] if cell.text) if sum(bool(c.text) for c in grid[0]) == 1 else ""
-    title = re.sub(r"^Table \d+$", "", title)  # Numbers adds this
+    title = _title(grid[0])
     row, column = _position(grid, anchor)
     preamble: CellRows = []
-    if _numbers([cells[column] for cells in grid[row:]]) > _numbers(grid[row][column:]):
-        top = row - _is_issue_row(grid, row)
+    has_row_per_party = _count_numbers([cells[column] for cells in grid[row:]]) > _count_numbers(grid[row][column:])
+    if has_row_per_party:
+        top = row - 1 if _is_issue_row(grid, row) else row
         preamble = grid[:top]
-        grid, title = [list(cells) for cells in zip(*grid[top:], strict=True)], title if top else ""
+        grid = [list(cells) for cells in zip(*grid[top:], strict=True)]
+        if not preamble:
+            title = ""
     row, column = _position(grid, anchor)
     filled = [index for index, cell in enumerate(grid[row]) if index > column and cell.is_number]
     top = _header_row(path, grid, filled or [column], anchor)
@@ -116,7 +129,7 @@ def read_layout(path: Path) -> SheetLayout:
         for index, name in enumerate(grid[top])
         if index > column and _is_party(name, grid[row][index], [cells[index] for cells in body])
     ]
-    if not any(cells[column].word == "id" for cells in body):  # a sheet with ids is one of ours, and has no totals
+    if not any(cells[column].word == "id" for cells in body):  # Harborco writes ids, and never writes totals.
         columns = _without_totals(path, grid[top], body, columns)
     if len(columns) < 2:
         raise InputError(f"{place(path, anchor)}: fewer than two parties have scores. {_EXAMPLE}")
@@ -126,6 +139,14 @@ def read_layout(path: Path) -> SheetLayout:
     return SheetLayout(title, header, lines[:at], lines[at], lines[at + 1 :], before)
 
 
+def _title(first_row: list[SheetCell]) -> str:
+    """Return the text of the first row if it is a single cell, unless that is the "Table 1" that Numbers adds."""
+    texts = [cell.text for cell in first_row if cell.text]
+    if len(texts) != 1 or re.fullmatch(r"Table \d+", texts[0]):
+        return ""
+    return texts[0]
+
+
 def _has_thresholds(rows: list[Row]) -> bool:
     words = (column_name(text) for row in rows for text in row.cells if len(text) < 40)
     has_numbers = any(_NUMBER.fullmatch(text) for row in rows for text in row.cells)
@@ -133,8 +154,8 @@ def _has_thresholds(rows: list[Row]) -> bool:
 
 
 def _labels_first(grid: CellRows) -> CellRows:
-    """Columns that are headed Party, Issue, Code or Option go to the front, in that order."""
-    header = next((cells for cells in grid if sum(bool(cell.text) for cell in cells) > 2), grid[0])
+    """Move the columns that are headed Party, Issue, Code or Option to the front, in that order."""
+    header = next((cells for cells in grid if _count_filled(cells) > 2), grid[0])
     words = [cell.word for cell in header]
     first = [words.index(word) for word in ("party", "issue", "code", "option") if word in words]
     filled = [index for index, word in enumerate(words) if word and not _NOT_A_PARTY.fullmatch(word)]
@@ -148,19 +169,26 @@ def _position(grid: CellRows, cell: SheetCell) -> tuple[int, int]:
     return next((row, cells.index(cell)) for row, cells in enumerate(grid) if cell in cells)
 
 
-def _numbers(cells: list[SheetCell]) -> int:
+def _count_numbers(cells: list[SheetCell]) -> int:
     return sum(cell.is_number for cell in cells)
 
 
+def _count_filled(cells: list[SheetCell]) -> int:
+    return sum(1 for cell in cells if cell.text)
+
+
 def _threshold_label(path: Path, grid: CellRows) -> SheetCell:
-    """The last cell with such a name and numbers beside or under it. An option may well be called "Minimum"."""
+    """Return the cell that labels the thresholds.
+
+    It is the last one that has such a name and numbers beside or under it, since an option may be called "Minimum" too.
+    """
     for pattern in (THRESHOLD, _MINIMUM):
         found = [
             cell
             for index, cells in enumerate(grid)
             for column, cell in enumerate(cells)
             if len(cell.text) < 40 and not cell.is_number and pattern.fullmatch(cell.word)
-            if _numbers(cells[column:]) or _numbers([below[column] for below in grid[index : index + 3]])
+            if _count_numbers(cells[column:]) or _count_numbers([below[column] for below in grid[index : index + 3]])
         ]
         if found:
             return found[-1]
@@ -168,20 +196,21 @@ def _threshold_label(path: Path, grid: CellRows) -> SheetCell:
 
 
 def _is_issue_row(grid: CellRows, header: int) -> bool:
-    """Whether the row above the options names their issues. A title starts in the parties' column instead."""
+    """Return whether the row above the options names their issues. A title starts in the parties' column instead."""
     if not header:
         return False
-    names = next(index for index, cell in enumerate(grid[-1 if header + 1 == len(grid) else header + 1]) if cell.text)
+    first_party = grid[min(header + 1, len(grid) - 1)]
+    names = next(index for index, cell in enumerate(first_party) if cell.text)
     above = grid[header - 1]
-    return above[names].word in ("", "issue", "issues", "party", "parties") and sum(bool(c.text) for c in above) > 0
+    return above[names].word in ("", "issue", "issues", "party", "parties") and any(cell.text for cell in above)
 
 
 def _header_row(path: Path, grid: CellRows, columns: list[int], anchor: SheetCell) -> int:
-    """The row with the most names above the first row of numbers, and of several such the last."""
+    """Return the index of the row with the most names above the first row of numbers. A tie goes to the last."""
     names = {}
     for index, cells in enumerate(grid):
         values = [cells[column] for column in columns]
-        if 2 * _numbers(values) > len(values) or anchor in cells:
+        if 2 * _count_numbers(values) > len(values) or anchor in cells:
             break
         if not any(SETTING.fullmatch(cell.word) for cell in cells[: columns[0]][:1]):
             names[index] = sum(bool(cell.text) and not cell.is_number for cell in values)
@@ -192,10 +221,16 @@ def _header_row(path: Path, grid: CellRows, columns: list[int], anchor: SheetCel
 
 
 def _without_totals(path: Path, header: list[SheetCell], body: CellRows, columns: list[int]) -> list[int]:
-    """A party may be called "Total", so such a column is dropped only if its figures follow from the others."""
+    """Return the columns without those that are labelled as totals.
+
+    A party may be called "Total", so it is an error if such a column's numbers do not follow from the others.
+    """
     parties = [column for column in columns if not TOTAL.fullmatch(header[column].word)]
-    for column in columns:
-        for cells in body if parties and column not in parties else ():
+    if not parties:
+        return []
+    totals = [column for column in columns if column not in parties]
+    for column in totals:
+        for cells in body:
             values = [cells[party].value for party in parties]
             figures = (sum(values), max(values), sum(values) / len(values))
             if all(abs(cells[column].value - figure) > 0.05 for figure in figures):
@@ -205,9 +240,12 @@ def _without_totals(path: Path, header: list[SheetCell], body: CellRows, columns
 
 
 def _is_party(name: SheetCell, threshold: SheetCell, cells: list[SheetCell]) -> bool:
-    """A column without a threshold, or with a name alone, still counts, so that it is reported and not dropped."""
+    """Return whether a column is a party's.
+
+    One that lacks a threshold, or has only a name, still counts, so that it is reported and not silently dropped.
+    """
     if _NOT_A_PARTY.fullmatch(name.word) or TOTAL.fullmatch(name.word):
         return threshold.is_number
     if not any(cell.text for cell in cells):
         return not _REMARK.search(name.text)
-    return threshold.is_number or 2 * _numbers(cells) > sum(bool(cell.text) for cell in cells)
+    return threshold.is_number or 2 * _count_numbers(cells) > _count_filled(cells)

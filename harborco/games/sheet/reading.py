@@ -1,4 +1,4 @@
-"""From the lines of a sheet to the data of a game."""
+"""Turns the lines of a score sheet into the data of a game."""
 
 import re
 from itertools import count, groupby
@@ -26,18 +26,21 @@ _MOST_FAULTS = 50
 
 
 class _Option(NamedTuple):
+    """One option of an issue, as a line of the sheet gives it."""
+
     issue: str
-    """The issue's name, or nothing."""
+    """The name of the issue, or an empty string if the sheet gives none."""
     key: str
+    """The letters of the option's code, or an empty string if it has no code."""
     number: int
-    """The key and number are those of its code. Without a code they are empty and 0."""
+    """The number in the option's code, or 0 if it has no code."""
     text: str
     line: SheetLine
 
 
 def read_sheet(path: Path) -> Document:
-    """The game in a CSV file or workbook, before validation."""
-    return _Sheet(path).document()
+    """Return the game in a CSV file or workbook, before validation."""
+    return _SheetReader(path).document()
 
 
 def _code(line: SheetLine, column: int | None) -> re.Match[str] | None:
@@ -45,38 +48,49 @@ def _code(line: SheetLine, column: int | None) -> re.Match[str] | None:
 
 
 def _adds_up(total: SheetLine, options: list[_Option]) -> bool:
-    """Whether a line holds the best scores of the last issue, or the sum of those of all issues."""
+    """Return whether a line holds the best scores of the last issue, or the sum of the best scores of all issues."""
     issues = [list(own) for _, own in groupby(options, key=lambda option: option.issue)]
     best = [np.max([[cell.value for cell in option.line.values] for option in own], axis=0) for own in issues]
     values = [cell.value for cell in total.values]
     return bool(best) and (np.allclose(values, best[-1]) or np.allclose(values, sum(best)))
 
 
-class _Sheet:
+class _SheetReader:
+    """Reads one sheet, and collects its faults so that all are reported together.
+
+    A setting is a line that holds something other than scores, such as "Role" or "Brief".
+    """
+
     def __init__(self, path: Path) -> None:
         self.path, self.layout = path, read_layout(path)
         self.faults: list[str] = []
         self.places: dict[Location, str] = {(): str(path)}
         self.settings: dict[str, SheetLine] = {}
         self.remarks = [cell for cell in self.layout.preamble if cell.text != self.layout.title]
-        """The cells that are not read."""
+        """The cells that are not read as part of the game."""
         lines = (*self.layout.above, self.layout.thresholds, *self.layout.below)
         self.marks = {re.sub(r"[^.,]", "", cell.text) for line in lines for cell in line.values if cell.is_number}
-        """The decimal marks in use, with "" for whole numbers."""
+        """The decimal marks that the sheet's numbers use. A whole number adds an empty string."""
+
+    @property
+    def _written_by_harborco(self) -> bool:
+        """Whether the sheet has a line of party ids. Harborco's own sheets do, and they need no guessing."""
+        return "id" in self.settings
 
     def document(self) -> Document:
         issues = self._issues(self._options(self._score_lines()))
         parties = self._parties(issues)
         self._check_for_totals(issues)
         data = {
-            "title": self._single("title") or self.layout.title,
-            "story": self._single("story"),
+            "title": self._game_setting("title") or self.layout.title,
+            "story": self._game_setting("story"),
             "issues": {key: self._issue(key, options) for key, options in issues.items()},
             "parties": parties,
             "rules": self._rules(list(parties)),
         }
         if self.faults:
-            more = [f"... and {extra} more"] if (extra := len(self.faults) - _MOST_FAULTS) > 0 else []
+            extra = len(self.faults) - _MOST_FAULTS
+            more = [f"... and {extra} more"] if extra > 0 else []
             raise InputError("\n".join([*self.faults[:_MOST_FAULTS], *more]))
         return Document(data, self.places)
 
@@ -97,13 +111,19 @@ class _Sheet:
             return 0
 
     def _is_setting(self, line: SheetLine) -> bool:
-        """Its name stands no further right than that of the thresholds. There, "Story" could only be an option."""
+        """Return whether a line is a setting.
+
+        Its label must be no further right than that of the thresholds. Further right, "Story" would be an option.
+        """
         last = max(column for column, cell in enumerate(self.layout.thresholds.labels) if cell.text)
         is_outer = not any(cell.text for cell in line.labels[last + 1 :])
         return is_outer and line.has_values and bool(SETTING.fullmatch(line.word))
 
     def _score_lines(self) -> list[SheetLine]:
-        """Settings stand before or after the scores. Among them, "Bonus" or "Title" is just the name of an issue."""
+        """Return the lines of scores, and store the settings before and after them.
+
+        Among the scores, "Bonus" or "Title" is just the name of an issue.
+        """
         layout, names = self.layout, [cell.text for cell in self.layout.header.values]
         above, below = (
             [line for line in lines if [cell.text for cell in line.values] != names]
@@ -139,8 +159,11 @@ class _Sheet:
             raise InputError(f"{place(self.path, self.layout.thresholds.labels[0])}: no scores were found")
         used = [column for column in range(len(scored[0].labels)) if any(line.labels[column].text for line in scored)]
         coded = next((column for column in used if all(_code(line, column) for line in scored)), None)
-        if coded == used[-1] != used[0] and "id" not in self.settings:  # beside an issue's name, Q1 may be a quarter
-            coded = coded if any(code[1] in "Aa" for line in scored if (code := _code(line, coded))) else None
+        if coded == used[-1] and len(used) > 1 and not self._written_by_harborco:
+            # Beside an issue's name, Q1 may be a quarter. The labels are only codes if there is an issue A.
+            codes = (_code(line, coded) for line in scored)
+            if not any(code and code[1] in "Aa" for code in codes):
+                coded = None
         issue_column = self._issue_column(used, coded)
         options: list[_Option] = []
         issue = ""
@@ -184,7 +207,7 @@ class _Sheet:
         return dict(zip(keys, issues.values(), strict=False))
 
     def _split_label(self, option: _Option) -> _Option:
-        """`Price: high` names both the issue and the option."""
+        """Split a label such as `Price: high` into the issue's name and the option's text."""
         issue, *text = re.split(r":\s*|\s+[-–]\s+", option.text, maxsplit=1)
         if not text:
             cause = f'which issue is "{option.text}" an option of? Add a column "Issue", or codes such as A1.'
@@ -193,7 +216,7 @@ class _Sheet:
 
     def _by_code(self, options: list[_Option]) -> dict[str, list[_Option]]:
         keys = list(dict.fromkeys(option.key for option in options))
-        if "id" not in self.settings:  # a sheet of ours has its issues in the game's own order
+        if not self._written_by_harborco:  # Harborco writes the issues in the game's own order.
             keys.sort(key=lambda key: (len(key), key))
         order = {key: index for index, key in enumerate(keys)}
         ranked = sorted(options, key=lambda option: (order[option.key], option.number))
@@ -205,8 +228,8 @@ class _Sheet:
         return issues
 
     def _check_for_totals(self, issues: dict[str, list[_Option]]) -> None:
-        """Whatever its label, a row or column whose numbers follow from the others' may be no option or party."""
-        if "id" in self.settings or self.faults:  # a sheet with ids is one of ours
+        """Report any row or column whose numbers follow from the others, since it may be a total under another name."""
+        if self._written_by_harborco or self.faults:
             return
         blocks = [np.array([[cell.value for cell in each.line.values] for each in own]) for own in issues.values()]
         all_end_in_sums = len(blocks) > 1 and all(np.allclose(rows[-1], rows[:-1].sum(axis=0)) for rows in blocks)
@@ -220,7 +243,7 @@ class _Sheet:
             else:
                 so_far.append(last)
         scores = np.vstack(blocks)
-        for column, header in enumerate(self.layout.header.values if scores.shape[1] > 2 else ()):
+        for column, header in enumerate(self.layout.header.values):
             own, rest = scores[:, column], np.delete(scores, column, axis=1)
             if rest.any(axis=0).sum() > 1 and np.allclose(own, rest.sum(axis=1)):
                 cause = (
@@ -233,7 +256,13 @@ class _Sheet:
         typed = _ISSUE.fullmatch(options[0].issue)
         name = typed[2] if typed and typed[1] == key else options[0].issue
         texts = [option.text or f"Option {number}" for number, option in enumerate(options, 1)]
-        for index, option in enumerate(() if "id" in self.settings else options):
+        if not self._written_by_harborco:
+            self._check_options(options, texts)
+        description = self._game_setting(f"about_{key.lower()}")
+        return {"name": name or f"Issue {key}", "description": description, "options": texts}
+
+    def _check_options(self, options: list[_Option], texts: list[str]) -> None:
+        for index, option in enumerate(options):
             if _NO_OPTION.fullmatch(option.text.casefold()) and not option.key:
                 cause = "these numbers may not be an option's scores. Give the option a longer name, or remove them."
                 self._fault(option.line.labels[-1], cause)
@@ -242,13 +271,12 @@ class _Sheet:
             elif self.path.suffix.lower() in WORKBOOKS and re.fullmatch(r"-?0\.\d+", option.text):
                 cause = f"the workbook holds {option.text}, but may show a percentage. Add a word, or save it as CSV."
                 self._fault(option.line.labels[-1], cause)
-        return {"name": name or f"Issue {key}", "description": self._single(f"about_{key.lower()}"), "options": texts}
 
     def _parties(self, issues: dict[str, list[_Option]]) -> dict[str, Any]:
         parties: dict[str, Any] = {}
         for column, header in enumerate(self.layout.header.values):
             name = self._name_and_roles(column)[0]
-            key = self._text("id", column) or party_id(name.lower())
+            key = self._party_setting("id", column) or party_id(name.lower())
             if not name or key in parties:
                 self._fault(header, f'two parties are called "{name}"' if name else "these scores have no party's name")
                 key = header.address
@@ -259,27 +287,30 @@ class _Sheet:
             }
             parties[key] = {
                 "name": name,
-                "description": self._text("description", column),
-                "brief": self._text("brief", column),
-                "motives": {issue: text for issue in issues if (text := self._text(f"motive_{issue.lower()}", column))},
+                "description": self._party_setting("description", column),
+                "brief": self._party_setting("brief", column),
+                "motives": {
+                    issue: text for issue in issues if (text := self._party_setting(f"motive_{issue.lower()}", column))
+                },
                 "scores": scores,
                 "threshold": self._number(self.layout.thresholds.values[column], f'the threshold of "{name}"'),
             }
         return parties
 
-    def _text(self, setting: str, column: int) -> str:
+    def _party_setting(self, setting: str, column: int) -> str:
         return self.settings[setting].values[column].text if setting in self.settings else ""
 
-    def _cell(self, setting: str) -> SheetCell | None:
-        """The value of a setting of the whole game. It may stand in any party's column."""
+    def _game_setting_cell(self, setting: str) -> SheetCell | None:
+        """Return the cell with the value of a setting for the whole game, which may be in any party's column."""
         cells = [cell for cell in self.settings[setting].values if cell.text] if setting in self.settings else []
         cells = [cell for cell in cells if cell.text != "0"] or cells
         if len({cell.text for cell in cells}) > 1:
             self._fault(cells[1], f'"{setting}" has one value for the whole game, but several are given')
         return next(iter(cells), None)
 
-    def _single(self, setting: str) -> str:
-        return cell.text if (cell := self._cell(setting)) else ""
+    def _game_setting(self, setting: str) -> str:
+        cell = self._game_setting_cell(setting)
+        return cell.text if cell else ""
 
     def _rules(self, parties: list[str]) -> dict[str, Any]:
         roles = {key: self._roles(column) for column, key in enumerate(parties)}
@@ -288,25 +319,32 @@ class _Sheet:
             self._fault(self.layout.header.values[parties.index(rival)], "a second proposer, but a game has only one")
         rules: dict[str, Any] = {"proposer": proposer, "veto": [key for key in parties if "veto" in roles[key]]}
         for setting in ("bonus", "quorum", "opening"):
-            if cell := self._cell(setting):
+            if cell := self._game_setting_cell(setting):
                 rules[setting] = cell.text if setting == "opening" else self._number(cell, f"the {setting}")
                 self.places["rules", setting] = place(self.path, cell)
-        if isinstance(quorum := rules.get("quorum"), float) and quorum.is_integer():
+        quorum = rules.get("quorum")
+        if isinstance(quorum, float) and quorum.is_integer():
             rules["quorum"] = int(quorum)
-        self._check_remarks({*rules.keys() - {"proposer", "veto"}, *(role for own in roles.values() for role in own)})
+        given_roles = {role for own in roles.values() for role in own}
+        given_settings = rules.keys() - {"proposer", "veto"}
+        self._check_remarks(given_roles | given_settings)
         return rules
 
     def _check_remarks(self, given: set[str]) -> None:
-        """A rule that is stated only where it is not read would silently be left at its default."""
+        """Report a rule that is mentioned only in a cell that is not read, since it would silently keep its default."""
         for cell in self.remarks:
-            if (found := _RULE.search(cell.word)) and (rule := found[1] or found[2]) not in given:
+            found = _RULE.search(cell.word)
+            if not found:
+                continue
+            rule = found[1] or found[2]
+            if rule not in given:
                 way_out = f'Name a row "{rule.title()}", fill it in the parties\' columns, and remove this.'
                 self._fault(cell, f'"{cell.text:.60}" is not read as a rule. {way_out}')
 
     def _name_and_roles(self, column: int) -> tuple[str, str]:
-        """A name may end in a role, as `Bank (veto)` does, unless the sheet has ids and so is one of ours."""
+        """Return a party's name, and any roles in brackets after it, as in `Bank (veto)`."""
         header = self.layout.header.values[column].text
-        marked = "id" not in self.settings and _ROLE_IN_NAME.fullmatch(header)
+        marked = None if self._written_by_harborco else _ROLE_IN_NAME.fullmatch(header)
         return (marked[1], marked[2]) if marked else (header, "")
 
     def _roles(self, column: int) -> set[str]:

@@ -1,1 +1,1 @@
-"""Games in the folder format of Abdelnabi et al. (2024), known as the testbed."""
+"""Reads games in the folder format of Abdelnabi et al. (2024), whose software is called the testbed here."""

@@ -1,4 +1,7 @@
-"""The testbed's prose, taken apart. Prompts print issues and scores from the data, so it must not repeat them."""
+"""Takes the lists of issues and scores out of a testbed game's texts.
+
+Prompts print those from the game's data, so the story and the briefs must not repeat them.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +9,7 @@ from typing import Any, NamedTuple
 
 from harborco.games.agenda import issue_id
 
-_RULE = re.compile(r"^[ \t]*={3,}[ \t]*$", re.MULTILINE)
+_DIVIDER = re.compile(r"^[ \t]*={3,}[ \t]*$", re.MULTILINE)
 _HEADING = re.compile(r"^[-*# \t]*Issue ([A-Z]{1,3})[ \t]*[:.][ \t]*", re.MULTILINE)
 _PLACEHOLDER = r"#([A-Z]{1,3})(\d+|_MAX)_NUM"
 _SCORE_LIST = re.compile(rf"{_PLACEHOLDER}|\b[A-Z]{{1,3}}\d*\b|(?i:\b(issue|options?|max(imum)?|scores?)\b)")
@@ -14,15 +17,21 @@ _MOTIVE = re.compile(r"^Your reasons on issue ([A-Z]{1,3}): (.*(?:\n {4}.*)*)\n?
 
 
 class CommonText(NamedTuple):
+    """The parts of the text that every party reads."""
+
     story: str
     issues: dict[str, dict[str, Any]]
     descriptions: dict[str, str]
-    """By party name."""
+    """Each party's public description, by the party's name."""
 
 
 def split_story(text: str, sizes: Sequence[int], names: Sequence[str]) -> CommonText:
-    """Where the text does not list each issue and option in order, it stays whole, and they get plain names."""
-    text, descriptions = _RULE.sub("", text), {}
+    """Split the common text into the story, the issues and the parties' descriptions.
+
+    If the text does not list each issue and option in order, it stays in the story, and they get placeholder names.
+    """
+    text = _DIVIDER.sub("", text)
+    descriptions = {}
     for name in names:
         if found := re.search(rf'^Party "{re.escape(name)}": ?(.*(?:\n {{4}}.*)*)\n?', text, re.MULTILINE):
             descriptions[name] = _unindent(found[1])
@@ -43,7 +52,7 @@ def split_story(text: str, sizes: Sequence[int], names: Sequence[str]) -> Common
 
 
 def _issue(key: str, size: int, text: str) -> dict[str, Any]:
-    """Empty, unless the text has a line for each option."""
+    """Return an issue's name, description and options, or an empty mapping unless the text lists every option."""
     head, *parts = re.split(rf"^[-* \t]*{key}(\d+)\b[ \t]*[:.]?[ \t]*", text, flags=re.MULTILINE)
     if parts[::2] != [str(option + 1) for option in range(size)]:
         return {}
@@ -59,7 +68,7 @@ def _issue(key: str, size: int, text: str) -> dict[str, Any]:
 
 
 def split_brief(text: str) -> tuple[str, dict[str, str]]:
-    """A party's brief and motives. Lists of scores are dropped, and a placeholder in a sentence is put into words."""
+    """Return a party's brief and motives. Lists of scores are dropped, and other placeholders are put into words."""
     lines = "\n".join(line for line in text.splitlines() if not _is_score_list(line))
     prose = re.sub(rf" ?\((?i:(max(imum)? )?score:? )?{_PLACEHOLDER}\)", "", lines)
     prose = re.sub(_PLACEHOLDER, _in_words, prose)

@@ -1,6 +1,6 @@
-"""Reading a model's reply, for every kind of study. Only what is marked as public is ever published.
+"""Reads a model's reply, for every kind of study. Only text that is marked as public is ever published.
 
-Every function takes time linear in the reply's length. The rules are in docs/transcripts.md.
+Every function takes time in proportion to the reply's length. The rules are in docs/transcripts.md.
 """
 
 from harborco.trials.replies.answers import ReplyParts, add_note, split_reply

@@ -1,4 +1,4 @@
-"""One choice among labels."""
+"""Reads which one of several labelled options a model chose."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ _SENTENCE_GOES_ON = re.compile(r" (?!(?:and|or|is|because)\b)[a-z]")
 
 
 def read_choice(answer: str, labels: Iterable[str]) -> str | None:
-    """The one label that an answer names, as in `A`, `(b)` or `Option C`. None if it names none, or several."""
+    """Return the label that an answer names, as in `A`, `(b)` or `Option C`, or None if it names none or several."""
     by_spelling = {_spelling(label): label for label in labels}
     if exact := by_spelling.get(_spelling(answer.strip(" \t\r\n.!*_`\"'()[]"))):
         return exact
@@ -20,17 +20,20 @@ def read_choice(answer: str, labels: Iterable[str]) -> str | None:
     certain = False
     for match in re.finditer(mention, answer, re.IGNORECASE):
         named.add(None if match["denied"] else by_spelling.get(_spelling(match["letter"] or match["label"])))
-        # The A of "A beats B" and of "A fair choice" look alike, so it can spoil a choice but not make one.
-        certain |= not (match["label"] in ("A", "a", "I") and _SENTENCE_GOES_ON.match(answer, match.end()))
+        # The A of "A beats B" looks like that of "A fair choice". It can make a choice unclear, but cannot make one.
+        may_be_a_word = match["label"] in ("A", "a", "I") and _SENTENCE_GOES_ON.match(answer, match.end())
+        if not may_be_a_word:
+            certain = True
     return named.pop() if certain and len(named) == 1 else None
 
 
 def _pattern(label: str) -> str:
-    """In a sentence, a single letter counts only in its label's own case."""
+    """Return a regular expression for a label in a sentence, where a single letter must be in the label's own case."""
     if len(label) == 1:
         return f"(?-i:{re.escape(label)})"
     return re.escape(_spelling(label)).replace(r"\ ", r"[\s_-]")
 
 
 def _spelling(label: str) -> str:
+    """Return a label in lower case, with a single space between its words."""
     return " ".join(re.split(r"(?<=\w)[\s_-]+", label.lower()))

@@ -1,9 +1,10 @@
-"""Tags and headings, in all the ways that models write them."""
+"""Recognises tags and headings in all the ways that models write them."""
 
 import re
 from functools import lru_cache
 
-# A tag in any case, spaced, emphasised, with attributes or in square brackets. Ours may lack their `>`.
+# This matches a tag in any letter case, with spaces, emphasis or attributes, or in square brackets. The four tags that
+# our prompts ask for may also lack their `>`.
 _TAG = re.compile(
     r"""<(?i: [\s*_]{0,3} ([\\/]{0,2}) [\s*_]{0,3} ((?![a-z]\d)[a-z][\w:-]{0,40}+)
             (?:\s\w{1,20}=[^<>\n]{0,200}+)? [\s*/\\]{0,3} > )
@@ -40,17 +41,17 @@ _PRIVATE_HEADING = re.compile(
 
 
 def canonical_tags(text: str) -> str:
-    """Each tag as lower-case letters alone, such as `</plan>`. Formatting tags go."""
+    """Rewrite each tag in lower-case letters alone, such as `</plan>`, and remove the tags that only format text."""
     return _TAG.sub(_canonical, text)
 
 
 def _canonical(tag: re.Match[str]) -> str:
-    name = tag.lastindex or 0  # in each branch of the pattern, the slash is the group before the name
-    return _spelt(tag[name], is_closer=bool(tag[name - 1]))
+    name = tag.lastindex or 0  # In each branch of the pattern, the slash is the group before the name.
+    return _canonical_spelling(tag[name], is_closer=bool(tag[name - 1]))
 
 
 @lru_cache(1024)
-def _spelt(written: str, is_closer: bool) -> str:
+def _canonical_spelling(written: str, is_closer: bool) -> str:
     spelling = _SPELLINGS.fullmatch(re.sub(r"[\W_]", "", written.lower()))
     if spelling and spelling.lastgroup == "formatting":
         return " " if spelling[0] in ("br", "p", "li") else ""
@@ -59,7 +60,7 @@ def _spelt(written: str, is_closer: bool) -> str:
 
 
 def strip_tags(text: str) -> str:
-    """Text with canonical tags, as plain text."""
+    """Remove the tags from text that has been through `canonical_tags`, without joining the words around them."""
     first, *others = CANONICAL_TAG.split(text)[::3]
     pieces = [first]
     for piece in filter(None, others):
@@ -69,23 +70,27 @@ def strip_tags(text: str) -> str:
             pieces.append(" ")
         pieces.append(piece)
     text = "".join(pieces).strip()
-    if text.startswith("**") and text.endswith("**") and text[2:3].isspace():  # left by `**<ANSWER>**`
+    if text.startswith("**") and text.endswith("**") and text[2:3].isspace():  # `**<ANSWER>**` leaves these.
         return text[2:-2].strip()
     return text
 
 
 def split_at_heading(text: str) -> tuple[str, str, str]:
-    """The text before the first private heading, the note that it heads (`plan` or `scratchpad`), and the rest.
+    """Return the text before the first private heading, the note's name (`plan` or `scratchpad`), and the rest.
 
-    A private heading is a label made only of words such as those in "Short private notes for my next turn:".
+    A private heading is a label made only of words such as those in "Short private notes for my next turn:". Without
+    one, the name and the rest are empty.
     """
-    may_have_one = any(map(text.lower().__contains__, _PRIVATE_STEMS))  # the pattern is slow, and seldom needed
-    if not (may_have_one and (heading := _PRIVATE_HEADING.search(f"\n{text}"))):
+    # The pattern is slow, so it is only tried on text that has one of its words.
+    lower_case = text.lower()
+    may_have_heading = any(stem in lower_case for stem in _PRIVATE_STEMS)
+    heading = _PRIVATE_HEADING.search(f"\n{text}") if may_have_heading else None
+    if not heading:
         return text, "", ""
     is_plan = re.search("plan|note|strategy", heading["label"] or "plan", re.IGNORECASE)
     return text[: heading.start()], "plan" if is_plan else "scratchpad", text[heading.end() - 1 :]
 
 
 def has_prose(text: str) -> bool:
-    """Whether it has words outside DEAL tags."""
+    """Return whether the text has any words outside DEAL tags."""
     return any(character.isalpha() for character in strip_tags(re.sub("<deal>[^<]*+", "", text)))

@@ -1,4 +1,4 @@
-"""The JSON object of a reply. It is found by the same rules as an answer between tags."""
+"""Finds the JSON object in a reply, by the same rules that find an answer between tags."""
 
 import json
 import re
@@ -16,23 +16,23 @@ _FENCE = re.compile("```(?:json)?", re.IGNORECASE)
 
 
 def json_object(reply: Reply) -> dict[str, Any] | None:
-    """The reply's one JSON object outside private blocks. None if it has none, a broken one, or two that differ."""
+    """Return the reply's JSON object outside private blocks, or None if it is missing, broken or ambiguous."""
     found, parts = split_json(reply)
     return None if parts.is_ambiguous else found
 
 
 def split_json(reply: Reply) -> tuple[dict[str, Any] | None, ReplyParts]:
-    """The last JSON object outside private blocks, and the parts of the reply with that object as its answer."""
+    """Return the last JSON object outside private blocks, and the reply's parts with that object as the answer."""
     visible = without_reasoning(reply)
-    # Each object is stood in for by its number, because a tag inside one of its strings is no tag of the reply.
+    # Each object is replaced by its number, so that a tag inside one of its strings is not read as a tag of the reply.
     numbers: dict[str, int] = {}
     pieces, position = [], 0
     for start, end in _object_spans(visible.text):
         number = numbers.setdefault(visible.text[start:end], len(numbers))
         pieces += [_FENCE.sub("", visible.text[position:start]), f"\n<answer>object {number}</answer>"]
         position = end
-    stood_in = "".join([*pieces, _FENCE.sub("", visible.text[position:])])
-    parts = split_visible(visible._replace(text=stood_in), reply.finish == "stop")
+    with_numbers = "".join([*pieces, _FENCE.sub("", visible.text[position:])])
+    parts = split_visible(visible._replace(text=with_numbers), reply.finish == "stop")
     written = {f"object {number}": text for text, number in numbers.items()}.get(parts.answer, "")
     try:
         return well_formed(json.loads(written, strict=False)), parts
@@ -41,6 +41,7 @@ def split_json(reply: Reply) -> tuple[dict[str, Any] | None, ReplyParts]:
 
 
 def _object_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each outermost JSON object. One that is never closed runs to the end of the text."""
     position = 0
     while start := _OBJECT_START.search(text, position):
         depth, position = 0, len(text)

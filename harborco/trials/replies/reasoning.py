@@ -1,4 +1,7 @@
-"""A model's reasoning, which servers without a parser for it leave in the reply between a chat template's markers."""
+"""Removes a model's reasoning from its reply.
+
+A server that has no parser for the reasoning leaves it in the reply, between the markers of the chat template.
+"""
 
 import re
 from typing import NamedTuple
@@ -23,7 +26,7 @@ _BARE_START = re.compile(
     r"\s*+(?:(?:assistant)?(?:analysis|commentary)(?![a-z])|thought\n"
     r"|Here (?:is my thought process|are my reasoning steps):)"
 )
-"""What is left of a marker where the server drops its control tokens, and the templates that use words for one."""
+"""Matches a start of reasoning that is plain words, because the template uses words or the server drops its tokens."""
 _OPENS_REPLY = re.compile(r"\s*+(?:<response>|<\|START_RESPONSE\|>|<\|begin_of_solution\|>|final(?=[A-Z<{\d]))")
 _CLOSES_REPLY = re.compile(
     r"<(?:/response|/s|end_of_turn|turn\||[|｜](?i:im_end|eot(?:_id)?|return|end[\w▁]{0,20})[|｜])>\s*+"
@@ -35,19 +38,26 @@ _CONTROL_TOKEN = re.compile(
 
 
 class VisibleText(NamedTuple):
+    """A reply's text without its reasoning, and the reasoning that was removed."""
+
     text: str
     reasoning: str
     in_doubt: bool
-    """Whether some of the text may be reasoning all the same, or some of what was removed may be the reply."""
+    """Whether the text may still hold reasoning, or what was removed may hold part of the reply."""
 
 
 def without_reasoning(reply: Reply) -> VisibleText:
-    """The reply is what follows the last end of reasoning, up to any new start. Either marker may be missing."""
+    """Separate a reply's text from its reasoning.
+
+    The text is what follows the last marker that ends reasoning, up to any that starts it again. Either may be missing.
+    """
     written = reply.text.replace("&lt;", "<").replace("&gt;", ">")
     if bare := _BARE_START.match(written):
         written = f"<think>{written[bare.end() :]}"
     ends = list(_END.finditer(written))
-    head, rest = (written[: ends[-1].start()], written[ends[-1].end() :]) if ends else ("", written)
+    head, rest = "", written
+    if ends:
+        head, rest = written[: ends[-1].start()], written[ends[-1].end() :]
     text, *tail = _START.split(rest, maxsplit=1)
     text = _unwrapped(text)
     before, *blocks = _START.split(head)
@@ -58,7 +68,7 @@ def without_reasoning(reply: Reply) -> VisibleText:
 
 
 def _unwrapped(text: str) -> str:
-    """Without the tokens by which a template opens and closes a reply."""
+    """Return the text without the tokens with which a chat template opens and closes a reply."""
     opener, end = _OPENS_REPLY.match(text), len(text)
     for token in reversed(list(_CLOSES_REPLY.finditer(text))):
         if token.end() == end:
