@@ -20,7 +20,7 @@ from aiohttp import web
 
 
 class Raw(NamedTuple):
-    """A response with full control. A body that is not `bytes` is sent as JSON."""
+    """A response whose status, body and headers are given exactly. A body that is not `bytes` is sent as JSON."""
 
     status: int
     body: Any
@@ -28,7 +28,7 @@ class Raw(NamedTuple):
 
 
 DROP = Raw(0, b"")
-"""Closes the connection without an answer."""
+"""This response closes the connection without an answer."""
 
 
 def error(status, message="Something went wrong", headers=None, **fields):
@@ -36,14 +36,14 @@ def error(status, message="Something went wrong", headers=None, **fields):
 
 
 def completion(content, finish="stop", usage=None, **message):
-    """A chat completion. Further keywords, such as `refusal` or `reasoning_content`, go in its message."""
+    """Return a chat completion. Further keywords, such as `refusal` or `reasoning_content`, go in its message."""
     choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
     body = {"id": "fake", "object": "chat.completion", "created": 1, "model": "fake", "choices": [choice]}
     return body if usage is None else body | {"usage": usage}
 
 
 def in_turn(*answers):
-    """A `respond` that gives these answers in order, and then default replies."""
+    """Return a `respond` function that gives these answers in order, and then default replies."""
     remaining = iter(answers)
     return lambda body: next(remaining, None) or default_reply(body)
 
@@ -53,7 +53,7 @@ def prompt_of(body):
 
 
 def default_reply(body):
-    """A valid negotiation turn, or a value of the requested schema, that depends on the prompt alone."""
+    """Return a valid negotiation turn, or a value of the requested schema, that depends on the prompt alone."""
     prompt = prompt_of(body)
     chance = random.Random(hashlib.sha256(prompt.encode()).digest())
     if schema := body.get("response_format", {}).get("json_schema", {}).get("schema"):
@@ -90,14 +90,14 @@ def _instance(node, root, chance):
 
 
 def with_faults(respond, seed=0):
-    """10% rate limits, 5% server errors, 2% dropped connections and 1% empty replies."""
+    """Mix in 10% rate limits, 5% server errors, 2% dropped connections and 1% empty replies."""
     chance = random.Random(seed)
     faults = [error(429, "Slow down", code="rate_limit_exceeded"), error(500), DROP, completion(""), None]
     return lambda body: chance.choices(faults, [10, 5, 2, 1, 82])[0] or respond(body)
 
 
 class FakeServer:
-    """`respond(body)` may be async, and gives the reply's text, a whole JSON body or a `Raw` response."""
+    """Answers each chat request with `respond(body)`, which may be async and gives text, a JSON body or a `Raw`."""
 
     def __init__(self, port=0, keep_requests=True):
         self.respond = default_reply
@@ -109,9 +109,9 @@ class FakeServer:
         self.in_flight = self.most_in_flight = 0
         self.files, self.batches = {}, {}
         self.settle = lambda batch, lines: ("completed", lines)
-        """Gives a batch's status each time that it is polled, and the lines that are answered if that is final."""
+        """This gives a batch's status each time that it is polled, and the lines that are answered if that is final."""
         self.intercept = lambda request: None
-        """Sees every request first, and may answer it with a `Raw` response."""
+        """This sees every request first, and may answer it with a `Raw` response."""
         self._keep_requests = keep_requests
         self._socket = socket.create_server(("127.0.0.1", port), backlog=4096)
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}/v1"
@@ -196,7 +196,7 @@ class FakeServer:
         return Raw(200, self.batches[batch["id"]])
 
     async def _list_batches(self, request):
-        """Newest first, in short pages."""
+        """List the batches newest first, in short pages."""
         names = list(reversed(self.batches))
         start = names.index(request.query["after"]) + 1 if "after" in request.query else 0
         page = [self.batches[name] for name in names[start : start + 3]]

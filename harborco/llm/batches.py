@@ -1,10 +1,10 @@
-"""The Batch API: calls are gathered until every trial waits, and are then submitted together.
+"""Sends calls through OpenAI's Batch API. They are gathered until every trial waits, and then submitted together.
 
-Each batch is noted in the ledger before it is created, so a restart at any point finds it and never submits it twice.
+Each batch is saved in the run folder before it is created, so a restart at any point finds it, and never submits it
+twice. A call is known by its ticket, which is the same after a restart.
 """
 
 import asyncio
-import itertools
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
@@ -14,10 +14,10 @@ from urllib.parse import quote
 import orjson
 
 from harborco.errors import HarborcoError
-from harborco.llm.brake import Brake
 from harborco.llm.budget import Ledger
-from harborco.llm.diagnosis import Cause, Response, Trouble, diagnose, plain
-from harborco.llm.wire import read_reply
+from harborco.llm.chat_format import read_reply
+from harborco.llm.diagnosis import CallError, Cause, Response, diagnose, printable
+from harborco.llm.halting import HaltSignal
 
 if TYPE_CHECKING:
     from harborco.llm.transport import Server
@@ -25,66 +25,87 @@ if TYPE_CHECKING:
 MOST_REQUESTS = 50_000
 MOST_BYTES = 190_000_000
 _ENDPOINT = "/v1/chat/completions"
-_ENDED = ("completed", "expired", "cancelled", "failed")
-_PASSING = (Cause.BUSY, Cause.BROKEN, Cause.UNREACHABLE, Cause.LOST)
+_FINAL_STATUSES = ("completed", "expired", "cancelled", "failed")
+_TEMPORARY_CAUSES = (Cause.BUSY, Cause.SERVER_ERROR, Cause.UNREACHABLE, Cause.REPLY_LOST)
 _LONGEST_PAUSE = 60
 _CLOCK_SLACK = 86_400
-"""Seconds by which the service's clock may differ from ours."""
+"""The service's clock may differ from ours by this many seconds."""
 
 
-class Record(TypedDict):
+class SavedBatch(TypedDict):
+    """What the run folder keeps about a batch. These field names are part of the stored format."""
+
     key: str
+    """The key of the memo that holds this."""
     file: str
+    """The service's id for the uploaded file of requests."""
     time: float
     id: str | None
+    """The service's id for the batch, or None until the service has confirmed that it exists."""
     tickets: list[str]
-    """The calls that it answers, or may yet answer."""
+    """The calls that the batch has answered, or may yet answer."""
     owed: dict[str, float]
-    """The worst case of each call whose result no trial has taken."""
+    """The worst cost of each call whose result no trial has taken yet."""
 
 
-class _Waiter(NamedTuple):
+class _WaitingCall(NamedTuple):
     line: bytes
-    worst: float
+    """The call's line in the file of requests."""
+    worst_cost: float
     result: asyncio.Future[Response | BaseException]
 
 
-def records_of(agent: str, ledger: Ledger) -> list[Record]:
-    return list(itertools.takewhile(bool, (ledger.recall(f"batch {n} of {agent}") for n in itertools.count())))
+def saved_batches(agent: str, ledger: Ledger) -> list[SavedBatch]:
+    """Return every batch of an agent that the run folder knows of, oldest first."""
+    batches: list[SavedBatch] = []
+    while saved := ledger.recall(_memo_key(agent, len(batches))):
+        batches.append(saved)
+    return batches
 
 
-class Batches:
-    def __init__(self, agent: str, server: "Server", ledger: Ledger, brake: Brake, pause: float, wanted: bool) -> None:
-        """`pause` is the first wait between polls. Unless `wanted`, only earlier batches are collected."""
-        self._agent, self._server, self._ledger, self._brake = agent, server, ledger, brake
-        self._pause, self._wanted = max(pause, 0.01), wanted
-        records = records_of(agent, ledger)
-        self._count = len(records)
-        self._record_of = {ticket: record for record in records for ticket in record["tickets"]}
-        self._inherited = {ticket: worst for record in records for ticket, worst in record["owed"].items()}
-        self._waiting: dict[str, _Waiter] = {}
+def _memo_key(agent: str, number: int) -> str:
+    return f"batch {number} of {agent}"
+
+
+class BatchQueue:
+    """Gathers the calls to one model, submits them in batches, and hands each result to the trial that waits for it."""
+
+    def __init__(
+        self, agent: str, server: "Server", ledger: Ledger, halt: HaltSignal, first_pause: float, is_batch_run: bool
+    ) -> None:
+        """`first_pause` is the seconds between the first polls. Outside a batch run, earlier batches are collected."""
+        self._agent, self._server, self._ledger, self._halt = agent, server, ledger, halt
+        self._first_pause, self._is_batch_run = max(first_pause, 0.01), is_batch_run
+        earlier = saved_batches(agent, ledger)
+        self._batch_count = len(earlier)
+        self._batch_of = {ticket: saved for saved in earlier for ticket in saved["tickets"]}
+        self._earlier_reservations = {ticket: cost for saved in earlier for ticket, cost in saved["owed"].items()}
+        self._waiting: dict[str, _WaitingCall] = {}
         self._queue_limit: int | None = None
+        """The most calls to submit at a time, once a batch has passed the account's limit on queued tokens."""
         self._task: asyncio.Task[None] | None = None
 
     @property
     def any_submitted(self) -> bool:
-        return bool(self._record_of)
+        return bool(self._batch_of)
 
-    def knows(self, ticket: str) -> bool:
-        return ticket in self._record_of
+    def has_submitted(self, ticket: str) -> bool:
+        return ticket in self._batch_of
 
-    def claim(self, ticket: str) -> float:
-        """What an earlier invocation held for this call, which its trial now holds instead."""
-        return self._inherited.pop(ticket, 0.0)
+    def take_over_reservation(self, ticket: str) -> float:
+        """Return the dollars that an earlier command reserved for this call, and forget them."""
+        return self._earlier_reservations.pop(ticket, 0.0)
 
-    async def ask(self, ticket: str, worst: float, body: dict[str, Any]) -> Response:
-        self._brake.check()
+    async def ask(self, ticket: str, worst_cost: float, body: dict[str, Any]) -> Response:
+        """Put a call in the next batch, unless it is in one already, and wait for its response."""
+        self._halt.check()
         line = orjson.dumps({"custom_id": ticket, "method": "POST", "url": _ENDPOINT, "body": body}) + b"\n"
-        self._waiting[ticket] = waiter = _Waiter(line, worst, asyncio.get_running_loop().create_future())
+        call = _WaitingCall(line, worst_cost, asyncio.get_running_loop().create_future())
+        self._waiting[ticket] = call
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._run())
         try:
-            result = await self._brake.wait(waiter.result)
+            result = await self._halt.unless_halted(call.result)
         finally:
             del self._waiting[ticket]
         if isinstance(result, BaseException):
@@ -97,107 +118,129 @@ class Batches:
             await asyncio.wait([self._task])
 
     async def _run(self) -> None:
+        """Submit and collect batches for as long as any call is waiting."""
         try:
-            while await self._gathered():
+            while await self._gather_calls():
                 await self._submit_new()
-                records = (self._record_of[ticket] for ticket in self._waiting if ticket in self._record_of)
-                for record in {record["key"]: record for record in records}.values():
-                    await self._collect(record)
-        except Trouble as trouble:
-            advice = f"\n{self._server.route.advice}" if trouble.cause is Cause.DENIED else ""
-            self._brake.pull(f"{self._agent}: the Batch API answered {trouble}{advice}")
+                awaited = [self._batch_of[ticket] for ticket in self._waiting if ticket in self._batch_of]
+                each_once = {saved["key"]: saved for saved in awaited}
+                for saved in each_once.values():
+                    await self._collect(saved)
+        except CallError as error:
+            advice = f"\n{self._server.route.advice}" if error.cause is Cause.BAD_KEY else ""
+            self._halt.trigger(f"{self._agent}: the Batch API answered {error}{advice}")
         except Exception as error:
             if isinstance(error, HarborcoError):
-                self._brake.pull(str(error))
+                self._halt.trigger(str(error))
             for ticket in self._waiting:
                 self._deliver(ticket, error)
 
-    async def _gathered(self) -> bool:
-        """Wait until no further call arrives. False if none is waiting."""
-        before = None
-        while before != (before := set(self._waiting)):
-            await asyncio.sleep(min(self._pause, 0.5))
-        return bool(before)
+    async def _gather_calls(self) -> bool:
+        """Wait until no further call arrives, and return whether any is waiting."""
+        while True:
+            before = set(self._waiting)
+            await asyncio.sleep(min(self._first_pause, 0.5))
+            if set(self._waiting) == before:
+                return bool(before)
 
     async def _submit_new(self) -> None:
-        new = {ticket: waiter for ticket, waiter in self._waiting.items() if ticket not in self._record_of}
+        """Submit the waiting calls that are in no batch yet. Under a queue limit, only one batch of them goes out."""
+        new = {ticket: call for ticket, call in self._waiting.items() if ticket not in self._batch_of}
         for chunk in _chunks(new, self._queue_limit or MOST_REQUESTS):
-            content = b"".join(waiter.line for waiter in chunk.values())
-            file = await self._insist(partial(_checked, partial(self._server.upload_batch, content), "id"))
-            self._brake.check()
-            owed = {ticket: waiter.worst for ticket, waiter in chunk.items()}
-            key = f"batch {self._count} of {self._agent}"
-            record = Record(key=key, file=file["id"], time=time.time(), id=None, tickets=list(chunk), owed=owed)
-            self._ledger.remember(key, record)
-            self._count += 1
-            self._record_of.update(dict.fromkeys(chunk, record))
-            await self._create(record)
+            file = await self._retrying(partial(self._upload, b"".join(call.line for call in chunk.values())))
+            self._halt.check()
+            saved = SavedBatch(
+                key=_memo_key(self._agent, self._batch_count),
+                file=file,
+                time=time.time(),
+                id=None,
+                tickets=list(chunk),
+                owed={ticket: call.worst_cost for ticket, call in chunk.items()},
+            )
+            self._ledger.remember(saved["key"], saved)
+            self._batch_count += 1
+            self._batch_of.update(dict.fromkeys(chunk, saved))
+            await self._create(saved)
             if self._queue_limit:
                 return
 
-    async def _create(self, record: Record) -> None:
-        """An earlier try may have got through unseen, so each one looks first."""
+    async def _upload(self, content: bytes) -> Any:
+        """Upload a file of requests, and return the service's id for it."""
+        return _body_with("id", await self._server.upload_batch(content))["id"]
+
+    async def _create(self, saved: SavedBatch) -> None:
+        """Create a batch at the service, and save its id. An earlier try may have got through, so look for it first."""
 
         async def find_or_create() -> Any:
-            body = {"input_file_id": record["file"], "endpoint": _ENDPOINT, "completion_window": "24h"}
-            return await self._find(record) or await _checked(partial(self._server.post, "batches", body), "id")
+            body = {"input_file_id": saved["file"], "endpoint": _ENDPOINT, "completion_window": "24h"}
+            return await self._find(saved) or _body_with("id", await self._server.post("batches", body))
 
         try:
-            record["id"] = (await self._insist(find_or_create))["id"]
-        except Trouble as trouble:
-            if trouble.cause is Cause.REJECTED or trouble.status in (402, 404, 429):  # it does not exist
-                self._keep(record, [], {})
+            saved["id"] = (await self._retrying(find_or_create))["id"]
+        except CallError as error:
+            was_not_created = error.cause is Cause.BAD_PARAMETER or error.status in (402, 404, 429)
+            if was_not_created:
+                self._keep_only(saved, [], {})
             raise
-        self._ledger.remember(record["key"], record)
+        self._ledger.remember(saved["key"], saved)
 
-    async def _find(self, record: Record) -> Any:
+    async def _find(self, saved: SavedBatch) -> Any:
+        """Return the service's batch that was made from this file of requests, or None if it has none."""
         after: dict[str, Any] = {}
         while True:
-            page = await _checked(partial(self._server.get, "batches", limit=100, **after), "data")
-            for batch in page["data"]:  # newest first
-                if batch.get("input_file_id") == record["file"]:
+            page = _body_with("data", await self._server.get("batches", limit=100, **after))
+            for batch in page["data"]:  # The newest comes first.
+                if batch.get("input_file_id") == saved["file"]:
                     return batch
-                if batch.get("created_at", record["time"]) < record["time"] - _CLOCK_SLACK:
+                if batch.get("created_at", saved["time"]) < saved["time"] - _CLOCK_SLACK:
                     return None
             if not (page.get("has_more") and page["data"]):
                 return None
             after = {"after": page["data"][-1]["id"]}
 
-    async def _collect(self, record: Record) -> None:
-        if record["id"] is None:
-            await self._create(record)
-        batch = await self._ended(record)
+    async def _collect(self, saved: SavedBatch) -> None:
+        """Wait for a batch to end, and hand its responses to the calls that wait for them."""
+        if saved["id"] is None:
+            await self._create(saved)
+        batch = await self._wait_for_end(saved)
         responses = await self._responses(batch)
-        self._brake.check()
-        tickets = [ticket for ticket in record["tickets"] if self._record_of.get(ticket) is record]
-        missing = self._trouble_of(batch, len(tickets))
-        # Answers stay on record, to be fetched again if we stop before they reach the journal.
+        self._halt.check()
+        tickets = [ticket for ticket in saved["tickets"] if self._batch_of.get(ticket) is saved]
+        error_if_missing = self._error_for_unanswered(batch, len(tickets))
+        # Answered calls stay saved, so that they can be fetched again if we stop before they reach the journal.
         answered = [ticket for ticket in tickets if ticket in responses and _is_answer(responses[ticket])]
-        untaken = (ticket for ticket in answered if ticket not in self._waiting and ticket in record["owed"])
-        self._keep(record, answered, {ticket: record["owed"][ticket] for ticket in untaken})
+        untaken = [ticket for ticket in answered if ticket not in self._waiting and ticket in saved["owed"]]
+        self._keep_only(saved, answered, {ticket: saved["owed"][ticket] for ticket in untaken})
         for ticket in tickets:
-            if (result := responses.get(ticket, missing)) is not None:
+            if (result := responses.get(ticket, error_if_missing)) is not None:
                 self._deliver(ticket, result)
 
-    async def _ended(self, record: Record) -> dict[str, Any]:
-        poll = partial(_checked, partial(self._server.get, f"batches/{quote(str(record['id']), safe='')}"), "status")
-        pauses = self._pauses()
+    async def _wait_for_end(self, saved: SavedBatch) -> dict[str, Any]:
+        """Poll a batch until it has ended, and return the service's description of it."""
+
+        async def poll() -> Any:
+            return _body_with("status", await self._server.get(f"batches/{quote(str(saved['id']), safe='')}"))
+
         try:
-            while (batch := await self._insist(poll))["status"] not in _ENDED:
+            pauses = self._pauses()
+            batch = await self._retrying(poll)
+            while batch["status"] not in _FINAL_STATUSES:
                 await asyncio.sleep(next(pauses))
-        except Trouble as trouble:
-            if trouble.status != 404:
+                batch = await self._retrying(poll)
+        except CallError as error:
+            if error.status != 404:
                 raise
-            if not self._wanted:
+            if not self._is_batch_run:
                 return {"status": "gone"}
             advice = "Use the key and address that submitted it, or run without --batch to make its calls anew."
-            raise Trouble(Cause.CLOSED, f"that it has no batch {plain(record['id'])}. {advice}") from None
+            raise CallError(Cause.FATAL, f"that it has no batch {printable(saved['id'])}. {advice}") from None
         return dict(batch)
 
     async def _responses(self, batch: dict[str, Any]) -> dict[str, Response]:
+        """Download the results of a batch that has ended, and return them by ticket."""
         responses = {}
         for file in filter(None, (batch.get("error_file_id"), batch.get("output_file_id"))):
-            for line in await self._insist(partial(self._download, file)):
+            for line in await self._retrying(partial(self._download, file)):
                 match line:
                     case {"custom_id": str(ticket), "response": {"status_code": int(status), "body": body}}:
                         responses[ticket] = Response(status, body)
@@ -205,50 +248,58 @@ class Batches:
 
     async def _download(self, file: str) -> list[Any]:
         response = await self._server.get(f"files/{quote(file, safe='')}/content", lines=True)
-        if response.status not in (200, 404):  # results are deleted after a month
+        if response.status == 404:  # The service deletes results after a month.
+            return []
+        if response.status != 200:
             raise diagnose(response)
-        return list(response.body) if response.status == 200 else []
+        return list(response.body)
 
-    def _trouble_of(self, batch: dict[str, Any], size: int) -> Trouble | None:
-        """For the calls that a batch left unanswered. None puts them in the next batch."""
+    def _error_for_unanswered(self, batch: dict[str, Any], size: int) -> CallError | None:
+        """Return the error for the calls that a batch left unanswered, or None if they should go in a smaller batch."""
         errors = (batch.get("errors") or {}).get("data") or []
         if size > 1 and any(error.get("code") == "token_limit_exceeded" for error in errors):
             self._queue_limit = size // 2
             return None
-        words = plain(" ".join(str(error.get("message")) for error in errors[:3]))
-        cause = Cause.CLOSED if batch["status"] in ("failed", "cancelled") else Cause.BROKEN
-        return Trouble(cause, f"a batch ended ({batch['status']}) without answering every call. {words}".strip())
+        words = printable(" ".join(str(error.get("message")) for error in errors[:3]))
+        cause = Cause.FATAL if batch["status"] in ("failed", "cancelled") else Cause.SERVER_ERROR
+        return CallError(cause, f"a batch ended ({batch['status']}) without answering every call. {words}".strip())
 
-    def _keep(self, record: Record, tickets: list[str], owed: dict[str, float]) -> None:
-        for ticket in set(record["tickets"]) - set(tickets):
-            if self._record_of.get(ticket) is record:
-                del self._record_of[ticket]
-        record["tickets"], record["owed"] = tickets, owed
-        self._ledger.remember(record["key"], record)
+    def _keep_only(self, saved: SavedBatch, tickets: list[str], owed: dict[str, float]) -> None:
+        """Save a batch with these calls alone, so that its other calls can be submitted again."""
+        for ticket in set(saved["tickets"]) - set(tickets):
+            if self._batch_of.get(ticket) is saved:
+                del self._batch_of[ticket]
+        saved["tickets"], saved["owed"] = tickets, owed
+        self._ledger.remember(saved["key"], saved)
 
     def _deliver(self, ticket: str, result: Response | BaseException) -> None:
-        if (waiter := self._waiting.get(ticket)) and not waiter.result.done():
-            waiter.result.set_result(result)
+        call = self._waiting.get(ticket)
+        if call and not call.result.done():
+            call.result.set_result(result)
 
-    async def _insist(self, attempt: Callable[[], Awaitable[Any]]) -> Any:
-        """A batch outlasts an outage, so passing faults are waited out however long they take."""
+    async def _retrying(self, attempt: Callable[[], Awaitable[Any]]) -> Any:
+        """Repeat a request to the Batch API for as long as its errors are temporary, since a batch outlasts outages."""
         pauses = self._pauses()
         while True:
-            self._brake.check()
+            self._halt.check()
             try:
                 return await attempt()
-            except Trouble as trouble:
-                if trouble.cause not in _PASSING:
+            except CallError as error:
+                if error.cause not in _TEMPORARY_CAUSES:
                     raise
             await asyncio.sleep(next(pauses))
 
     def _pauses(self) -> Iterator[float]:
-        return itertools.accumulate(itertools.repeat(self._pause), lambda last, _: min(last * 1.5, _LONGEST_PAUSE))
+        """Yield ever longer pauses, in seconds."""
+        pause = self._first_pause
+        while True:
+            yield pause
+            pause = min(pause * 1.5, _LONGEST_PAUSE)
 
 
-async def _checked(send: Callable[[], Awaitable[Response]], needed: str) -> Any:
-    response = await send()
-    if response.status != 200 or not isinstance(response.body, dict) or response.body.get(needed) is None:
+def _body_with(field: str, response: Response) -> Any:
+    """Return the body of a successful response that has this field. Raise `CallError` for any other response."""
+    if response.status != 200 or not isinstance(response.body, dict) or response.body.get(field) is None:
         raise diagnose(response)
     return response.body
 
@@ -256,19 +307,20 @@ async def _checked(send: Callable[[], Awaitable[Response]], needed: str) -> Any:
 def _is_answer(response: Response) -> bool:
     try:
         read_reply(response)
-    except Trouble:
+    except CallError:
         return False
     return True
 
 
-def _chunks(waiters: dict[str, _Waiter], most: int) -> Iterator[dict[str, _Waiter]]:
-    chunk: dict[str, _Waiter] = {}
+def _chunks(calls: dict[str, _WaitingCall], most: int) -> Iterator[dict[str, _WaitingCall]]:
+    """Split calls into groups that each fit in one batch, by number and by size."""
+    chunk: dict[str, _WaitingCall] = {}
     size = 0
-    for ticket, waiter in waiters.items():
-        if chunk and (len(chunk) == most or size + len(waiter.line) > MOST_BYTES):
+    for ticket, call in calls.items():
+        if chunk and (len(chunk) == most or size + len(call.line) > MOST_BYTES):
             yield chunk
             chunk, size = {}, 0
-        chunk[ticket] = waiter
-        size += len(waiter.line)
+        chunk[ticket] = call
+        size += len(call.line)
     if chunk:
         yield chunk

@@ -1,4 +1,4 @@
-"""Money: what is spent, what may still be billed, and whether another call or trial fits under the cap."""
+"""Keeps count of what is spent and what may still be billed, and decides whether another call or trial fits."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -7,15 +7,17 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from harborco.llm.brake import Brake
+from harborco.llm.halting import HaltSignal
 
 _MARGIN = 1.1
-"""On the expected cost of the trials under way."""
+"""The expected cost of the trials under way is multiplied by this, to be on the safe side."""
 _SLACK = 0.03
-"""The note on disk runs this far ahead of the calls in flight, so that few of them need a write of their own."""
+"""The sum saved on disk exceeds that of the calls in flight by this share, so that few calls need a write."""
 
 
 class Ledger(Protocol):
+    """What the client reads from the run folder and writes to it. `store.writer.RunWriter` describes each method."""
+
     def spent(self) -> float: ...
     def unpriced(self) -> Sequence[tuple[str, int, Sequence[int]]]: ...
     def served_model(self, agent: str) -> str | None: ...
@@ -25,151 +27,180 @@ class Ledger(Protocol):
 
 
 @dataclass(eq=False)
-class _Trial:
-    worst: float
-    """The most that its remaining calls can cost."""
+class _TrialForecast:
+    """The most that the remaining calls of a trial can cost, in all and one by one."""
+
+    total: float
     calls: Iterator[float]
-    """The same for each of them, in order."""
 
 
-_current: ContextVar[_Trial | None] = ContextVar("trial", default=None)
+_current_forecast: ContextVar[_TrialForecast | None] = ContextVar("forecast", default=None)
 
 
 class Budget:
-    """A call holds its worst case from before it is sent, on disk too, so not even a crash can pass the cap.
+    """Keeps a run's spending under a limit in dollars. Without a limit, it only keeps count.
 
-    Trials are given the money in order of age, by what they are expected to cost, so that it ends in complete ones.
+    The most that a call can cost is reserved before it is sent, on disk too, so not even a crash can pass the limit.
+    The oldest trials get the money first, by what they are expected to cost, so that it is spent on complete trials.
     """
 
-    def __init__(self, cap: float | None, ledger: Ledger, brake: Brake, priced_since: float) -> None:
-        """`priced_since` is the cost of the calls that were journalled before their price was given."""
-        self.limit, self._ledger, self._brake = cap, ledger, brake
-        self.spent, self._priced_since = ledger.spent() + priced_since, priced_since
+    def __init__(self, limit: float | None, ledger: Ledger, halt: HaltSignal, priced_later: float) -> None:
+        """`priced_later` is the cost of the calls that were journalled before their price was given."""
+        self.limit, self._ledger, self._halt = limit, ledger, halt
+        self.spent, self._priced_later = ledger.spent() + priced_later, priced_later
         self.unconfirmed: float = ledger.recall("unconfirmed dollars") or 0.0
-        """The worst case of calls whose bill we never saw: lost to a crash or a timeout, or answered without usage."""
-        self.in_batches = 0.0
-        """The worst case of calls that earlier invocations submitted, and that no trial has asked for since."""
-        self._noted = self.unconfirmed
-        self._calls, self._held, self._held_direct = 0, 0.0, 0.0
-        self._trials: list[_Trial] = []
-        self._promised = 0.0
-        self._paid = self._feared = 0.0
-        share, largest = ledger.recall("experience") or (None, 0.0)
-        self._share: float | None = share
-        """Of their forecast worst case, that calls turn out to cost."""
-        self._largest: float = largest
+        """The worst cost of calls whose bill we never saw: lost to a crash or a timeout, or answered without usage."""
+        self.in_earlier_batches = 0.0
+        """The worst cost of calls that earlier commands submitted in batches, and that no trial has asked for since."""
+        self._saved_unconfirmed = self.unconfirmed
+
+        self._reserved_calls = 0
+        self._reserved = 0.0
+        self._reserved_unbatched = 0.0
         self._overrun = 1.0
+        """The highest multiple of its reserved sum that a call has cost. A server that ignores the cap raises it."""
+
+        self._trials: list[_TrialForecast] = []
+        """The trials under way, oldest first."""
+        self._remaining_forecast = 0.0
+        """The most that the remaining calls of all trials under way can cost."""
+        self._actual_cost = self._forecast_cost = 0.0
+        """What this command's finished calls have cost, and the most that they were forecast to cost."""
+        cost_ratio, largest_reservation = ledger.recall("experience") or (None, 0.0)
+        self._cost_ratio: float | None = cost_ratio
+        """The share of their forecast that calls turn out to cost, or None before any call has been paid for."""
+        self._largest_reservation: float = largest_reservation
+
         self._changed, self._call_queue, self._trial_queue = asyncio.Event(), asyncio.Lock(), asyncio.Lock()
 
     def close(self) -> None:
-        # Replies that a full disk kept out of the journal.
-        unsaved = round(self.spent - self._priced_since - self._ledger.spent(), 9)
-        self._note(self.unconfirmed + max(unsaved, 0))
-        if self._feared:
-            self._ledger.remember("experience", (self._share, self._largest))
+        """Save the unconfirmed sum and what calls turned out to cost, for the next command on this run folder."""
+        # This is the cost of any replies that a full disk kept out of the journal.
+        unsaved = round(self.spent - self._priced_later - self._ledger.spent(), 9)
+        self._save_unconfirmed(self.unconfirmed + max(unsaved, 0))
+        if self._forecast_cost:
+            self._ledger.remember("experience", (self._cost_ratio, self._largest_reservation))
 
-    async def hold(self, worst: float, *, batch: bool = False, submitted: bool = False) -> None:
-        """Wait until a call fits. Pair it with `settle`. A batch keeps its own note on disk."""
-        if self.limit is not None and worst and not submitted and (self._call_queue.locked() or not self._fits(worst)):
-            await self._brake.wait(self._room_for_call(worst))
-        if worst and not batch:
-            needed, slack = self.unconfirmed + self._held_direct + worst, _SLACK * self._held_direct
-            if not needed <= self._noted <= needed + 2 * slack:
-                self._note(needed + slack)
-            self._held_direct += worst
-        self._held += worst
-        self._calls += worst > 0
+    async def reserve(self, worst_cost: float, *, batch: bool = False, submitted: bool = False) -> None:
+        """Wait until a call fits, and set its worst cost aside. Call `settle` when it has ended.
 
-    def settle(self, worst: float, cost: float | None, *, batch: bool = False) -> None:
-        """A `cost` of None is a bill that we never saw."""
-        self._held -= worst
-        self._held_direct -= 0 if batch else worst
-        self._calls -= worst > 0
-        self.spent += cost or 0
-        self.unconfirmed += worst if cost is None else 0
-        if worst and cost != 0:
-            self._learn(worst, worst if cost is None else cost)
+        A call that was already `submitted` in a batch never waits. Batches save their own reservations on disk.
+        """
+        if not worst_cost:
+            return
+        if self.limit is not None and not submitted and (self._call_queue.locked() or not self._call_fits(worst_cost)):
+            await self._halt.unless_halted(self._wait_until_call_fits(worst_cost))
+        if not batch:
+            at_risk = self.unconfirmed + self._reserved_unbatched + worst_cost
+            slack = _SLACK * self._reserved_unbatched
+            if not at_risk <= self._saved_unconfirmed <= at_risk + 2 * slack:
+                self._save_unconfirmed(at_risk + slack)
+            self._reserved_unbatched += worst_cost
+        self._reserved += worst_cost
+        self._reserved_calls += 1
+
+    def settle(self, reserved: float, cost: float | None, *, batch: bool = False) -> None:
+        """Replace a call's reserved sum with its cost. If the cost is None, all of that sum counts as unconfirmed."""
+        if cost is None:
+            self.unconfirmed += reserved
+        else:
+            self.spent += cost
+        if reserved:
+            self._reserved -= reserved
+            self._reserved_calls -= 1
+            if not batch:
+                self._reserved_unbatched -= reserved
+            if cost != 0:
+                self._update_forecasts(reserved, reserved if cost is None else cost)
         self._changed.set()
 
     @asynccontextmanager
-    async def trial(self, calls: Sequence[float]) -> AsyncIterator[None]:
-        """Wait until a whole trial is likely to fit, given the worst case of each of its calls."""
-        await self._brake.wait(self._room_for_trial(worst := sum(calls)))
-        token = _current.set(trial := _Trial(worst, filter(None, calls)))
+    async def trial(self, worst_costs: Sequence[float]) -> AsyncIterator[None]:
+        """Wait until a whole trial is likely to fit, given the worst cost of each of its calls. Play it inside this."""
+        trial = _TrialForecast(sum(worst_costs), (cost for cost in worst_costs if cost))
+        await self._halt.unless_halted(self._wait_until_trial_fits(trial.total))
+        token = _current_forecast.set(trial)
         self._trials.append(trial)
-        self._promised += worst
+        self._remaining_forecast += trial.total
         try:
             yield
         finally:
-            _current.reset(token)
+            _current_forecast.reset(token)
             self._trials.remove(trial)
-            self._promised -= trial.worst
+            self._remaining_forecast -= trial.total
             self._changed.set()
 
-    async def give_way(self) -> None:
-        """If trials turn out dearer than it seemed when they began, the younger ones wait for the older."""
-        while (trial := _current.get()) and not self._covers(self._promised):
+    async def wait_for_older_trials(self) -> None:
+        """Hold the current trial back while the money left is unlikely to finish both it and the older trials."""
+        trial = _current_forecast.get()
+        while trial and not self._forecast_fits(self._remaining_forecast):
             older = self._trials[: self._trials.index(trial)]
-            if not older or self._covers(trial.worst + sum(each.worst for each in older)):
+            if not older or self._forecast_fits(trial.total + sum(each.total for each in older)):
                 return
-            await self._brake.wait(self._change())
+            await self._halt.unless_halted(self._wait_for_change())
 
-    def _learn(self, worst: float, cost: float) -> None:
-        forecast = worst
-        if trial := _current.get():
-            forecast = next(trial.calls, 0)  # re-asks add to the cost alone
-            trial.worst -= forecast
-            self._promised -= forecast
-        self._paid += cost
-        self._feared += forecast
-        self._share, self._largest = self._paid / self._feared, max(self._largest, worst)
-        self._overrun = max(self._overrun, cost / worst)  # a server that ignores the cap on replies
+    def _update_forecasts(self, reserved: float, cost: float) -> None:
+        """Take a finished call off its trial's forecast, and learn from what it cost."""
+        forecast = reserved
+        if trial := _current_forecast.get():
+            forecast = next(trial.calls, 0)  # Re-asks are not forecast, so they add to the cost alone.
+            trial.total -= forecast
+            self._remaining_forecast -= forecast
+        self._actual_cost += cost
+        self._forecast_cost += forecast
+        self._cost_ratio = self._actual_cost / self._forecast_cost
+        self._largest_reservation = max(self._largest_reservation, reserved)
+        self._overrun = max(self._overrun, cost / reserved)
 
-    async def _room_for_call(self, worst: float) -> None:
+    async def _wait_until_call_fits(self, worst_cost: float) -> None:
         async with self._call_queue:
-            while not self._fits(worst):
-                if not self._calls:
-                    raise self._brake.pull(self._refusal(f"another call, which could cost ${worst:,.4f}"))
-                await self._change()
+            while not self._call_fits(worst_cost):
+                if not self._reserved_calls:
+                    raise self._halt.trigger(self._no_room_for(f"another call, which could cost ${worst_cost:,.4f}"))
+                await self._wait_for_change()
 
-    async def _room_for_trial(self, worst: float) -> None:
+    async def _wait_until_trial_fits(self, forecast: float) -> None:
         async with self._trial_queue:
-            while not self._covers(self._promised + worst):
-                if not self._trials and self._share is None:
-                    return  # the first trial shows what trials cost
+            while not self._forecast_fits(self._remaining_forecast + forecast):
+                if not self._trials and self._cost_ratio is None:
+                    return  # The first trial always starts, since it shows what trials cost.
                 if not self._trials:
-                    needed = self._needed(worst)
-                    raise self._brake.pull(self._refusal(f"another trial, which needs about ${needed:,.4f}"))
-                await self._change()
+                    needed = self._likely_need(forecast)
+                    raise self._halt.trigger(self._no_room_for(f"another trial, which needs about ${needed:,.4f}"))
+                await self._wait_for_change()
 
-    async def _change(self) -> None:
+    async def _wait_for_change(self) -> None:
         self._changed.clear()
         await self._changed.wait()
 
-    def _needed(self, worst: float) -> float:
-        """The last call needs room for its worst case too."""
-        return worst if self._share is None else worst * self._share * _MARGIN + self._largest
+    def _likely_need(self, forecast: float) -> float:
+        """Return what calls with this forecast are likely to cost, plus enough to reserve for the last of them."""
+        if self._cost_ratio is None:
+            return forecast
+        return forecast * self._cost_ratio * _MARGIN + self._largest_reservation
 
-    def _covers(self, worst: float) -> bool:
-        return self._needed(worst) <= self._left
+    def _forecast_fits(self, forecast: float) -> bool:
+        return self._likely_need(forecast) <= self._dollars_left
 
-    def _fits(self, worst: float) -> bool:
-        return (self._held + worst) * self._overrun <= self._left
+    def _call_fits(self, worst_cost: float) -> bool:
+        return (self._reserved + worst_cost) * self._overrun <= self._dollars_left
 
     @property
-    def _left(self) -> float:
+    def _dollars_left(self) -> float:
         assert self.limit is not None
-        return self.limit - self.spent - self.unconfirmed - self.in_batches
+        return self.limit - self.spent - self.unconfirmed - self.in_earlier_batches
 
-    def _refusal(self, what: str) -> str:
-        unseen = self.unconfirmed + self.in_batches
+    def _no_room_for(self, what: str) -> str:
+        """Return the message with which the run stops at the limit."""
+        unseen = self.unconfirmed + self.in_earlier_batches
         doubt = f", and calls whose bill never arrived may have cost ${unseen:,.4f}" if unseen > 1e-9 else ""
         return (
             f"The budget of ${self.limit:,.10g} has no room for {what}. ${self.spent:,.4f} is spent{doubt}. "
             "To go on, run again with a higher --budget."
         )
 
-    def _note(self, dollars: float) -> None:
-        if dollars != self._noted:
+    def _save_unconfirmed(self, dollars: float) -> None:
+        """Save the sum that the next command must count as unconfirmed if this one ends now."""
+        if dollars != self._saved_unconfirmed:
             self._ledger.remember("unconfirmed dollars", dollars)
-            self._noted = dollars
+            self._saved_unconfirmed = dollars

@@ -1,33 +1,33 @@
-"""The one way to ask a model. All trials share a client, in one event loop."""
+"""The client through which trials ask models. All trials of a run share one client, in one event loop."""
 
 import asyncio
 import itertools
 import sys
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from typing import Any, Self, TypeVar
 
 from harborco.errors import HarborcoError
 from harborco.llm import prices
-from harborco.llm.batches import records_of
-from harborco.llm.brake import Brake
+from harborco.llm.batches import saved_batches
 from harborco.llm.budget import Budget, Ledger
-from harborco.llm.channel import Channel
 from harborco.llm.connection import Connection
+from harborco.llm.halting import HaltSignal
 from harborco.llm.local import hardware
-from harborco.llm.local.server import LocalServer
+from harborco.llm.local.server import ServerProcess
 from harborco.llm.local.weights import Weights, check_name, find_weights, remember_weights
 from harborco.llm.messages import Reply, Request, Usage
+from harborco.llm.model_caller import ModelCaller
 from harborco.llm.routes import routes_of
 from harborco.llm.services import SERVICES, service_of
-from harborco.llm.shared import CallStats, Shared
+from harborco.llm.state import CallStats, ClientState
 
 ValueT = TypeVar("ValueT")
 
 _TIMEOUT = 600
-_rank: ContextVar[int] = ContextVar("rank", default=0)
+_trial_number: ContextVar[int] = ContextVar("trial_number", default=0)
 
 
 def prepare_models(
@@ -38,12 +38,14 @@ def prepare_models(
     batch: bool = False,
     recall: Callable[[str], Any] = lambda key: None,
 ) -> dict[str, Weights]:
-    """Report everything that can be known to be wrong without a call, and then fetch the weights of local models.
+    """Check all that can be checked without a call, and then fetch and return the weights of local models, by agent.
 
-    Agents that are not models are skipped. `recall` reads the memos of the run folder, if there is one yet.
+    One error names every problem that is found. Agents that are not models are skipped.
+    `recall` reads the memos of the run folder, if there is one yet.
     """
     problems, local = [], []
-    for agent in dict.fromkeys(agent for agent in agents if agent.partition(":")[0] in SERVICES):
+    models = [agent for agent in agents if agent.partition(":")[0] in SERVICES]
+    for agent in dict.fromkeys(models):
         service, connection = service_of(agent), connections.get(agent, Connection())
         try:
             if service is SERVICES["local"]:
@@ -66,7 +68,7 @@ def prepare_models(
 
 
 class Client:
-    """Use it with `async with`. A call gives a reply, or raises one of the three faults."""
+    """Makes all of a run's calls. Use it with `async with`. A call returns a reply, or raises one of the `faults`."""
 
     def __init__(
         self,
@@ -78,52 +80,53 @@ class Client:
         batch: bool = False,
         weights: Mapping[str, Weights] = {},
     ) -> None:
-        """`weights` are those that `prepare_models` found."""
+        """`connections` and `weights` are by agent. `weights` is what `prepare_models` returned."""
         self._connections, self._weights = defaultdict(Connection, connections), weights
         self._concurrency, self._batch = concurrency, batch
-        self.stats, self._brake = CallStats(), Brake()
-        priced_since = sum(
+        self.stats, self._halt = CallStats(), HaltSignal()
+        priced_later = sum(
             count * (prices.cost(agent, self._connections[agent], Usage(read, written, cached)) or 0)
             for agent, count, (read, written, cached) in ledger.unpriced()
         )
-        self.budget = Budget(budget, ledger, self._brake, priced_since)
-        self.budget.in_batches = sum(
-            sum(record["owed"].values())
+        self.budget = Budget(budget, ledger, self._halt, priced_later)
+        self.budget.in_earlier_batches = sum(
+            sum(saved["owed"].values())
             for agent in ledger.recall("batched") or ()
-            for record in records_of(agent, ledger)
+            for saved in saved_batches(agent, ledger)
         )
-        self._shared = Shared(ledger, self._brake, self.budget, self.stats)
-        self._channels: dict[str, Channel] = {}
-        self._opening: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._ranks = itertools.count(1)
+        self._state = ClientState(ledger, self._halt, self.budget, self.stats)
+        self._callers: dict[str, ModelCaller] = {}
+        self._connecting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._trial_numbers = itertools.count(1)
         self._exits = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
-        """Loads the local models, so that one that cannot be loaded stops the run before any trial is touched."""
+        """Load the local models, so that one that cannot be loaded stops the run before any trial is touched."""
         _allow_many_sockets()
         async with AsyncExitStack() as on_failure:
             on_failure.push_async_callback(self._exits.aclose)
             for agent in self._weights:
-                await self._channel(agent)
+                await self._caller(agent)
             on_failure.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._exits.aclose()
-        with suppress(HarborcoError):  # on a full disk the last note stands, and it errs on the safe side
+        with suppress(HarborcoError):  # On a full disk the sum that was last saved stands, and errs on the safe side.
             self.budget.close()
 
     def halt(self, reason: str) -> None:
-        """Make every waiting and future call raise `Halt`. Calls in flight finish, and are returned."""
-        self._brake.pull(reason)
+        """Make every waiting and future call raise `Halt`. Calls in flight finish, and their replies are returned."""
+        self._halt.trigger(reason)
 
     @property
     def halted(self) -> str | None:
-        return self._brake.reason
+        """The reason why the run is stopping, or None if it is not."""
+        return self._halt.reason
 
     async def unless_halted(self, waiting: Awaitable[ValueT]) -> ValueT:
-        """For a wait that costs nothing to give up, such as for a person."""
-        return await self._brake.wait(waiting)
+        """Await something that costs nothing to give up, such as a person's move. Raise `Halt` if the run stops."""
+        return await self._halt.unless_halted(waiting)
 
     @asynccontextmanager
     async def trial(self, forecast: Callable[[], Iterable[tuple[Request, float]]] = tuple) -> AsyncIterator[None]:
@@ -131,28 +134,28 @@ class Client:
 
         `forecast` gives the calls still to come, each with the number of earlier replies that its prompt will hold.
         """
-        token = _rank.set(next(self._ranks))
+        token = _trial_number.set(next(self._trial_numbers))
         try:
-            if self.budget.limit is not None and any(calls := list(itertools.starmap(self._worst, forecast()))):
-                async with self.budget.trial(calls):
-                    yield
-            else:
+            worst_costs = [] if self.budget.limit is None else [self._worst_cost(*call) for call in forecast()]
+            async with self.budget.trial(worst_costs) if any(worst_costs) else nullcontext():
                 yield
         finally:
-            _rank.reset(token)
+            _trial_number.reset(token)
 
     async def ask(self, request: Request, ticket: str) -> Reply:
-        """`ticket` names this very call, and is the same after a restart."""
-        channel = await self._channel(request.model.agent)
-        return await channel.ask(request, ticket, _rank.get())
+        """Return a model's reply. `ticket` is an id for this call that stays the same after a restart."""
+        caller = await self._caller(request.model.agent)
+        return await caller.ask(request, ticket, _trial_number.get())
 
     async def moderate(self, agent: str, text: str) -> dict[str, Any]:
+        """Return a moderation model's verdict on a text, which has at least the key `flagged`."""
         if not service_of(agent).moderates:
-            raise self._brake.pull(f"{agent} cannot moderate. Use openai:omni-moderation-latest.")
-        return await (await self._channel(agent)).moderate(text, _rank.get())
+            raise self._halt.trigger(f"{agent} cannot moderate. Use openai:omni-moderation-latest.")
+        caller = await self._caller(agent)
+        return await caller.moderate(text, _trial_number.get())
 
     def notes(self) -> list[str]:
-        """What the user should know about the calls made so far."""
+        """Return what the user should know about the calls made so far."""
         return [
             *self.stats.notes,
             *(
@@ -162,54 +165,56 @@ class Client:
             ),
         ]
 
-    def _worst(self, request: Request, earlier_replies: float) -> float:
+    def _worst_cost(self, request: Request, earlier_replies: float) -> float:
         agent = request.model.agent
         return prices.worst_cost(request, self._connections[agent], self._is_batched(agent), earlier_replies)
 
     def _is_batched(self, agent: str) -> bool:
         return self._batch and service_of(agent).batches
 
-    async def _channel(self, agent: str) -> Channel:
-        self._brake.check()
-        if agent not in self._channels:
-            await self._brake.wait(self._open(agent))
-        return self._channels[agent]
+    async def _caller(self, agent: str) -> ModelCaller:
+        """Return a model's caller. It is made at the first call, so a run that asks nothing loads no HTTP library."""
+        self._halt.check()
+        if agent not in self._callers:
+            await self._halt.unless_halted(self._connect(agent))
+        return self._callers[agent]
 
-    async def _open(self, agent: str) -> None:
-        """A service is connected to at its first call, so that a run that asks nothing loads no library for it."""
-        async with self._opening[agent]:
-            self._brake.check()
-            if agent not in self._channels:
+    async def _connect(self, agent: str) -> None:
+        async with self._connecting[agent]:
+            self._halt.check()
+            if agent not in self._callers:
                 try:
-                    self._channels[agent] = channel = await self._new_channel(agent)
+                    caller = await self._new_caller(agent)
                 except HarborcoError as error:
-                    raise self._brake.pull(str(error)) from None
-                self._exits.push_async_callback(channel.close)
+                    raise self._halt.trigger(str(error)) from None
+                self._callers[agent] = caller
+                self._exits.push_async_callback(caller.close)
 
-    async def _new_channel(self, agent: str) -> Channel:
+    async def _new_caller(self, agent: str) -> ModelCaller:
         from harborco.llm.local.slots import SlottedServer
         from harborco.llm.transport import Server
 
-        service, connection, ledger = service_of(agent), self._connections[agent], self._shared.ledger
+        service, connection, ledger = service_of(agent), self._connections[agent], self._state.ledger
         if service is SERVICES["local"]:
             weights = self._weights[agent]
-            allowance = hardware.fit(weights.file, connection)
-            local = LocalServer(agent, weights, allowance)
-            self._exits.callback(local.close)
-            servers: list[Server] = [SlottedServer(await local.route(), connection.timeout, allowance, local.folder)]
-            most = allowance.slots
-            remember_weights(agent, weights, ledger)  # after loading, so that a broken file is not remembered
+            allowance = hardware.allowance_for(weights.file, connection)
+            process = ServerProcess(agent, weights, allowance)
+            self._exits.callback(process.close)
+            route = await process.route()
+            servers: list[Server] = [SlottedServer(route, connection.timeout, allowance, process.folder)]
+            at_once = allowance.slots
+            remember_weights(agent, weights, ledger)  # This follows loading, so that a broken file is not remembered.
         else:
             routes, timeout = routes_of(agent, connection), connection.timeout or _TIMEOUT
             servers = [Server(route, timeout, is_openai=service is SERVICES["openai"]) for route in routes]
-            most = connection.calls_at_once or (service.calls_at_once or self._concurrency) * len(servers)
+            at_once = connection.calls_at_once or (service.calls_at_once or self._concurrency) * len(servers)
         if batch := self._is_batched(agent):
             ledger.remember("batched", sorted({agent, *(ledger.recall("batched") or ())}))
-        return Channel(agent, connection, servers, self._shared, min(most, self._concurrency), batch)
+        return ModelCaller(agent, connection, servers, self._state, min(at_once, self._concurrency), batch)
 
 
 def _allow_many_sockets() -> None:
-    """Each call in flight is an open file, and shells commonly allow only 256 or 1,024."""
+    """Raise the limit on open files. Each call in flight needs one, and shells commonly allow only 256 or 1,024."""
     if sys.platform != "win32":
         import resource
 

@@ -1,4 +1,4 @@
-"""How a model is reached. None of this affects a result, so none of it is in a trial's id."""
+"""The settings for reaching a model, such as its address and limits. None affects a result or a trial's id."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ from harborco.files.document import Schema
 
 
 def clean_address(address: str) -> str:
-    """The message never repeats a wrong address, which may hold a secret."""
+    """Check a server's address, and return it in its standard form. No error repeats it, since it may hold a secret."""
     try:
         parts = urlsplit(address.strip())
         is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -78,4 +78,4 @@ class Connection(Schema):
 
 
 class TrustedConnection(Connection):
-    """One whose addresses come from the user's own command, and not from a file. A self-hosted server gets its key."""
+    """A connection whose addresses come from the user's command, not a file, so a self-hosted server gets its key."""

@@ -1,4 +1,4 @@
-"""The three ways in which a call can fail. None of them is ever a result."""
+"""The three errors that a call can end in, once any retries are over. None of them counts as a trial's outcome."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from harborco.errors import HarborcoError
 
 
 class TemporaryFault(HarborcoError):
-    """The service kept failing, or its context was too small. The trial fails for now, and running again retries it."""
+    """The service kept failing, or the prompt was too long. The trial fails for now, and running again retries it."""
 
     def __init__(self, message: str, cause: Literal["service", "overflow"] = "service") -> None:
         super().__init__(message)
@@ -14,10 +14,10 @@ class TemporaryFault(HarborcoError):
 
 
 class PermanentFault(HarborcoError):
-    """A filter blocks this request. The trial fails for good, and is counted in its cell."""
+    """A content filter blocks this request. The trial fails for good, and is counted in its cell."""
 
     cause = "filtered"
 
 
 class Halt(HarborcoError):
-    """No further call should be made: a wrong key or parameter, no credit, the budget, or the user's Ctrl-C."""
+    """The run must make no more calls, for a reason such as a wrong key, a spent budget or the user's Ctrl-C."""

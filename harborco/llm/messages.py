@@ -1,4 +1,4 @@
-"""What is asked of a model, and what comes back."""
+"""The types for a request to a model and for its reply."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -17,9 +17,9 @@ class Model(Schema):
     """A model and all that shapes its replies. Addresses, keys and limits are not here, so they stay out of ids."""
 
     agent: str
-    """`SERVICE:MODEL`."""
+    """The model's name, as `SERVICE:MODEL`."""
     temperature: float | None = Field(None, ge=0, le=2)
-    """The service's own, unless given."""
+    """If this is None, the service uses its own default."""
     max_tokens: int = Field(SMALL_CAP, ge=1)
     """The cap on each reply, reasoning included."""
     parameters: dict[str, JsonValue] = {}
@@ -30,7 +30,7 @@ class Message(NamedTuple):
     role: Literal["system", "user", "assistant"]
     content: str
     shared: int = 0
-    """How many leading characters recur in many calls. The run folder stores them once."""
+    """The length of the start of `content` that recurs in many calls. The run folder stores that start once."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +47,11 @@ class Usage(NamedTuple):
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0
-    """Part of `input_tokens`."""
+    """Those of the `input_tokens` that were read from the service's cache."""
     reasoning_tokens: int = 0
-    """Part of `output_tokens`."""
+    """Those of the `output_tokens` that were spent on reasoning."""
     cost: float | None = None
-    """US dollars, where the price is known."""
+    """The cost in US dollars, or None if the price is unknown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ class Reply:
     text: str
     finish: Literal["stop", "length", "refusal"] = "stop"
     reasoning: str = ""
-    """Private reasoning from a field of its own. It never stands in for `text`."""
+    """The private reasoning that the service returned apart from the text. It never stands in for `text`."""
     usage: Usage = field(default_factory=Usage)
     details: dict[str, Any] = field(default_factory=dict)
-    """For the record: the parameters really sent, the model that answered, its fingerprint."""
+    """Facts for the journal: the parameters that were really sent, the model that answered, and its fingerprint."""

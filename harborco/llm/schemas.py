@@ -1,4 +1,4 @@
-"""JSON Schemas for replies."""
+"""Helpers that build the JSON Schemas for replies."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 from harborco.llm.messages import SMALL_CAP
 
 _LONGEST_TEXT = 1900
-"""Characters. llama.cpp's grammars cannot count to 2,000."""
+"""No text may be allowed more characters than this, since llama.cpp's grammars cannot count to 2,000."""
 _CHARACTERS_PER_WORD = 7
-"""A little above the mean, so that a model which keeps to its words ends its last sentence in time."""
+"""This is a little above the mean, so that a model which keeps to its word limit ends its last sentence in time."""
 
 
 def strict_object(fields: dict[str, Any]) -> dict[str, Any]:
-    """In the subset that services enforce: every field is required, and no other is allowed."""
+    """Return the schema of an object with all of these fields and no others, as services' strict mode requires."""
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
@@ -21,12 +21,12 @@ def one_of(choices: Iterable[str]) -> dict[str, Any]:
 
 
 def text(length: int | None = None) -> dict[str, Any]:
-    """Any text, or with a length, one to so many characters."""
+    """Return the schema of a string. Given a `length`, it must have from one to that many characters."""
     return {"type": "string"} | ({"minLength": 1, "maxLength": length} if length else {})
 
 
 def lengths_within(max_tokens: int, usual: Mapping[str, int]) -> dict[str, int]:
-    """The most characters for each text of a constrained reply, so that the reply ends within its cap.
+    """Return the most characters for each text of a constrained reply, so that the reply ends within its cap.
 
     `usual` holds them for a cap of 4,096 tokens. A larger cap lengthens them in proportion. A smaller one shortens them
     only when they would not fit at one token for each character, with a quarter left for the JSON around them.
@@ -36,6 +36,6 @@ def lengths_within(max_tokens: int, usual: Mapping[str, int]) -> dict[str, int]:
 
 
 def word_limit(length: int) -> int:
-    """The limit in words that a prompt gives for a text of so many characters."""
+    """Return the limit in words that a prompt gives for a text of so many characters."""
     words = length // _CHARACTERS_PER_WORD
     return max(1, words if words < 10 else words - words % 5)

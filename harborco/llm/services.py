@@ -1,43 +1,49 @@
-"""The services that an agent's name can start with, as data."""
+"""The table of services. A model's name starts with one of its keys, as in `openai:gpt-4o`."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 
 class Service(NamedTuple):
+    """How one service is reached, and how it differs from others."""
+
     title: str
     address: str | None = None
     key_variable: str | None = None
     address_variable: str | None = None
-    """Names the user's own address, or several with commas between. The key may go there."""
+    """The environment variable for the user's own addresses, with commas between. The key may be sent to those."""
     domains: tuple[str, ...] = ()
     """Every HTTPS host that ends in one of these is the service's own."""
     price_list: str | None = None
-    """Its id in `genai-prices`. A service that has one is hosted, and needs a key."""
+    """The service's id in `genai-prices`. A service that has one is hosted, and needs a key."""
     free: bool = False
-    cap: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
-    """Its name for the cap on a reply. Some services ignore the other name without a word."""
+    cap_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    """The name under which the cap on a reply is sent. Some services silently ignore the other name."""
     takes_schemas: bool = True
-    """If not, it is asked for any JSON object."""
-    schema_lacks: frozenset[str] = frozenset()
-    """Bounds that it rejects in a schema. Replies are checked here in any case."""
+    """Whether it accepts a JSON Schema for the reply. If not, the schema goes in the prompt."""
+    rejected_schema_bounds: frozenset[str] = frozenset()
+    """The keywords that must be left out of a schema. Harborco checks replies itself in any case."""
     max_temperature: float = 2
     temperature_caveat: str = ""
+    """A note that is shown to a user who sets a temperature."""
     body: Mapping[str, Any] = {}
-    """Sent with every request, unless the user's `parameters` say otherwise."""
+    """Fields that are sent with every request, unless the user's `parameters` say otherwise."""
     constrains: bool = False
-    """Whether it holds a reply to a schema token by token, lengths included. Its replies are then so by default."""
+    """Whether it holds a reply to a schema token by token, lengths included. If so, that is the default format."""
     no_reasoning: Mapping[str, Any] = {}
     """The parameters that switch a model's reasoning off, where the model allows that."""
     reasoning_cap: str | None = None
     """The parameter that ends a model's reasoning after so many tokens."""
     takes_cache_key: bool = False
-    tells_limits: bool = False
-    """Whether its `x-ratelimit` headers are per minute."""
+    """Whether it accepts `prompt_cache_key`, which sends prompts with the same start to the same cache."""
+    reports_rate_limits: bool = False
+    """Whether its `x-ratelimit` headers give limits per minute."""
     calls_at_once: int | None = None
-    """Per address, where more would only queue until they time out."""
+    """The default for calls at once to each address, if more would only queue until they time out."""
     batches: bool = False
+    """Whether it has OpenAI's Batch API."""
     moderates: bool = False
+    """Whether it has OpenAI's moderation endpoint."""
 
 
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
@@ -52,9 +58,9 @@ SERVICES: Mapping[str, Service] = {
         "OPENAI_BASE_URL",
         domains=(".api.openai.com",),
         price_list="openai",
-        cap="max_completion_tokens",
+        cap_parameter="max_completion_tokens",
         takes_cache_key=True,
-        tells_limits=True,
+        reports_rate_limits=True,
         batches=True,
         moderates=True,
     ),
@@ -65,14 +71,14 @@ SERVICES: Mapping[str, Service] = {
         "AZURE_OPENAI_ENDPOINT",
         domains=(".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com"),
         price_list="azure",
-        cap="max_completion_tokens",
+        cap_parameter="max_completion_tokens",
     ),
     "anthropic": Service(
         "Anthropic",
         "https://api.anthropic.com/v1",
         "ANTHROPIC_API_KEY",
         price_list="anthropic",
-        schema_lacks=frozenset({"minimum", "maximum", "minItems", "maxItems", "minLength", "maxLength"}),
+        rejected_schema_bounds=frozenset({"minimum", "maximum", "minItems", "maxItems", "minLength", "maxLength"}),
         max_temperature=1,
     ),
     "gemini": Service(
@@ -129,4 +135,5 @@ def service_of(agent: str) -> Service:
 
 
 def model_of(agent: str) -> str:
+    """Return the `MODEL` of `SERVICE:MODEL`."""
     return agent.partition(":")[2]

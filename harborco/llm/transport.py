@@ -1,4 +1,4 @@
-"""One HTTP request to one address, through the `openai` package. Retries and deadlines are ours."""
+"""Sends one HTTP request to one server, through the `openai` package. The package's own retries are switched off."""
 
 import asyncio
 import json
@@ -12,7 +12,7 @@ import openai
 import orjson
 
 from harborco.files.text import well_formed
-from harborco.llm.diagnosis import Cause, Response, Trouble, plain
+from harborco.llm.diagnosis import CallError, Cause, Response, printable
 from harborco.llm.messages import Request
 from harborco.llm.routes import Route
 
@@ -23,16 +23,23 @@ _SHORTEST_SECRET = 8
 
 
 class Server:
+    """A connection to one address.
+
+    Each request returns a `Response`, whatever its status, with any echo of the key hidden. If no response arrives, it
+    raises `CallError`.
+    """
+
     def __init__(self, route: Route, timeout: float | None, *, is_openai: bool = False) -> None:
         self.route, self._timeout = route, timeout
-        self.in_flight, self.failures, self.rests_until = 0, 0, 0.0
+        # `ModelCaller` keeps these up to date, and picks a server by them.
+        self.in_flight, self.failures, self.avoided_until = 0, 0, 0.0
         address = urlsplit(route.address)
         is_loopback = address.hostname in ("localhost", "127.0.0.1", "::1")
         http = openai.DefaultAioHttpClient(
-            limits=httpx2.Limits(max_connections=1_000_000, keepalive_expiry=4),  # the gate is the limit
+            limits=httpx2.Limits(max_connections=1_000_000, keepalive_expiry=4),  # `RateLimiter` sets the limit.
             follow_redirects=False,
-            trust_env=not is_loopback,  # a proxy cannot reach this machine
-            verify=not (is_loopback and address.scheme == "http"),  # certificates are slow to load
+            trust_env=not is_loopback,  # A proxy cannot reach this machine.
+            verify=not (is_loopback and address.scheme == "http"),  # Certificates are slow to load.
         )
         self._api = openai.AsyncOpenAI(
             api_key=route.key or "none", admin_api_key="", base_url=route.address, http_client=http
@@ -49,15 +56,16 @@ class Server:
         await self._api.close()
 
     async def chat(self, body: dict[str, Any], request: Request) -> Response:
-        """`body` is what is sent. `request` is for a server that acts on which part of a prompt recurs."""
-        return await self.post(f"{self.route.address}/chat/completions", body)  # a whole address is quicker
+        """Send `body` as a chat completion. `request` is for a subclass that needs to know which text recurs."""
+        # The package handles a whole address more quickly than a path.
+        return await self.post(f"{self.route.address}/chat/completions", body)
 
     async def post(self, path: str, body: Any) -> Response:
         content = orjson.dumps(body)
         return await self._send(self._api.post(path, cast_to=httpx2.Response, content=content, options=self._options))
 
     async def get(self, path: str, *, lines: bool = False, **query: Any) -> Response:
-        """With `lines`, a good response is read as JSON Lines."""
+        """Send a GET request. With `lines`, the body of a successful response is read as JSON Lines."""
         options: openai.RequestOptions = {**self._options, "params": query}
         return await self._send(self._api.get(path, cast_to=httpx2.Response, options=options), lines)
 
@@ -78,23 +86,23 @@ class Server:
         except openai.APIStatusError as error:
             response = error.response
         except TimeoutError:
-            raise Trouble(Cause.LOST, f"no reply from {self.route.address} within {self._timeout} s") from None
+            raise CallError(Cause.REPLY_LOST, f"no reply from {self.route.address} within {self._timeout} s") from None
         except (openai.APIConnectionError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
-            raise self._connection_trouble(error) from None
+            raise self._connection_error(error) from None
         content = self._without_key(response.content)
         if lines and response.is_success:
             return Response(200, [_decoded(line) for line in content.splitlines()])
         return Response(response.status_code, _decoded(content), response.headers)
 
-    def _connection_trouble(self, error: BaseException) -> Trouble:
+    def _connection_error(self, error: BaseException) -> CallError:
         while error.__cause__ and not isinstance(error, aiohttp.ClientError):
             error = error.__cause__
         # An error about a proxy would show its address, which can hold a password.
         words = error.message if isinstance(error, aiohttp.ClientResponseError) else str(error)
-        reason = plain(self._without_key(words.encode(errors="replace")).decode()) or type(error).__name__
+        reason = printable(self._without_key(words.encode(errors="replace")).decode()) or type(error).__name__
         if isinstance(error, _NEVER_SENT):
-            return Trouble(Cause.UNREACHABLE, f"cannot reach {self.route.address} ({reason})")
-        return Trouble(Cause.LOST, f"the connection to {self.route.address} was lost ({reason})")
+            return CallError(Cause.UNREACHABLE, f"cannot reach {self.route.address} ({reason})")
+        return CallError(Cause.REPLY_LOST, f"the connection to {self.route.address} was lost ({reason})")
 
     def _without_key(self, content: bytes) -> bytes:
         if len(key := self.route.key.encode()) < _SHORTEST_SECRET:
@@ -122,6 +130,7 @@ def _headers(api: openai.AsyncOpenAI, key: str, is_openai: bool) -> dict[str, st
 
 
 def _decoded(content: bytes) -> Any:
+    """Return a body as JSON data, even if it is slightly malformed, or else as text."""
     try:
         return orjson.loads(content)
     except orjson.JSONDecodeError:

@@ -1,1 +1,1 @@
-"""One way to keep what happened."""
+"""The run folder, which keeps all that happened: its format (`layout`), its one `writer` and its `reader`."""

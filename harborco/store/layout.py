@@ -1,4 +1,4 @@
-"""The format of a run folder: one SQLite file that explains itself."""
+"""The format of a run folder, which is one SQLite file, and the types that its reader and its writer share."""
 
 import hashlib
 import sqlite3
@@ -13,7 +13,7 @@ import orjson
 from harborco.errors import HarborcoError
 
 FORMAT = 2
-"""Format 2 adds one thing: a long prompt may refer to an earlier one, as `store.repeats` describes."""
+"""Format 2 differs from 1 only in that a long prompt may refer to an earlier one, as `long_prompts` describes."""
 DATABASE = "run.sqlite"
 JUDGED = "judged"
 """The subfolder that holds a run of its own for each question that a model has judged."""
@@ -50,7 +50,9 @@ CREATE TABLE memos (  -- what must survive a restart, such as submitted batches 
     key TEXT PRIMARY KEY, content TEXT NOT NULL);
 """
 SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault = 'filtered'"
+"""Selects the trials that running again leaves alone."""
 ANSWERED = "SELECT trial, count(*) FROM calls WHERE attempt = 0 GROUP BY trial"
+"""Counts the questions that each trial has had answered, not counting re-asks."""
 MEMO = "SELECT content FROM memos WHERE key = ?"
 
 Status = Literal["complete", "incomplete", "failed"]
@@ -59,7 +61,7 @@ Label = str | int | float | bool | None
 
 
 class CallKey(NamedTuple):
-    """Names a question within its trial."""
+    """Identifies a call within its trial. `attempt` is 0 at first, and counts up with each re-ask."""
 
     turn: int
     purpose: str
@@ -73,9 +75,12 @@ class Result:
     record: dict[str, Any] = field(default_factory=dict)
     """The small facts from which outcomes are computed."""
     texts: dict[str, Any] = field(default_factory=dict)
+    """The long texts, which are stored apart so that counting outcomes stays quick."""
 
 
 class TrialRow(NamedTuple):
+    """A trial as it is handed to the writer."""
+
     id: str
     setup: str
     repeat: int
@@ -91,18 +96,21 @@ def to_json(value: Any) -> str:
 
 
 def digest(value: Any) -> str:
-    """A stable id for JSON data. The order of keys counts, as it does in a game or a prompt."""
+    """Return a stable id for JSON data. The order of keys counts, as it does in a game or a prompt."""
     return hashlib.sha256(orjson.dumps(value)).hexdigest()[:16]
 
 
 def judging_folders(folder: Path) -> list[Path]:
+    """Return the run folders, inside this one, in which models have judged its trials."""
     return [database.parent for database in sorted(folder.glob(f"{JUDGED}/*/{DATABASE}"))]
 
 
 def owning_run(folder: Path) -> Path:
-    """The run that a folder of labels belongs to. Any other folder belongs to itself."""
-    outer = folder.resolve().parent.parent
-    return outer if folder.resolve().parent.name == JUDGED and (outer / DATABASE).is_file() else folder.resolve()
+    """Return the folder of the run that a judging folder belongs to. For any other folder, return that folder."""
+    folder = folder.resolve()
+    outer = folder.parent.parent
+    is_judging_folder = folder.parent.name == JUDGED and (outer / DATABASE).is_file()
+    return outer if is_judging_folder else folder
 
 
 def connect_to_read(folder: Path) -> sqlite3.Connection:
@@ -111,7 +119,7 @@ def connect_to_read(folder: Path) -> sqlite3.Connection:
 
 
 def stored_format(db: sqlite3.Connection, folder: Path) -> int:
-    """0 for a database that is still empty."""
+    """Return a database's format number, which is 0 while it is empty. Raise an error if the format is too new."""
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT:
         raise HarborcoError(
@@ -127,6 +135,7 @@ class StorageError(HarborcoError):
 
 @contextmanager
 def storage_errors(folder: Path) -> Iterator[None]:
+    """Turn errors from SQLite and the disk into a `StorageError` that names the folder."""
     try:
         yield
     except (sqlite3.OperationalError, OSError) as error:

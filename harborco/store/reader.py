@@ -1,4 +1,4 @@
-"""Reading a run folder, which may still be running."""
+"""Reads a run folder, even while a run is writing to it."""
 
 import sqlite3
 import sys
@@ -26,7 +26,7 @@ from harborco.store.layout import (
     stored_format,
     to_json,
 )
-from harborco.store.repeats import EarlierTexts
+from harborco.store.long_prompts import PromptPacker
 
 PartT = TypeVar("PartT", bound=BaseModel)
 
@@ -64,23 +64,32 @@ class StoredTrial(NamedTuple):
 
 
 class StoredCall(NamedTuple):
+    """One entry of the journal: a question to a model or a person, and its answer."""
+
     key: CallKey
     agent: str
     request: dict[str, Any]
-    """Its `messages` are (role, content)."""
+    """What was asked. Its `messages` are pairs of role and content."""
     answer: dict[str, Any]
     starts: list[str]
-    """Of each message, the part that recurs in many calls."""
+    """For each message, the start of it that recurs in many calls."""
 
     @property
     def exchange(self) -> list[tuple[str, str]]:
         """All that was sent and received, as (role, text). An answer that is not a model's reply is shown as JSON."""
-        reasoning = [("reasoning", self.answer["reasoning"])] if self.answer.get("reasoning") else []
-        sent = self.request["messages"] or ([("input", self.request["input"])] if "input" in self.request else [])
-        return [*sent, *reasoning, ("reply", self.answer["text"] if "finish" in self.answer else to_json(self.answer))]
+        parts = list(self.request["messages"])
+        if not parts and "input" in self.request:
+            parts.append(("input", self.request["input"]))
+        if self.answer.get("reasoning"):
+            parts.append(("reasoning", self.answer["reasoning"]))
+        is_model_reply = "finish" in self.answer
+        parts.append(("reply", self.answer["text"] if is_model_reply else to_json(self.answer)))
+        return parts
 
 
 class Spend(NamedTuple):
+    """The calls, tokens and dollars that one agent has used."""
+
     agent: str
     calls: int
     input_tokens: int
@@ -88,26 +97,30 @@ class Spend(NamedTuple):
     cached_tokens: int
     reasoning_tokens: int
     cost: float | None
-    """US dollars, for the calls whose price is known."""
+    """The US dollars spent on the calls whose price is known."""
     unpriced: int
-    """The number of the other calls."""
+    """The number of calls whose price is unknown."""
 
 
 class CallGroup(NamedTuple):
-    """Calls that were sent and served alike."""
+    """A summary of the calls that had the same agent and parameters, and were answered by the same model."""
 
     agent: str
     model: str | None
-    """As the service named it."""
+    """The model's name as the service gave it."""
     calls: int
     first: float
+    """This and `last` are the times of the first and the last answer, in seconds since 1970."""
     last: float
     parameters: dict[str, Any] | None
-    """Those really sent, where they are on record."""
+    """The parameters that were really sent, or None if the journal does not have them."""
 
 
 class FolderContents:
-    """A folder that does not exist yet holds nothing."""
+    """Looks at what a run folder holds before a command writes to it.
+
+    It creates nothing and takes no lock. Unlike `StoredRun`, it accepts a folder with no run in it, as an empty one.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -120,24 +133,25 @@ class FolderContents:
                 return db.execute(sql, parameters).fetchall() if stored_format(db, self.folder) else []
 
     def settled(self) -> set[str]:
-        """The trials that running again leaves alone."""
+        """Return the ids of the trials that running again leaves alone."""
         return {trial for (trial,) in self.query(SETTLED)}
 
     def answer_counts(self) -> dict[str, int]:
-        """How many questions each trial has had answered, re-asks aside."""
+        """Return how many questions each trial has had answered, not counting re-asks."""
         return dict(self.query(ANSWERED))
 
     def recall(self, key: str) -> Any:
+        """Return the memo that was saved under a key, or None."""
         rows = self.query(MEMO, key)
         return orjson.loads(rows[0][0]) if rows else None
 
 
 class StoredRun:
-    """The trials are read once. Open the folder again to see what a running study has added."""
+    """A run folder, opened for reading. Its trials are read once, so open it again to see what a run has added."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._place = folder.resolve()  # a notebook may change its directory later
+        self._absolute_folder = folder.resolve()  # A notebook may change its directory later.
         if not (folder / DATABASE).is_file():
             lack = f"it has no {DATABASE}" if folder.exists() else "it does not exist"
             why = "it is a file" if folder.is_file() else lack
@@ -151,18 +165,21 @@ class StoredRun:
                 raise InputError(f"{folder} holds no study yet")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process sees the same trials as this one, even of a study that is still running."""
+        """Pickle the trials too, so that another process sees the same ones even if the study is still running."""
         return StoredRun, (self.folder,), {"trials": self.trials, "invocations": self.invocations}
 
     def _connect(self) -> sqlite3.Connection:
-        return connect_to_read(self._place)
+        return connect_to_read(self._absolute_folder)
 
     def query(self, sql: str, *parameters: object) -> Iterator[Any]:
-        with storage_errors(self.folder), nullcontext(self._db) if self._db else closing(self._connect()) as db:
-            yield from db.execute(sql, parameters)
+        with storage_errors(self.folder):
+            connection = nullcontext(self._db) if self._db else closing(self._connect())
+            with connection as db:
+                yield from db.execute(sql, parameters)
 
     @cached_property
     def invocations(self) -> list[dict[str, Any]]:
+        """The start time, the study and the package versions of each command that ran a study into this folder."""
         rows = self.query("SELECT started, study, versions FROM invocations ORDER BY number")
         return [
             {"started": started, "study": orjson.loads(study), "versions": orjson.loads(versions)}
@@ -171,7 +188,7 @@ class StoredRun:
 
     @property
     def study(self) -> dict[str, Any]:
-        """The current study, as resolved: at least its `name`."""
+        """The study that was last run into this folder, as resolved. It always has a `name`."""
         study: dict[str, Any] = self.invocations[-1]["study"]
         return study
 
@@ -179,10 +196,14 @@ class StoredRun:
     def trials(self) -> list[StoredTrial]:
         return self._select("ORDER BY position")
 
+    @property
+    def _has_read_trials(self) -> bool:
+        return "trials" in vars(self)  # `cached_property` keeps its value there.
+
     def _select(self, clause: str, *parameters: object) -> list[StoredTrial]:
-        levels = cache(orjson.loads)
+        parse_factors = cache(orjson.loads)  # The trials of a cell share one dictionary.
         return [
-            StoredTrial._make((*head, _compact(orjson.loads(record)), kind, levels(factors)))
+            StoredTrial._make((*head, _with_shared_strings(orjson.loads(record)), kind, parse_factors(factors)))
             for *head, record, kind, factors in self.query(f"{_TRIALS} {clause}", *parameters)
         ]
 
@@ -193,7 +214,7 @@ class StoredRun:
 
     @cached_property
     def kinds(self) -> list[str]:
-        if "trials" in vars(self):
+        if self._has_read_trials:
             return list(dict.fromkeys(trial.kind for trial in self.trials))
         sql = "SELECT kind FROM plan JOIN cells ON cell = number GROUP BY kind ORDER BY min(position)"
         return [kind for (kind,) in self.query(sql)]
@@ -202,8 +223,9 @@ class StoredRun:
         return [trial for trial in self.trials if trial.kind == kind]
 
     def trial(self, prefix: str) -> StoredTrial:
-        """A trial by the start of its id."""
-        found = self._select("WHERE instr(plan.trial, ?) = 1", prefix.strip().lower().encode(errors="replace").decode())
+        """Return the one trial whose id starts with `prefix`."""
+        start = prefix.strip().lower().encode(errors="replace").decode()  # SQLite takes only valid UTF-8.
+        found = self._select("WHERE instr(plan.trial, ?) = 1", start)
         if len(found) != 1:
             raise InputError(
                 f'{len(found) or "no"} trials in {self.folder} have an id that starts with "{prefix}". '
@@ -212,7 +234,7 @@ class StoredRun:
         return found[0]
 
     def first_trial(self, kinds: Sequence[str]) -> StoredTrial:
-        """The first complete one, of the first of these kinds that has any. Failing that, the first of all."""
+        """Return the first complete trial of the first of these kinds that has one, or else the run's first trial."""
         for kind in kinds:
             if found := self._select("WHERE status = 'complete' AND kind = ? ORDER BY position LIMIT 1", kind):
                 return found[0]
@@ -228,34 +250,35 @@ class StoredRun:
         return orjson.loads(rows[0][0]) if rows else {}
 
     def all_texts(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """The texts of the current study's trials that have any, in plan order, one trial in memory at a time."""
+        """Yield the id and texts of each trial of the current study that has texts, in the order of the plan."""
         for trial, content in self.query("SELECT trial, content FROM plan JOIN texts USING (trial) ORDER BY position"):
             yield trial, orjson.loads(content)
 
     def texts_of(self, trials: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-        """The texts of those of these trials that have any, one trial in memory at a time."""
+        """Yield the id and texts of each of these trials that has texts."""
         sql = "SELECT trial, content FROM json_each(?) CROSS JOIN texts ON trial = value"
         for trial, content in self.query(sql, to_json(list(trials))):
             yield trial, orjson.loads(content)
 
     def shown_calls(self, trial: StoredTrial) -> list[StoredCall]:
-        """What a participant typed before withdrawing stays in the journal, and is shown nowhere."""
+        """Return the calls of a trial that may be shown. If a participant withdrew from it, none may."""
         return self.calls(trial.id) if trial.record.get("left") != "withdrew" else []
 
     def calls(self, trial: str) -> list[StoredCall]:
+        """Return a trial's calls in the order of the journal, with their prompts whole."""
         sql = "SELECT turn, purpose, attempt, agent, request, answer FROM calls WHERE trial = ? ORDER BY rowid"
         calls = [
             StoredCall(CallKey(*key), agent, orjson.loads(request), orjson.loads(answer), [])
             for *key, agent, request, answer in self.query(sql, trial)
         ]
-        # Not through `document`: each trial can have starts of its own, such as personas, which would pile up there.
+        # This bypasses the cache of `document`, where the starts of single trials, such as personas, would pile up.
         wanted = list({start for call in calls for _, start, _ in call.request["messages"] if start})
         rows = self.query(_DOCUMENTS, to_json(wanted)) if wanted else ()
         starts = {start: orjson.loads(content) for start, content in rows}
-        earlier = EarlierTexts()
+        packer = PromptPacker()
         for call in calls:
             messages = [
-                (role, starts.get(start, ""), earlier.unpack((role, start), rest))
+                (role, starts.get(start, ""), packer.unpack((role, start), rest))
                 for role, start, rest in call.request["messages"]
             ]
             call.request["messages"] = [(role, start + rest) for role, start, rest in messages]
@@ -263,24 +286,29 @@ class StoredRun:
         return calls
 
     def call_groups(self) -> list[CallGroup]:
-        """Of the current study's trials."""
-        return [CallGroup._make((*head, sent and orjson.loads(sent))) for *head, sent in self.query(_CALL_GROUPS)]
+        """Return the calls of the current study's trials, grouped by agent, model and parameters."""
+        return [
+            CallGroup(agent, model, calls, first, last, orjson.loads(parameters) if parameters else None)
+            for agent, model, calls, first, last, parameters in self.query(_CALL_GROUPS)
+        ]
 
     def spend(self) -> list[Spend]:
-        """By agent, over every invocation, superseded trials included. The judges of this run follow."""
-        judged = (row for folder in judging_folders(self._place) for row in FolderContents(folder).query(_SPEND))
+        """Return what each agent has ever spent in this folder, superseded trials included, and then each judge."""
+        judged = (
+            row for folder in judging_folders(self._absolute_folder) for row in FolderContents(folder).query(_SPEND)
+        )
         return [Spend(*row) for row in (*self.query(_SPEND), *judged)]
 
     def setup(self, setup: str) -> dict[str, Any]:
-        """A setup's parts. Those at their default are absent."""
+        """Return a setup's parts by name. Those that have their default value are absent."""
         return {name: self.document(document) for name, document in self._parts(setup).items()}
 
     def setups_of(self, kind: str) -> dict[str, dict[str, Any]]:
-        """By id, in the study's order."""
+        """Return the parts of each setup of a kind, by the setup's id and in the study's order."""
         return {setup: self.setup(setup) for setup in dict.fromkeys(trial.setup for trial in self.trials_of(kind))}
 
     def part(self, setup: str, name: str, schema: type[PartT]) -> PartT:
-        """One part of a setup, such as its game. Setups that share the part get the same object."""
+        """Return one part of a setup, such as its game. Setups that share the part get the same object."""
         key = (self._parts(setup)[name], schema)
         if key not in self._parsed:
             self._parsed[key] = schema.model_validate(self.document(key[0]))
@@ -288,22 +316,24 @@ class StoredRun:
         return part
 
     def document(self, document: str) -> Any:
+        """Return the JSON data that is stored under this id, such as a game."""
         if document not in self._documents:
             [(content,)] = self.query("SELECT content FROM documents WHERE id = ?", document)
             self._documents[document] = orjson.loads(content)
         return self._documents[document]
 
     def _parts(self, setup: str) -> dict[str, str]:
-        """Whoever has read all trials will want all setups, which one query gives far sooner."""
+        """Return the id of the document that holds each part of a setup."""
         if setup not in self._setups:
+            # A caller that has read all trials will want all setups, and one query gets them far sooner than many.
             sql = "SELECT id, parts FROM setups"
-            rows = self.query(sql) if "trials" in vars(self) else self.query(f"{sql} WHERE id = ?", setup)
+            rows = self.query(sql) if self._has_read_trials else self.query(f"{sql} WHERE id = ?", setup)
             self._setups |= {name: orjson.loads(parts) for name, parts in rows}
         return self._setups[setup]
 
 
-def _compact(record: dict[str, Any]) -> dict[str, Any]:
-    """A record's lists repeat a few short texts, such as speakers and deals. Sharing them saves most of its memory."""
+def _with_shared_strings(record: dict[str, Any]) -> dict[str, Any]:
+    """Intern the strings in a record's lists. They repeat, as speakers and deals do, so this saves most memory."""
     for name, value in record.items():
         if isinstance(value, list) and value and isinstance(value[0], str):
             record[name] = [sys.intern(each) if type(each) is str else each for each in value]
@@ -312,7 +342,10 @@ def _compact(record: dict[str, Any]) -> dict[str, Any]:
 
 @contextmanager
 def kept_open(runs: Sequence[StoredRun]) -> Iterator[None]:
-    """For many small queries. Otherwise each has its own connection, so that a loaded run holds no file open."""
+    """Keep one connection to each run open, which speeds up many small queries.
+
+    Outside this, each query has its own connection, so that a loaded run holds no file open.
+    """
     with ExitStack() as stack:
         for run in runs:
             stack.callback(setattr, run, "_db", run._db)
@@ -322,7 +355,7 @@ def kept_open(runs: Sequence[StoredRun]) -> Iterator[None]:
 
 
 def run_names(runs: Sequence[StoredRun]) -> list[str]:
-    """Each folder's name, with as many of its parents as it takes to tell them all apart."""
+    """Return each folder's name, with as many of its parents as it takes to tell them all apart."""
     paths = [run.folder.resolve().parts for run in runs]
     if len(set(paths)) < len(paths):
         twice = next(run for run, path in zip(runs, paths, strict=True) if paths.count(path) > 1)

@@ -1,4 +1,4 @@
-"""The one writer of a run folder. Nothing that a trial did is ever deleted."""
+"""Writes to a run folder, which has one writer at a time. Nothing that a trial did is ever deleted."""
 
 import os
 import platform
@@ -36,8 +36,8 @@ from harborco.store.layout import (
     stored_format,
     to_json,
 )
+from harborco.store.long_prompts import PromptPacker
 from harborco.store.reader import FolderContents
-from harborco.store.repeats import EarlierTexts
 
 _SPENT = "SELECT (SELECT total(cost) FROM calls) + (SELECT total(cost) FROM charges)"
 _SERVED_MODEL = """SELECT json_extract(answer, '$.details.model') AS model FROM plan CROSS JOIN calls USING (trial)
@@ -48,6 +48,8 @@ _BLOCK = bytes(2**16)
 
 
 class PlanRow(NamedTuple):
+    """A trial that the current study asks for."""
+
     trial: str
     cell: int
     setup: str
@@ -58,7 +60,7 @@ class PlanRow(NamedTuple):
 def open_writer(folder: Path, has_budget: bool = False) -> Iterator["RunWriter"]:
     """Create or open a run folder, and hold its lock. The system frees the lock if the process dies.
 
-    A run and its labels share one budget, so only one of them may spend under it at a time.
+    A run and its judging folders share one budget, so only one of them may spend under it at a time.
     """
     with ExitStack() as stack:
         with storage_errors(folder):
@@ -70,8 +72,10 @@ def open_writer(folder: Path, has_budget: bool = False) -> Iterator["RunWriter"]
                 )
             db = sqlite3.connect(folder / DATABASE, timeout=60)
             stack.callback(_close, db)
-            if (found := stored_format(db, folder)) < FORMAT:  # a folder of format 1 is also one of format 2
-                db.executescript(f"BEGIN; {'' if found else SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;")
+            found = stored_format(db, folder)
+            if found < FORMAT:
+                tables = SCHEMA if found == 0 else ""  # Format 1 has the same tables, so only its number changes.
+                db.executescript(f"BEGIN; {tables} PRAGMA user_version = {FORMAT}; COMMIT;")
             # With a write-ahead log, a commit survives kill -9 without waiting for the disk, and readers never block.
             db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         yield RunWriter(folder, db)
@@ -85,30 +89,36 @@ def _lock(stack: ExitStack, file: Path, refusal: str) -> None:
 
 
 def _close(db: sqlite3.Connection) -> None:
-    """Fold the log back in, unless someone is reading: one plain file can be copied, and opened read-only."""
+    """Close the database. Unless someone is reading it, merge its log in, which leaves one file that can be copied."""
     with suppress(sqlite3.OperationalError):
         db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
     db.close()
 
 
 class RunWriter:
+    """Saves a run's study, trials and calls, and reads back what resuming needs. Get one from `open_writer`."""
+
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
         self._db, self._file = db, (folder / DATABASE).resolve()
-        self._opened = self._file.stat()
+        self._stat_at_open = self._file.stat()
         run = owning_run(folder)
-        self._relatives = [FolderContents(each) for each in (run, *judging_folders(run)) if each != self._file.parent]
+        self._related = [FolderContents(each) for each in (run, *judging_folders(run)) if each != self._file.parent]
+        """The other folders that share this one's budget: the run that owns it, and that run's judging folders."""
         self._text_ids: dict[str, str] = {}
-        self._earlier: dict[str, EarlierTexts] = {}
-        """For each trial in progress, what its next prompts may refer to."""
-        self._make_room: Callable[[str], None] | None = None
+        self._packers: dict[str, PromptPacker] = {}
+        """The packer of each trial in progress, which knows the prompts that its next ones may refer to."""
+        self._on_disk_error: Callable[[str], None] | None = None
 
     @contextmanager
     def reserve_disk_space(self, size: int, on_full: Callable[[str], None]) -> Iterator[None]:
-        """Set disk space aside. If the disk fills, `on_full` is told, and the calls in flight get that space."""
+        """Set `size` bytes of disk aside for the calls in flight.
+
+        If the disk fills or the folder disappears, the space is freed and `on_full` is called with the reason.
+        """
         with ExitStack() as spare:
 
-            def make_room(reason: str) -> None:
+            def on_disk_error(reason: str) -> None:
                 spare.close()
                 on_full(reason)
 
@@ -116,28 +126,28 @@ class RunWriter:
                 file = spare.enter_context(tempfile.TemporaryFile(dir=self.folder, buffering=0))
                 for _ in range(0, size, len(_BLOCK)):
                     file.write(_BLOCK)
-            self._make_room = make_room
+            self._on_disk_error = on_disk_error
             yield
-        self._make_room = None
+        self._on_disk_error = None
 
-    def _insist(self, write: Callable[[sqlite3.Connection], object]) -> None:
-        """For what was paid for."""
+    def _write_paid(self, write: Callable[[sqlite3.Connection], object]) -> None:
+        """Write something that was paid for. If that fails, free the reserved disk space and try once more."""
         try:
             with self._transaction() as db:
                 write(db)
         except StorageError as error:
-            if self._make_room is None:
+            if self._on_disk_error is None:
                 raise
-            self._make_room(str(error))
+            self._on_disk_error(str(error))
             with self._transaction() as db:
                 write(db)
-        if self._make_room and (reason := self.why_file_is_gone()):
-            self._make_room(reason)
+        if self._on_disk_error and (reason := self.why_file_is_gone()):
+            self._on_disk_error(reason)
 
     def why_file_is_gone(self) -> str | None:
-        """Why the run cannot go on, if its file is gone. SQLite would go on writing to a deleted one without a word."""
+        """Return a message if the database was deleted or moved, and otherwise None. SQLite itself would not notice."""
         with suppress(FileNotFoundError):
-            if os.path.samestat(self._file.stat(), self._opened):
+            if os.path.samestat(self._file.stat(), self._stat_at_open):
                 return None
         return f"{self.folder} was deleted or moved during the run, so no more calls were made."
 
@@ -153,10 +163,10 @@ class RunWriter:
             db.execute("INSERT INTO invocations VALUES (NULL, ?, ?, ?)", row)
 
     def save_setups(self, setups: Iterable[tuple[str, str, Mapping[str, Any]]]) -> None:
-        """Each is an id, a kind and the setup's parts."""
+        """Save setups, each given as its id, its kind and its parts by name."""
         with self._transaction() as db:
             for setup, kind, parts in setups:
-                documents = {name: self._document(part) for name, part in parts.items()}
+                documents = {name: self._save_document(part) for name, part in parts.items()}
                 db.execute("INSERT OR IGNORE INTO setups VALUES (?, ?, ?)", (setup, kind, to_json(documents)))
 
     def save_plan(self, cells: Sequence[tuple[str, Mapping[str, Label]]], trials: Iterable[PlanRow]) -> None:
@@ -171,14 +181,14 @@ class RunWriter:
     def save_trials(self, trials: Iterable[TrialRow]) -> None:
         with self._transaction() as db:
             for trial in trials:
-                self._earlier.pop(trial.id, None)
+                self._packers.pop(trial.id, None)
                 record, texts = to_json(trial.result.record), to_json(trial.result.texts)
                 row = (trial.id, trial.setup, trial.repeat, trial.status, trial.fault, trial.error, record)
                 db.execute("INSERT OR REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?)", row)
                 db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (trial.id, texts))
 
     def settled(self) -> set[str]:
-        """The trials that running again leaves alone."""
+        """Return the ids of the trials that running again leaves alone."""
         return {trial for (trial,) in self._db.execute(SETTLED)}
 
     def save_call(
@@ -191,24 +201,26 @@ class RunWriter:
         answer: Mapping[str, Any],
         usage: Sequence[float | None] = (0, 0, 0, 0, None),
     ) -> None:
-        """Journal an answer. A request's `messages` are (role, content, length of the prefix that recurs)."""
-        earlier = EarlierTexts()
+        """Add an answer to the journal. A request's `messages` are (role, content, length of the start that recurs)."""
+        packer = PromptPacker()
 
         def write(db: sqlite3.Connection) -> None:
-            nonlocal earlier
-            earlier, messages = self._earlier.get(trial, EarlierTexts()).copy(), []  # a failed write changes nothing
+            nonlocal packer
+            # This works on a copy, so that no later prompt refers to one whose write failed.
+            packer = self._packers.get(trial, PromptPacker()).copy()
+            messages = []
             for role, content, shared in request.get("messages", ()):
-                start = self._text(content[:shared]) if shared else None
-                messages.append((role, start, earlier.pack((role, start), content[shared:])))
+                start = self._save_text(content[:shared]) if shared else None
+                messages.append((role, start, packer.pack((role, start), content[shared:])))
             stored = to_json({**request, "messages": messages})
             row = (trial, *key, request_hash, agent, time.time(), *usage, to_json(answer), stored)
             db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
-        self._insist(write)
-        self._earlier[trial] = earlier
+        self._write_paid(write)
+        self._packers[trial] = packer
 
     def answer_counts(self) -> dict[str, int]:
-        """How many questions each trial has had answered, re-asks aside."""
+        """Return how many questions each trial has had answered, not counting re-asks."""
         return dict(self._db.execute(ANSWERED))
 
     def result(self, trial: str) -> Result:
@@ -216,51 +228,56 @@ class RunWriter:
         return Result(*map(orjson.loads, self._db.execute(sql, (trial,)).fetchone()))
 
     def answers(self, trial: str) -> dict[tuple[CallKey, str], dict[str, Any]]:
-        """A trial's journalled answers, by key and request hash."""
+        """Return a trial's journalled answers, by key and request hash."""
         rows = self._db.execute("SELECT turn, purpose, attempt, hash, answer FROM calls WHERE trial = ?", (trial,))
         return {(CallKey(*key), request_hash): orjson.loads(answer) for *key, request_hash, answer in rows}
 
     def charge(self, agent: str, reason: str, usage: Sequence[float | None]) -> None:
+        """Save the usage of a call that was billed but gave no answer, such as an empty reply."""
         row = (agent, reason, *usage)
-        self._insist(lambda db: db.execute("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?)", row))
+        self._write_paid(lambda db: db.execute("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?)", row))
 
     def spent(self) -> float:
-        """Dollars, over every invocation, with all that the run and its other labels may have cost."""
-        return float(self._db.execute(_SPENT).fetchone()[0]) + self._spent_by_relatives
+        """Return the dollars ever billed in this folder, plus all that the folders sharing its budget may have cost."""
+        return float(self._db.execute(_SPENT).fetchone()[0]) + self._spent_in_related
 
     @cached_property
-    def _spent_by_relatives(self) -> float:
-        billed = sum(dollars for folder in self._relatives for (dollars,) in folder.query(_SPENT))
-        return float(billed + sum(folder.recall("unconfirmed dollars") or 0 for folder in self._relatives))
+    def _spent_in_related(self) -> float:
+        billed = sum(dollars for folder in self._related for (dollars,) in folder.query(_SPENT))
+        return float(billed + sum(folder.recall("unconfirmed dollars") or 0 for folder in self._related))
 
     def served_model(self, agent: str) -> str | None:
-        """The name that the agent's server has given for its model in the current study's calls."""
+        """Return the name that an agent's server has given for its model in the current study's calls, if any."""
         row = self._db.execute(_SERVED_MODEL, (agent,)).fetchone()
         return row[0] if row else None
 
     def unpriced(self) -> list[tuple[str, int, list[int]]]:
-        """What was asked while no price was known: an agent, a number of calls and their mean token counts."""
+        """Return the calls that had no known price, as (agent, number of calls, mean input, output, cached tokens)."""
         sql = " UNION ALL ".join(map(_UNPRICED.format, ("calls", "charges")))
-        rows = [*self._db.execute(sql), *(row for folder in self._relatives for row in folder.query(sql))]
+        rows = [*self._db.execute(sql), *(row for folder in self._related for row in folder.query(sql))]
         return [(agent, count, list(map(int, tokens))) for agent, count, *tokens in rows]
 
     def remember(self, key: str, content: Any) -> None:
-        self._insist(lambda db: db.execute("INSERT OR REPLACE INTO memos VALUES (?, ?)", (key, to_json(content))))
+        """Save a memo: JSON data that must survive a restart, such as a submitted batch."""
+        self._write_paid(lambda db: db.execute("INSERT OR REPLACE INTO memos VALUES (?, ?)", (key, to_json(content))))
 
     def recall(self, key: str) -> Any:
+        """Return the memo that was saved under a key, or None."""
         row = self._db.execute(MEMO, (key,)).fetchone()
         return orjson.loads(row[0]) if row else None
 
-    def _document(self, content: Any) -> str:
+    def _save_document(self, content: Any) -> str:
+        """Store JSON data unless it is stored already, and return its id."""
         document = digest(content)
         self._db.execute("INSERT OR IGNORE INTO documents VALUES (?, ?)", (document, to_json(content)))
         return document
 
-    def _text(self, text: str) -> str:
-        """Commits at once, so that a later failed write cannot roll back a text that is remembered as stored."""
+    def _save_text(self, text: str) -> str:
+        """Store a recurring text as a document, and return its id."""
         if text not in self._text_ids:
+            # This commits at once, so that a later failed write cannot roll back a text that is remembered as stored.
             with self._db:
-                document = self._document(text)
+                document = self._save_document(text)
             self._text_ids[text] = document
         return self._text_ids[text]
 

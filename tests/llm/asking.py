@@ -1,4 +1,4 @@
-"""Asking through a real client, with a ledger in memory."""
+"""Helpers that ask the fake server through a real client, with a ledger in memory in place of a run folder."""
 
 import asyncio
 import copy
@@ -45,7 +45,7 @@ def client_for(server, agent=AGENT, ledger=None, concurrency=8, budget=None, bat
 
 
 def ask_all(client, requests):
-    """Each request's reply, or its fault."""
+    """Make all requests at once, and return each one's reply or fault."""
 
     async def one(each, ticket):
         try:

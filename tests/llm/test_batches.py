@@ -79,7 +79,7 @@ def test_the_budget_holds_what_is_submitted_across_a_restart(server):
     server.respond, server.settle = echo, lambda batch, lines: client.halt("exit") or ("in_progress", [])
     ask_all(client, REQUESTS)
     assert sizes(server) == [3]
-    assert client_for(server, ledger=ledger, price=PRICE).budget.in_batches == 15
+    assert client_for(server, ledger=ledger, price=PRICE).budget.in_earlier_batches == 15
 
 
 @pytest.mark.parametrize("batch_again", [True, False])

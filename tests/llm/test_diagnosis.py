@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harborco.llm.diagnosis import Cause, Response, Trouble, diagnose
-from harborco.llm.wire import read_reply, read_usage
+from harborco.llm.chat_format import read_reply, read_usage
+from harborco.llm.diagnosis import CallError, Cause, Response, diagnose
 from tests.fake_server import completion, error
 
 
@@ -25,8 +25,13 @@ SIGNALS = {
         error(200, "Rate-limited upstream", code=429),
         gemini("GenerateRequestsPerMinutePerProjectPerModel"),
     ],
-    Cause.BROKEN: [error(500), error(408), error(200, "upstream", code=502), Response(502, "<html>Bad gateway</html>")],
-    Cause.CLOSED: [
+    Cause.SERVER_ERROR: [
+        error(500),
+        error(408),
+        error(200, "upstream", code=502),
+        Response(502, "<html>Bad gateway</html>"),
+    ],
+    Cause.FATAL: [
         error(429, "No credit", type="insufficient_quota", code="credit_balance_exhausted"),
         error(429, "Limit", code="project_spend_limit_exceeded"),
         error(429, "Limit", code="organization_usage_limit_exceeded"),
@@ -39,7 +44,7 @@ SIGNALS = {
         error(404, "No such model"),
         gemini("GenerateRequestsPerDayPerProjectPerModel-FreeTier"),
     ],
-    Cause.DENIED: [error(401), error(403), Response(400, [{"error": {"message": "Please pass a valid API key"}}])],
+    Cause.BAD_KEY: [error(401), error(403), Response(400, [{"error": {"message": "Please pass a valid API key"}}])],
     Cause.FILTERED: [
         error(400, "The prompt was filtered", code="content_filter"),
         error(400, "Invalid prompt", code="invalid_prompt"),
@@ -53,7 +58,7 @@ SIGNALS = {
         error(422, "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4097"),
         error(500, "Too long", type="exceed_context_size_error"),
     ],
-    Cause.REJECTED: [error(400, "Unsupported value", param="temperature", code="unsupported_value")],
+    Cause.BAD_PARAMETER: [error(400, "Unsupported value", param="temperature", code="unsupported_value")],
     Cause.NO_SYSTEM_ROLE: [error(500, "Conversation roles must alternate user/assistant")],
 }
 
@@ -110,9 +115,9 @@ BODIES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=2) | st.dic
 
 
 @given(st.sampled_from([200, 400, 500]), BODIES | BODIES.map(completion))
-def test_any_body_is_a_reply_with_text_or_a_known_trouble(status, body):
+def test_any_body_is_a_reply_with_text_or_a_known_error(status, body):
     read_usage(Response(status, body))
     try:
         assert read_reply(Response(status, body)).text.strip()
-    except Trouble as trouble:
-        assert str(trouble)
+    except CallError as error:
+        assert str(error)

@@ -1,4 +1,4 @@
-"""A run's size and memory follow what was said."""
+"""Tests that a run's size on disk and in memory grows no faster than the text of its turns."""
 
 import pandas as pd
 import pytest
@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import harborco
 from harborco.analysis.markers import valence
-from harborco.store.repeats import LONG, EarlierTexts
+from harborco.store.long_prompts import LONG, PromptPacker
 from tests.fake_server import default_reply, error, prompt_of
 
 TEXTS = st.lists(st.sampled_from(["a", "b", "", "\n", "c" * LONG]), max_size=12).map("\n\n".join)
@@ -15,9 +15,9 @@ TEXTS = st.lists(st.sampled_from(["a", "b", "", "\n", "c" * LONG]), max_size=12)
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans(), TEXTS), max_size=8))
 def test_packed_texts_come_back_whole_even_across_restarts(messages):
-    writer, reader = EarlierTexts(), EarlierTexts()
+    writer, reader = PromptPacker(), PromptPacker()
     for restarts, thread, text in messages:
-        writer = EarlierTexts() if restarts else writer
+        writer = PromptPacker() if restarts else writer
         assert reader.unpack(thread, writer.pack(thread, text)) == text
 
 

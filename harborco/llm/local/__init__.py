@@ -1,1 +1,1 @@
-"""`local:` models: finding their weights, and serving them with llama.cpp on this machine."""
+"""Finds the weights of `local:` models, and serves them with llama.cpp on this machine."""

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from harborco.errors import InputError
 
 ARCHITECTURES = ("llama", "smollm3", "granite")
-"""Those whose conversion the tests compare with `transformers`."""
+"""The architectures that can be converted. The tests compare each one's predictions with those of `transformers`."""
 QUANTISATIONS = {"Q4_0": Precision.Q4_0, "Q8_0": Precision.Q8_0, "F16": Precision.F16}
 OTHER_WAYS = (
     "Name a GGUF repository of this model, as in local:ORG/MODEL-GGUF, or convert it with llama.cpp's "
@@ -26,7 +26,7 @@ OTHER_WAYS = (
 )
 
 _BLOCK = 32
-"""Weights that share one scale in Q4_0 and Q8_0."""
+"""In Q4_0 and Q8_0, this many weights share one scale."""
 _WEIGHTS_PER_PIECE = 2**18
 """Quantising makes several passes over its input, so a piece should fit in the processor's cache."""
 _LLAMA_3_WORDS = (
@@ -52,7 +52,7 @@ _USUAL_SETTINGS = {
 
 class _Tensor(NamedTuple):
     name: str
-    """As llama.cpp knows it."""
+    """The tensor's name in llama.cpp."""
     source: LocalTensor
     precision: Precision
 
@@ -62,7 +62,7 @@ class _Tensor(NamedTuple):
 
 
 def check_convertible(folder: Path) -> None:
-    """Reads only the small files, so that a model can be refused before its weights are downloaded."""
+    """Raise an error if a model cannot be converted. It reads no weights, so it can run before they are downloaded."""
     if (folder / "adapter_config.json").exists() and not (folder / "config.json").exists():
         raise InputError("this is a LoRA adapter. Merge it into its model (PEFT's merge_and_unload), and save that.")
     config = _read(folder / "config.json")
@@ -80,13 +80,13 @@ def check_convertible(folder: Path) -> None:
 
 
 def converted_size(safetensors_size: int, quantisation: str) -> int:
-    """An upper estimate in bytes, for weights that take two bytes each."""
+    """Return an upper estimate of the converted file's bytes, given safetensors with two bytes for each weight."""
     weights, size = gguf.GGML_QUANT_SIZES[QUANTISATIONS[quantisation]]
     return int(1.15 * safetensors_size / 2 * size / weights)
 
 
 def convert(folder: Path, target: Path, quantisation: str, track: Callable[[list[Any]], Iterable[Any]] = iter) -> None:
-    """Holds one tensor in memory at a time. `track` wraps the list of tensors, to show progress."""
+    """Write a model as a GGUF file, with one tensor in memory at a time. `track` wraps the tensors to show progress."""
     config = _read(folder / "config.json")
     tensors = _tensors(folder, config, QUANTISATIONS[quantisation])
     writer = gguf.GGUFWriter(target, config["model_type"])
@@ -121,7 +121,7 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _rope(config: dict[str, Any]) -> dict[str, Any]:
-    """The settings of rotary embeddings, which version 5 of `transformers` saves under one key."""
+    """Return the settings of rotary embeddings, which version 5 of `transformers` saves under one key."""
     return config.get("rope_parameters") or {
         "rope_theta": config.get("rope_theta"),
         **(config.get("rope_scaling") or {}),
@@ -178,13 +178,14 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
     writer.add_token_list([text for text, _ in tokens.values()])
     writer.add_token_types([kind for _, kind in tokens.values()])
     special = gguf.SpecialVocab(folder, load_merges=True)
-    special.add_special_token["bos"] = False  # a chat template writes it where it is wanted
+    special.add_special_token["bos"] = False  # The chat template writes this token where it is wanted.
     special.add_to_gguf(writer, quiet=True)
 
 
 def _add_sampling(writer: gguf.GGUFWriter, folder: Path) -> None:
-    """The sampling that the model's makers advise becomes its own, as in llama.cpp's converter."""
-    advised = _read(file) if (file := folder / "generation_config.json").exists() else {}
+    """Make the sampling settings that the model's makers advise its defaults, as llama.cpp's converter does."""
+    file = folder / "generation_config.json"
+    advised = _read(file) if file.exists() else {}
     adders: dict[str, Callable[[Any], None]] = {
         "temperature": writer.add_sampling_temp,
         "top_p": writer.add_sampling_top_p,
@@ -200,15 +201,17 @@ def _tensors(folder: Path, config: dict[str, Any], precision: Precision) -> list
     tensors = []
     for file in weight_files(folder):
         for name, source in _tensors_in(file).items():
-            if (new_name := names.get_name(name, [".weight"])) is None or source.dtype not in ("F32", "F16", "BF16"):
+            new_name = names.get_name(name, [".weight"])
+            if new_name is None or source.dtype not in ("F32", "F16", "BF16"):
                 raise InputError(f"Harborco cannot convert the tensor {name} in {file.name}. {OTHER_WAYS}")
             tensors.append(_Tensor(new_name, source, _precision(new_name, source.shape, precision)))
     return tensors
 
 
 def weight_files(folder: Path) -> list[Path]:
-    """A folder that was saved into twice can hold shards that its index no longer names."""
-    if (index := folder / "model.safetensors.index.json").exists() and not (folder / "model.safetensors").exists():
+    """Return a model's safetensors files. Shards that its index does not name are left from an earlier save."""
+    index = folder / "model.safetensors.index.json"
+    if index.exists() and not (folder / "model.safetensors").exists():
         return [folder / Path(name).name for name in sorted(set(_read(index)["weight_map"].values()))]
     return [folder / "model.safetensors"]
 
@@ -228,13 +231,13 @@ def _precision(name: str, shape: tuple[int, ...], wanted: Precision) -> Precisio
         return Precision.F32
     if shape[-1] % _BLOCK:
         return Precision.F16
-    # These choose the next token, where four bits would cost the most accuracy.
+    # The vocabulary's tensors choose the next token, where four bits would cost the most accuracy.
     is_vocabulary = name in ("token_embd.weight", "output.weight")
     return Precision.Q8_0 if is_vocabulary and wanted == Precision.Q4_0 else wanted
 
 
 def _pieces(tensor: _Tensor, config: dict[str, Any]) -> list[NDArray[np.uint8]]:
-    """The tensor's rows of bytes, in llama.cpp's order, a few at a time."""
+    """Return the tensor's rows of bytes in llama.cpp's order, in pieces of a few rows each."""
     shape = tensor.source.shape
     rows = tensor.source.mmap_bytes().reshape(math.prod(shape[:-1]), -1)
     if tensor.name.endswith(("attn_q.weight", "attn_k.weight")):

@@ -1,4 +1,4 @@
-"""How much of this machine's memory and cores a local model gets."""
+"""Decides how much of this machine's memory and how many of its cores a local model gets."""
 
 import os
 import re
@@ -17,16 +17,21 @@ _HEADER_BYTES = 2**16
 
 
 class Allowance(NamedTuple):
+    """The share of this machine that one local model may use."""
+
     threads: int
     slots: int
     context: int
-    """Tokens for each slot."""
+    """The number of tokens that each slot holds."""
     cache: int
-    """Bytes of temporary files for the starts of prompts that recur, so that they need not be computed again."""
+    """The bytes of temporary files that may hold recurring starts of prompts, so that each is computed once."""
 
 
-def fit(file: Path, connection: Connection) -> Allowance:
-    """What the study leaves open is chosen so that the slots take at most half of the memory that the weights leave."""
+def allowance_for(file: Path, connection: Connection) -> Allowance:
+    """Return a model's allowance, or raise an error if it does not fit in memory.
+
+    Unless the study sets their number, the slots take at most half of the memory that the weights leave.
+    """
     import psutil
 
     weights, per_slot = _size(file), _bytes_per_token(file) * connection.context
@@ -40,9 +45,11 @@ def fit(file: Path, connection: Connection) -> Allowance:
 
 
 def check_memory(weights: int, contexts: int = 0) -> None:
+    """Raise an error if so many bytes of weights and contexts exceed all the memory of this machine."""
     import psutil
 
-    if weights + contexts > (total := psutil.virtual_memory().total + _graphics_memory()):
+    total = psutil.virtual_memory().total + _graphics_memory()
+    if weights + contexts > total:
         parts = f" ({gigabytes(contexts)} of it for its context)" if contexts else ""
         way = "Lower `context` or `slots` in the study" if weights < total else "Name a smaller model or quantisation"
         raise HarborcoError(
@@ -56,7 +63,7 @@ def gigabytes(size: int) -> str:
 
 
 def _cores() -> int:
-    """The physical cores that this process may use. A thread that has to wait for a core holds up all the others."""
+    """Return how many physical cores this process may use. More threads than that would hold each other up."""
     import psutil
 
     physical = psutil.cpu_count(logical=False) or os.cpu_count() or 1
@@ -71,19 +78,21 @@ def _graphics_memory() -> int:
 
 
 def _size(file: Path) -> int:
-    """With the model's other shards, if it has any."""
+    """Return the bytes of a GGUF file, together with the model's other shards if it has any."""
     stem, is_shard, _ = file.name.rpartition("-00001-of-")
     shards = [each for each in file.parent.iterdir() if each.name.startswith(f"{stem}-0")] if is_shard else [file]
     return sum(shard.stat().st_size for shard in shards)
 
 
 def _bytes_per_token(file: Path) -> int:
-    """The keys and values that a token leaves in a context, or 0 if the file's header does not say.
+    """Return the bytes that a token's keys and values take in a context, or 0 if the file's header does not say.
 
     `gguf.GGUFReader` would first spend many seconds on the vocabulary, which follows these numbers.
     """
     with file.open("rb") as opened:
+        # An entry of the header is a dotted name, the type 4 for a 32-bit number, and then that number.
         pairs = re.findall(rb"\.([a-z_]+)\x04\x00\x00\x00(.{4})", opened.read(_HEADER_BYTES), re.DOTALL)
     shape = {name.decode(): int.from_bytes(number, "little") for name, number in pairs}
     head_size = shape.get("key_length") or shape.get("embedding_length", 0) // (shape.get("head_count") or 1)
-    return shape.get("block_count", 0) * shape.get("head_count_kv", 0) * head_size * 2 * 2
+    numbers_per_key = shape.get("block_count", 0) * shape.get("head_count_kv", 0) * head_size
+    return numbers_per_key * 2 * 2  # A token has a key and a value, and each number takes two bytes.

@@ -1,4 +1,4 @@
-"""The Hugging Face hub: which files of a repository a model needs, and getting them through the hub's own cache."""
+"""Chooses the files that a model needs from a Hugging Face repository, and gets them through the hub's own cache."""
 
 import glob
 import re
@@ -12,10 +12,10 @@ from huggingface_hub import errors
 from huggingface_hub.utils import disable_progress_bars
 
 from harborco.errors import HarborcoError, InputError
-from harborco.llm.diagnosis import plain
+from harborco.llm.diagnosis import printable
 
 PREFERRED = ("Q4_0", "Q4_K_M", "Q4_K_S", "IQ4_NL", "IQ4_XS", "MXFP4", "Q5_K_M", "Q6_K", "Q8_0", "F16", "BF16")
-"""The quantisations to look for in a GGUF repository when none is named, the fastest of the sound ones first."""
+"""The quantisations to look for in a GGUF repository when none is named. The fastest of good quality comes first."""
 
 _SHARD = re.compile(r"-\d{5}-of-\d{5}(?=\.gguf$)")
 _FOR_CONVERTING = re.compile(
@@ -36,15 +36,15 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def of(cls, repository: str, revision: str | None) -> "Snapshot":
-        """Without a connection, this is the snapshot in the cache."""
-        with _explained():
+        """Return a repository at this revision. If the hub cannot be reached, return the snapshot in the cache."""
+        with _plain_errors():
             try:
                 info = huggingface_hub.model_info(repository, revision=revision, timeout=_ANSWER_SECONDS)
             except _NO_CONNECTION as error:
                 if isinstance(error, errors.HfHubHTTPError) and error.response.status_code < 500:
                     raise
                 return cls._cached(repository, revision, error)
-            with disable_progress_bars():  # the cache then knows the branch's commit, for use offline
+            with disable_progress_bars():  # This tells the cache the branch's commit, for use offline.
                 huggingface_hub.snapshot_download(repository, revision=revision, allow_patterns=_SMALL_FILES)
         return cls(repository, str(info.sha), sorted(file.rfilename for file in info.siblings or ()))
 
@@ -56,28 +56,28 @@ class Snapshot(NamedTuple):
             )
         except errors.LocalEntryNotFoundError:
             raise HarborcoError(
-                f"the Hugging Face hub cannot be reached ({plain(cause)}), and this model is not in its cache."
+                f"the Hugging Face hub cannot be reached ({printable(cause)}), and this model is not in its cache."
             ) from None
         folder = Path(found)
         return cls(repository, folder.name, sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*.*")))
 
     def sizes(self, files: Sequence[str]) -> tuple[int, int]:
-        """The bytes of these files, and the bytes of those that are not in the cache yet."""
+        """Return the bytes of these files, and the bytes of those that are not in the cache yet."""
         cached = missing = 0
         for name in files:
             if isinstance(path := self._in_cache(name), str):
                 cached += Path(path).stat().st_size
                 continue
-            with _explained():
+            with _plain_errors():
                 address = huggingface_hub.hf_hub_url(self.repository, name, revision=self.commit)
                 missing += huggingface_hub.get_hf_file_metadata(address).size or 0
         return cached + missing, missing
 
     def download(self, files: Sequence[str], quietly: bool = False) -> Path:
-        """The folder in the cache that holds these files."""
+        """Download any of these files that are missing, and return the folder in the cache that holds them."""
         is_quiet = quietly or all(isinstance(self._in_cache(name), str) for name in files)
         patterns = [glob.escape(name) for name in files]
-        with _explained(), disable_progress_bars() if is_quiet else nullcontext():
+        with _plain_errors(), disable_progress_bars() if is_quiet else nullcontext():
             return Path(
                 huggingface_hub.snapshot_download(self.repository, revision=self.commit, allow_patterns=patterns)
             )
@@ -92,8 +92,8 @@ def cache_folder() -> Path:
     return folder
 
 
-def conversions(model: str) -> Path:
-    """The folder that keeps a model's converted files, beside the hub's cache."""
+def conversions_folder(model: str) -> Path:
+    """Return the folder that keeps a model's converted files, beside the hub's cache."""
     return huggingface_hub.cached_assets_path(
         "harborco", *model.split("/"), assets_dir=huggingface_hub.constants.HF_ASSETS_CACHE
     )
@@ -103,21 +103,22 @@ def needed_to_convert(files: Sequence[str]) -> list[str]:
     return [name for name in files if _FOR_CONVERTING.fullmatch(name)]
 
 
-def is_for_gguf(files: Sequence[str], quantisation: str | None) -> bool:
-    """Whether to use a GGUF file. Beside safetensors, one is used only if it has the quantisation that is named."""
+def should_use_gguf(files: Sequence[str], quantisation: str | None) -> bool:
+    """Return whether to use a GGUF file. If there are safetensors too, it must have any quantisation that is named."""
     models = _gguf_models(files)
     if quantisation and any(name.endswith(".safetensors") for name in files):
-        return bool(_named(quantisation, models))
+        return bool(_with_quantisation(quantisation, models))
     return bool(models)
 
 
 def choose_gguf(files: Sequence[str], quantisation: str | None) -> list[str]:
-    """One GGUF file, or all the shards of one. `quantisation` may also be a file's name."""
+    """Return the GGUF file to use, or all of its shards. `quantisation` may also be a file's name."""
     models = _gguf_models(files)
     if quantisation is None and len(models) == 1:
         return next(iter(models.values()))
     for wanted in [quantisation] if quantisation else PREFERRED:
-        if len(found := _named(wanted, models)) == 1:
+        found = _with_quantisation(wanted, models)
+        if len(found) == 1:
             return models[found[0]]
     fault = f'no single GGUF file is "{quantisation}"' if quantisation else "it is not clear which GGUF file to use"
     names = ", ".join(Path(name).name for name in models)
@@ -125,7 +126,7 @@ def choose_gguf(files: Sequence[str], quantisation: str | None) -> list[str]:
 
 
 def _gguf_models(files: Sequence[str]) -> dict[str, list[str]]:
-    """The shards of each model, by its name without a shard's number. Projectors for images are no models."""
+    """Return each model's shards, by its name without a shard's number. GGUF files that are no models are left out."""
     models: dict[str, list[str]] = {}
     for name in sorted(files):
         if name.lower().endswith(".gguf") and not re.search("mmproj|imatrix", name, re.IGNORECASE):
@@ -133,14 +134,14 @@ def _gguf_models(files: Sequence[str]) -> dict[str, list[str]]:
     return models
 
 
-def _named(quantisation: str, models: dict[str, list[str]]) -> list[str]:
+def _with_quantisation(quantisation: str, models: dict[str, list[str]]) -> list[str]:
     ending = re.compile(rf"(^|[-._/]){re.escape(quantisation.removesuffix('.gguf'))}\.gguf$", re.IGNORECASE)
     return [name for name in models if ending.search(name)]
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
-    """Turns the hub's errors into messages that name the cause."""
+def _plain_errors() -> Iterator[None]:
+    """Turn the hub's errors into messages that name the cause."""
     try:
         yield
     except errors.GatedRepoError:
@@ -155,9 +156,9 @@ def _explained() -> Iterator[None]:
             "If it is private, log in: hf auth login"
         ) from None
     except errors.HfHubHTTPError as error:
-        reason = plain(error.server_message or error.response.reason_phrase)
+        reason = printable(error.server_message or error.response.reason_phrase)
         raise HarborcoError(f"the Hugging Face hub answered HTTP {error.response.status_code} ({reason}).") from None
-    except (*_NO_CONNECTION, OSError, RuntimeError) as error:  # its Xet downloader raises RuntimeError
+    except (*_NO_CONNECTION, OSError, RuntimeError) as error:  # The hub's Xet downloader raises RuntimeError.
         raise HarborcoError(
-            f"the download was interrupted ({plain(error)}). Run the same command again: whole files are kept."
+            f"the download was interrupted ({printable(error)}). Run the same command again: whole files are kept."
         ) from None

@@ -1,4 +1,4 @@
-"""From the name of a `local:` model to the GGUF file that is served, and which weights that file holds."""
+"""Turns the name of a `local:` model into a GGUF file, and makes sure that a run keeps to the same weights."""
 
 import hashlib
 import os
@@ -19,20 +19,20 @@ from harborco.llm.local.hardware import gigabytes
 from harborco.llm.services import model_of
 
 DEFAULT_QUANTISATION = "Q4_0"
-"""llama.cpp has its fastest processor code for this one."""
+"""This is the quantisation that llama.cpp runs fastest on a processor."""
 
 _NAME = re.compile(r"(?P<place>.+?)(?::(?P<quantisation>[\w.-]+))?", re.DOTALL)
 _REPOSITORY = re.compile(r"(?:(?:https://)?(?:huggingface|hf)\.co/)?(?P<id>\w[\w.-]*/[\w.-]+)/?(?:@(?P<revision>\S+))?")
 _SAMPLES = 1000
-"""Blocks that are read to recognise a file. Hashing many gigabytes would delay every start."""
+"""A file is recognised by this many blocks of it, since hashing many gigabytes would delay every start."""
 
 
 class Weights(NamedTuple):
     file: Path
     name: str
-    """For the record and the methods paragraph, such as `ORG/REPO at revision 1a2b3c, Q4_0`."""
+    """The name that the journal and the methods paragraph give, such as `ORG/REPO at revision 1a2b3c, Q4_0`."""
     revision: str | None = None
-    """The commit of a repository on the hub."""
+    """The repository's commit, if the weights come from the hub."""
 
 
 class _Name(NamedTuple):
@@ -45,7 +45,7 @@ class _Name(NamedTuple):
 
     @classmethod
     def of(cls, agent: str, file: Path | None) -> "_Name":
-        """Whatever exists on this machine wins over the hub."""
+        """Split a model's name into its parts. A path that exists wins over a repository of the same name."""
         parts = _NAME.fullmatch(model_of(agent))
         assert parts is not None
         path, on_hub = (file or Path(parts["place"])).expanduser(), _REPOSITORY.fullmatch(parts["place"])
@@ -55,30 +55,31 @@ class _Name(NamedTuple):
 
 
 def local_path(agent: str) -> Path:
-    """The file or folder that a local model's name would stand for."""
+    """Return the file or folder that a local model's name stands for, if it is read as a path."""
     return _Name.of(agent, None).path
 
 
 def check_name(agent: str, connection: Connection) -> None:
-    """The checks that take no time, so that they come before any model's download."""
-    with _blaming(agent):
-        if not (name := _Name.of(agent, connection.file)).repository and not name.path.is_dir():
+    """Make the quick checks of a local model, so that a wrong name is reported before any model is downloaded."""
+    with _errors_naming(agent):
+        name = _Name.of(agent, connection.file)
+        if not name.repository and not name.path.is_dir():
             _from_file(name.path)
     require_extra("local", "xllamacpp", "gguf", "huggingface_hub", "psutil")
 
 
 def find_weights(agent: str, connection: Connection, recall: Callable[[str], Any]) -> Weights:
-    """Download and convert whatever is not on this machine yet.
+    """Return a local model's weights, after downloading and converting whatever is not on this machine yet.
 
     `recall` reads the run folder's memos, so that a run goes on with the weights that it began with.
     """
-    with _blaming(agent):
+    with _errors_naming(agent):
         path, repository, revision, quantisation = _Name.of(agent, connection.file)
         if repository:
             weights = _from_hub(repository, recall(f"revision of {agent}") or revision, quantisation)
         else:
             weights = _from_folder(path.resolve(), quantisation) if path.is_dir() else _from_file(path)
-        hardware.fit(weights.file, connection)
+        hardware.allowance_for(weights.file, connection)
     if recall(f"weights of {agent}") not in (None, _fingerprint(weights.file)):
         raise HarborcoError(
             f"{agent}: these are not the weights that the run began with. Rename the model, or use another --out."
@@ -87,13 +88,14 @@ def find_weights(agent: str, connection: Connection, recall: Callable[[str], Any
 
 
 def remember_weights(agent: str, weights: Weights, ledger: Ledger) -> None:
-    """A trial's id holds only the model's name, so the run folder must know which weights that name stood for."""
+    """Save in the run folder which weights a model's name stands for, since a trial's id holds only the name."""
     ledger.remember(f"weights of {agent}", _fingerprint(weights.file))
     ledger.remember(f"revision of {agent}", weights.revision)
 
 
 @contextmanager
-def _blaming(agent: str) -> Iterator[None]:
+def _errors_naming(agent: str) -> Iterator[None]:
+    """Put the model's name at the start of any error's message."""
     try:
         yield
     except HarborcoError as error:
@@ -117,13 +119,13 @@ def _from_folder(folder: Path, quantisation: str | None) -> Weights:
     from harborco.llm.local import convert, hub
 
     names = sorted(file.name for file in folder.iterdir() if file.is_file())
-    if hub.is_for_gguf(names, quantisation):
+    if hub.should_use_gguf(names, quantisation):
         return _from_file(folder / hub.choose_gguf(names, quantisation)[0])
     convert.check_convertible(folder)
-    quantisation, files = _convertible_to(quantisation), convert.weight_files(folder)
+    quantisation, files = _target_quantisation(quantisation), convert.weight_files(folder)
     stats = {name: (folder / name).stat() for name in hub.needed_to_convert(names)}
     state = _short_hash([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()])
-    target = hub.conversions(f"folders/{_short_hash(str(folder))}") / f"{state}-{quantisation}.gguf"
+    target = hub.conversions_folder(f"folders/{_short_hash(str(folder))}") / f"{state}-{quantisation}.gguf"
     if not target.exists():
         for outdated in target.parent.glob(f"*-{quantisation}.gguf"):
             outdated.unlink()
@@ -136,34 +138,36 @@ def _from_hub(repository: str, revision: str | None, quantisation: str | None) -
 
     snapshot = hub.Snapshot.of(repository, revision)
     origin = f"{repository} at revision {snapshot.commit}"
-    if hub.is_for_gguf(snapshot.files, quantisation):
+    if hub.should_use_gguf(snapshot.files, quantisation):
         files = hub.choose_gguf(snapshot.files, quantisation)
         size, missing = snapshot.sizes(files)
-        _make_room(repository, missing, converted=0, loaded=size)
+        _check_and_announce(repository, missing, converted=0, loaded=size)
         return Weights(_from_file(snapshot.download(files) / files[0]).file, f"{origin}, {files[0]}", snapshot.commit)
-    quantisation = _convertible_to(quantisation)
-    target = hub.conversions(repository) / f"{snapshot.commit}-{quantisation}.gguf"
+    quantisation = _target_quantisation(quantisation)
+    target = hub.conversions_folder(repository) / f"{snapshot.commit}-{quantisation}.gguf"
     if not target.exists():
         needed = hub.needed_to_convert(snapshot.files)
-        if not (files := [name for name in needed if name.endswith(".safetensors")]):
+        files = [name for name in needed if name.endswith(".safetensors")]
+        if not files:
             raise InputError(f"this repository has neither GGUF files nor safetensors. {convert.OTHER_WAYS}")
         convert.check_convertible(snapshot.download([name for name in needed if name not in files], quietly=True))
         size, missing = snapshot.sizes(files)
         converted = convert.converted_size(size, quantisation)
-        _make_room(repository, missing, converted, loaded=converted)
+        _check_and_announce(repository, missing, converted, loaded=converted)
         _convert(snapshot.download(files), target, quantisation, size)
     return Weights(target, f"{origin}, {quantisation}", snapshot.commit)
 
 
-def _convertible_to(quantisation: str | None) -> str:
+def _target_quantisation(quantisation: str | None) -> str:
     from harborco.llm.local.convert import QUANTISATIONS
 
-    if (name := (quantisation or DEFAULT_QUANTISATION).upper()) not in QUANTISATIONS:
+    name = (quantisation or DEFAULT_QUANTISATION).upper()
+    if name not in QUANTISATIONS:
         raise unknown("quantisation for safetensors", quantisation, QUANTISATIONS)
     return name
 
 
-def _make_room(repository: str, download: int, converted: int, loaded: int) -> None:
+def _check_and_announce(repository: str, download: int, converted: int, loaded: int) -> None:
     """Refuse a model that this machine cannot hold before it is downloaded, and say what the download will take."""
     from harborco.llm.local.hub import cache_folder
 
@@ -187,8 +191,8 @@ def _convert(folder: Path, target: Path, quantisation: str, size: int) -> None:
 
     from harborco.llm.local import convert
 
-    with _written_once(target) as unfinished:
-        if not target.exists():  # another run may have converted it while this one waited
+    with _locked_temporary(target) as unfinished:
+        if not target.exists():  # Another run may have converted it while this one waited.
             _check_disk(target.parent, convert.converted_size(size, quantisation))
             track = partial(tqdm, desc=f"Converting to {quantisation}, once", unit=" tensors", disable=None)
             convert.convert(folder, unfinished, quantisation, track)
@@ -196,8 +200,8 @@ def _convert(folder: Path, target: Path, quantisation: str, size: int) -> None:
 
 
 @contextmanager
-def _written_once(target: Path) -> Iterator[Path]:
-    """A place to write `target` under another name, held by one process and cleared if the writing is interrupted."""
+def _locked_temporary(target: Path) -> Iterator[Path]:
+    """Yield a temporary path for `target`. One process holds it at a time, and an unfinished file there is deleted."""
     from filelock import FileLock
 
     unfinished = target.with_suffix(".part")

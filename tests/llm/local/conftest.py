@@ -6,7 +6,7 @@ from tests.llm.local.tiny_model import GAME, FakeHub
 
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
-    """A hub on loopback, and empty caches."""
+    """Serve a fake Hugging Face hub on loopback, and give its client empty caches."""
     with FakeHub() as fake:
         settings = {
             "ENDPOINT": fake.url,

@@ -1,4 +1,4 @@
-"""llama.cpp, over HTTP. Neither random weights nor a 135M model can negotiate, so only structure is checked."""
+"""Tests of serving models with llama.cpp. Tiny models cannot negotiate, so only the form of replies is checked."""
 
 import json
 import socket
@@ -41,7 +41,7 @@ def test_a_damaged_file_is_refused_before_any_trial(tiny, study, tmp_path):
 def test_the_server_ends_when_its_parent_is_killed(tiny):
     script = (
         "import asyncio, sys; from harborco.llm.local.server import *;"
-        "server = LocalServer('local:tiny', Weights(sys.argv[1], 'tiny'), Allowance(1, 1, 256, 0));"
+        "server = ServerProcess('local:tiny', Weights(sys.argv[1], 'tiny'), Allowance(1, 1, 256, 0));"
         "print(asyncio.run(server.route()).address, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -1,4 +1,4 @@
-"""Finding a local model's weights, on a hub on loopback."""
+"""Tests of finding a local model's weights, against a fake hub on loopback."""
 
 import shutil
 from types import SimpleNamespace
@@ -177,4 +177,4 @@ def test_slots_take_half_of_the_free_memory(hub, tmp_path, monkeypatch, room, sl
     memory = SimpleNamespace(total=10**12, available=file.stat().st_size + int(room * context))
     monkeypatch.setattr("psutil.virtual_memory", lambda: memory)
     monkeypatch.setattr(hardware, "_graphics_memory", lambda: 0)
-    assert hardware.fit(file, Connection()).slots == slots
+    assert hardware.allowance_for(file, Connection()).slots == slots

@@ -28,7 +28,7 @@ parties:
 
 
 def write_model(folder, seed=0, **settings):
-    """As `transformers` saves a Llama, with a token for each byte."""
+    """Write a tiny Llama in the files that `transformers` would save. It has a token for each byte."""
     visible = [*range(33, 127), *range(161, 173), *range(174, 256)]
     tokens = [*map(chr, visible), *(chr(256 + number) for number in range(256 - len(visible))), "th", *SPECIAL]
     config = {

@@ -1,4 +1,4 @@
-"""A request as a service wants it, and its reply as we want it."""
+"""Writes a request as the JSON body of a chat completion, and reads the reply and its token counts from a response."""
 
 import zlib
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from harborco.llm.diagnosis import Cause, Response, Trouble, diagnose
+from harborco.llm.diagnosis import CallError, Cause, Response, diagnose
 from harborco.llm.messages import Message, Reply, Request, Usage
 from harborco.llm.services import Service, model_of
 
@@ -17,22 +17,24 @@ _INTERRUPTED = ("error", "abort", "insufficient_system_resource")
 
 
 @dataclass
-class Dialect:
-    """How one model is addressed. It starts as its service's table says, and follows what the server asks for."""
+class RequestFormat:
+    """How requests to one model are written. It starts as `SERVICES` says, and changes if the server asks for that."""
 
     service: Service
-    cap: str
+    cap_parameter: str
     system_role: bool = True
+    """Whether the model takes a system message. If not, that text is sent as the user's."""
 
     def body(self, request: Request) -> dict[str, Any]:
         model, messages = request.model, list(request.messages)
-        body: dict[str, Any] = {"model": model_of(model.agent), self.cap: model.max_tokens}
+        body: dict[str, Any] = {"model": model_of(model.agent), self.cap_parameter: model.max_tokens}
         if model.temperature is not None:
             body["temperature"] = model.temperature
-        if self.service.takes_cache_key and (first := messages[0]).shared:
+        first = messages[0]
+        if self.service.takes_cache_key and first.shared:
             body["prompt_cache_key"] = f"harborco-{zlib.crc32(first.content[: first.shared].encode()):x}"
         if request.schema and self.service.takes_schemas:
-            schema = _without(request.schema, self.service.schema_lacks)
+            schema = _without_bounds(request.schema, self.service.rejected_schema_bounds)
             strict = {"name": "reply", "strict": True, "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": strict}
         elif request.schema:
@@ -44,59 +46,63 @@ class Dialect:
         return body | {"messages": self._alternating(messages)}
 
     def _alternating(self, messages: Sequence[Message]) -> list[dict[str, str]]:
-        """Some chat templates refuse two messages in a row from one role."""
-        runs = groupby(messages, lambda each: each.role if self.system_role or each.role != "system" else "user")
-        return [{"role": role, "content": "\n\n".join(each.content for each in run)} for role, run in runs]
+        """Return the messages with neighbours of one role joined, since some chat templates refuse two in a row."""
+        groups = groupby(messages, self._role_sent)
+        return [{"role": role, "content": "\n\n".join(each.content for each in group)} for role, group in groups]
 
-    def sent(self, body: dict[str, Any]) -> dict[str, Any]:
-        """The parameters of a body, for the record. The journal holds the messages and the schema already."""
+    def _role_sent(self, message: Message) -> str:
+        return "user" if message.role == "system" and not self.system_role else message.role
+
+    def parameters_sent(self, body: dict[str, Any]) -> dict[str, Any]:
+        """Return a body's parameters for the journal, without the messages and the schema, which it holds already."""
         sent = {name: value for name, value in body.items() if name not in ("model", "messages")}
         if "json_schema" in _mapping(sent.get("response_format")):
             sent["response_format"] = {"type": "json_schema"}
         return sent if self.system_role else sent | {"system_role": False}
 
 
-def _without(schema: Any, bounds: frozenset[str]) -> Any:
+def _without_bounds(schema: Any, bounds: frozenset[str]) -> Any:
+    """Return a JSON Schema without these keywords, at any depth. A property that has such a name is kept."""
     if bounds and isinstance(schema, list):
-        return [_without(each, bounds) for each in schema]
+        return [_without_bounds(each, bounds) for each in schema]
     if bounds and isinstance(schema, dict):
         kept = ((name, value) for name, value in schema.items() if name not in bounds or isinstance(value, dict))
-        return {name: _without(value, bounds) for name, value in kept}
+        return {name: _without_bounds(value, bounds) for name, value in kept}
     return schema
 
 
 def read_reply(response: Response) -> Reply:
-    """Without usage, which `read_usage` gives for failures too. Raises `Trouble` if this is no answer."""
+    """Return the reply in a response, or raise `CallError` if it holds none. Its usage is left to `read_usage`."""
     body = _mapping(response.body)
     if response.status != 200 or body.get("error"):
         raise diagnose(response)
     choices = body.get("choices")
     choice = _mapping(choices[0]) if isinstance(choices, list) and choices else {}
     if not choice:
-        raise Trouble(Cause.BROKEN, f"a response without a reply ({diagnose(response)})", status=200)
+        raise CallError(Cause.SERVER_ERROR, f"a response without a reply ({diagnose(response)})", status=200)
     if choice.get("error"):
         raise diagnose(response._replace(body=choice))
     message, finish = _mapping(choice.get("message")), str(choice.get("finish_reason")).lower()
     if finish.startswith("content_filter"):
-        raise Trouble(Cause.FILTERED, "the service's content filter stopped the reply")
+        raise CallError(Cause.FILTERED, "the service's content filter stopped the reply")
     if finish in _INTERRUPTED:
-        raise Trouble(Cause.BROKEN, f"the service broke off its reply ({finish})")
+        raise CallError(Cause.SERVER_ERROR, f"the service broke off its reply ({finish})")
     text, refusal = _text(message.get("content")), _text(message.get("refusal"))
     reasoning = _text(message.get("reasoning_content") or message.get("reasoning")) or _thinking(message.get("content"))
     details = {name: str(body[name]) for name in ("model", "system_fingerprint", "provider") if body.get(name)}
     if refusal or finish == "refusal":
         return Reply(refusal or text, "refusal", reasoning, details=details)
     if finish not in _CUT_OFF and not text.strip():
-        raise Trouble(Cause.EMPTY, "an empty reply")
+        raise CallError(Cause.EMPTY, "an empty reply")
     return Reply(text, "length" if finish in _CUT_OFF else "stop", reasoning, details=details)
 
 
 def read_usage(response: Response) -> tuple[Usage, int] | None:
-    """The usage without its cost, and how many tokens were written to the cache. None if the service does not say."""
+    """Return a response's token counts and the number of tokens written to the cache, or None if it gives no counts."""
     usage = _mapping(_mapping(response.body).get("usage"))
     prompt, details = _count(usage, "prompt_tokens"), _mapping(usage.get("prompt_tokens_details"))
     visible = _count(usage, "completion_tokens")
-    output = max(visible, _count(usage, "total_tokens") - prompt)  # Gemini counts thinking in the total alone
+    output = max(visible, _count(usage, "total_tokens") - prompt)  # Gemini counts thinking in the total alone.
     if not prompt + output:
         return None
     reasoning = max(_count(_mapping(usage.get("completion_tokens_details")), "reasoning_tokens"), output - visible)
@@ -104,14 +110,15 @@ def read_usage(response: Response) -> tuple[Usage, int] | None:
     return Usage(prompt, output, cached, reasoning), min(prompt - cached, _count(details, "cache_write_tokens"))
 
 
-def billed(response: Response) -> float | None:
-    """OpenRouter says what a call cost, which depends on the host that it picked."""
+def read_billed_cost(response: Response) -> float | None:
+    """Return the cost that a response states, if any. OpenRouter states it, since it depends on the host it picked."""
     cost = _mapping(_mapping(response.body).get("usage")).get("cost")
     return float(cost) if isinstance(cost, int | float) and cost > 0 else None
 
 
 def _text(content: Any) -> str:
-    if isinstance(content, list):  # of parts, some of which may be private thinking
+    """Return the text of a message's content. If that is a list of parts, any private thinking is left out."""
+    if isinstance(content, list):
         return "".join(_text(part.get("text")) for part in map(_mapping, content) if part.get("type") == "text")
     return content if isinstance(content, str) else ""
 
@@ -126,5 +133,6 @@ def _mapping(value: Any) -> dict[str, Any]:
 
 
 def _count(counts: dict[str, Any], name: str) -> int:
+    """Return a token count, or 0 if it is missing or absurd."""
     value = counts.get(name)
     return int(value) if isinstance(value, int | float) and 0 < value < 1e12 else 0

@@ -1,4 +1,4 @@
-"""Stopping a run without losing a paid call: whatever waits gives up, and whatever is in flight finishes."""
+"""Stops a run without losing a paid call: calls that are waiting give up, and calls in flight finish."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -10,27 +10,33 @@ from harborco.llm.faults import Halt
 ValueT = TypeVar("ValueT")
 
 
-class Brake:
+class HaltSignal:
+    """Tells every call of a run that the run is stopping, and why."""
+
     def __init__(self) -> None:
         self.reason: str | None = None
         self._waits: set[asyncio.Timeout] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
 
-    def pull(self, reason: str) -> Halt:
-        """The first reason stands. Safe in a signal handler or another thread."""
+    def trigger(self, reason: str) -> Halt:
+        """Stop the run, and return a `Halt` for the caller to raise.
+
+        Only the first reason is kept. This is safe to call from a signal handler or another thread.
+        """
         if self.reason is None:
             self.reason = reason
             if self._loop is not None:
-                with suppress(RuntimeError):  # the loop has closed, so nothing waits
+                with suppress(RuntimeError):  # The loop has closed, so nothing is waiting.
                     self._loop.call_soon_threadsafe(self._end_waits)
         return Halt(self.reason)
 
     def check(self) -> None:
+        """Raise `Halt` if the run is stopping."""
         if self.reason is not None:
             raise Halt(self.reason)
 
-    async def wait(self, waiting: Awaitable[ValueT]) -> ValueT:
-        """Raises `Halt` if the brake is pulled before the wait ends."""
+    async def unless_halted(self, waiting: Awaitable[ValueT]) -> ValueT:
+        """Return the result of `waiting`, or cancel it and raise `Halt` if the run is stopped first."""
         self._loop = asyncio.get_running_loop()
         timeout = asyncio.timeout(None if self.reason is None else 0)
         try:
