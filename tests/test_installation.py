@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harborco.files.data import builtin_studies
+from tests.kinds.registered import BUILT_IN_STUDIES
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parent.parent
@@ -56,8 +56,8 @@ def test_every_built_in_study_dry_runs(installed, tmp_path):
     script = (
         "import harborco, sys; print([harborco.dry_run(name, agent='openai:MODEL').trials for name in sys.argv[1:]])"
     )
-    trials = json.loads(call(installed / "python", "-c", script, *builtin_studies(), cwd=tmp_path).stdout)
-    assert len(trials) == len(builtin_studies())
+    trials = json.loads(call(installed / "python", "-c", script, *BUILT_IN_STUDIES, cwd=tmp_path).stdout)
+    assert len(trials) == len(BUILT_IN_STUDIES)
     assert min(trials) > 0
 
 

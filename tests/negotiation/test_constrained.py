@@ -71,20 +71,3 @@ def test_a_fork_gives_another_agent_its_own_default_format(server, tmp_path):
     run = harborco.run({"agent": "compatible:m", "base_url": server.url, "rounds": 0}, tmp_path / "a", progress=False)
     assert has_schema(run, "vllm:m", "b")
     assert not has_schema(tmp_path / "b", "compatible:other", "c")
-
-
-@pytest.mark.parametrize(
-    "study",
-    [
-        {"kind": "questionnaire"},
-        {"kind": "emotion_test", "emotion": "appraisal"},
-        {"kind": "judging", "question": "stance", "texts": ["We can meet you halfway."]},
-        {"extends": "framing-demo", "topic": "business", "batch_size": 1},
-    ],
-    ids=str,
-)
-def test_the_other_kinds_are_constrained_too(server, tmp_path, study):
-    run = harborco.run(study, tmp_path, agent="vllm:m", base_url=server.url, progress=False)
-    assert run.complete
-    assert {"response_format" in body for body in server.requests} == {True}
-    assert list(run.stored.query("SELECT DISTINCT attempt FROM calls")) == [(0,)]

@@ -15,6 +15,7 @@ from harborco.api.running import make_plan
 from harborco.kinds.registry import KINDS
 from harborco.store.layout import digest
 from harborco.trials.kind import Setup
+from tests.kinds.registered import is_registered
 
 PINNED = Path(__file__).with_name("ids.json")
 DESIGNS = {
@@ -32,6 +33,7 @@ DESIGNS = {
     "vignettes": {"grids": [{"kind": "vignettes", "topic": "business"}, {"kind": "framing"}]},
     "judging": {"kind": "judging", "question": "stance", "texts": ["We can meet you halfway."]},
 }
+DESIGNS = {name: design for name, design in DESIGNS.items() if is_registered(design)}
 STUDIES = {
     **{
         f"{name}, {agent}": design | {"agent": agent}
@@ -42,6 +44,7 @@ STUDIES = {
     "generated games": {"agent": "rule:random", "game": {"generate": {"count": 2}}},
     "rule-based framing": {"extends": "framing-demo"},
 }
+STUDIES = {name: study for name, study in STUDIES.items() if is_registered(study)}
 
 
 def planned_ids(study):
@@ -89,11 +92,18 @@ def test_a_study_plans_the_pinned_ids(name, pinned):
 
 
 def test_every_kind_is_pinned(pinned):
-    assert {kind for ids in pinned["ids"].values() for kind in ids} == set(KINDS)
+    assert {kind for ids in pinned["ids"].values() for kind in ids} >= set(KINDS)
 
 
 def test_every_default_is_the_pinned_one(pinned):
-    assert defaults() == pinned["defaults"]
+    """A key starts with its module, so those of a kind that has been deleted can be told."""
+    folders = tuple(type(kind).__module__.removeprefix("harborco.") for kind in KINDS.values())
+    kept = {
+        key: value
+        for key, value in pinned["defaults"].items()
+        if not key.startswith("kinds.") or key.startswith(folders)
+    }
+    assert defaults() == kept
 
 
 if __name__ == "__main__":

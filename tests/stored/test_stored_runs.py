@@ -15,7 +15,10 @@ from harborco.store.layout import FORMAT
 from harborco.studies.plan import PlannedSetup, Trial
 
 HERE = Path(__file__).parent
-RUNS = sorted(database.parent for database in HERE.rglob("run.sqlite"))
+KINDS_OF_RUNS = {
+    file.parent: json.loads(file.with_name("contents.json").read_text())["kinds"] for file in HERE.rglob("run.sqlite")
+}
+RUNS = sorted(folder for folder, kinds in KINDS_OF_RUNS.items() if set(kinds) <= set(KINDS))
 RESULTS = ("outcome", "final_deal", "final_success", "unanimous", "any_success", "cooperated", "correct", "label")
 each_run = pytest.mark.parametrize("folder", RUNS, ids=lambda folder: folder.relative_to(HERE).as_posix())
 
@@ -40,7 +43,7 @@ def contents(folder):
 
 def test_the_current_format_has_a_run_of_every_kind():
     recorded = (HERE / f"format-{FORMAT}").rglob("contents.json")
-    assert {kind for file in recorded for kind in json.loads(file.read_text())["kinds"]} == set(KINDS)
+    assert {kind for file in recorded for kind in json.loads(file.read_text())["kinds"]} >= set(KINDS)
 
 
 @each_run

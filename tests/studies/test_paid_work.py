@@ -192,19 +192,6 @@ def test_another_model_under_the_same_name_is_not_pooled(play, server):
     assert play(repeats=4, served_as=["fake", "newer"]).complete
 
 
-def test_a_folders_cap_and_spend_cover_its_judges(play, server):
-    price = {"input": 10, "output": 10}
-    run = play(price=price, repeats=10, max_tokens=100)
-    own = run.stored.spend()[0].cost
-    server.respond = lambda body: "<ANSWER>yes</ANSWER>"
-    judge = {"agent": "compatible:j", "base_url": server.url, "price": price, "max_tokens": 10, "progress": False}
-    for question in ("Is it polite?", "Is it short?", "Is it firm?"):
-        harborco.judge(run, question, budget=own + 0.03, **judge)
-    spent = sum(each["cost"] for each in harborco.summary(run.folder).to_dict()["runs"][0]["spend"])
-    assert own + 0.015 < spent <= own + 0.03
-    assert "budget" in play(price=price, repeats=11, max_tokens=100, budget=spent).notes[-1]
-
-
 def test_a_run_whose_folder_is_deleted_stops_paying(play, server, tmp_path):
     def respond(body):
         if len(server.requests) == 5:

@@ -6,9 +6,9 @@ import pytest
 import harborco
 from harborco.api.running import make_plan
 from harborco.errors import InputError
-from harborco.files.data import builtin_studies
 from harborco.studies.plan import evenly
 from harborco.studies.preview import prompts_of
+from tests.kinds.registered import BUILT_IN_STUDIES
 
 MODEL = {"agent": "compatible:m"}
 
@@ -216,7 +216,7 @@ def test_a_study_without_an_agent_says_how_to_name_one():
         plan({"game": "base"})
 
 
-@pytest.mark.parametrize("name", builtin_studies())
+@pytest.mark.parametrize("name", BUILT_IN_STUDIES)
 def test_every_built_in_study_plans_with_one_model(name):
     assert harborco.dry_run(name, out="nowhere", agent="compatible:m", repeats=1).trials > 0
 

@@ -56,10 +56,3 @@ def test_watching_leaves_json_on_standard_output_whole(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert json.loads(done.stdout)
     assert len(set(re.findall(r"^\[(\w{6})\] 25\. SportCo", done.stderr, re.MULTILINE))) == 2
-
-
-def test_a_role_play_can_be_watched(server, tmp_path, capsys):
-    server.respond = lambda body: "Good morning."
-    study = {"kind": "roleplay", "agent": "compatible:m", "base_url": server.url, "exchanges": 1}
-    harborco.run(study, tmp_path, watch=True, progress=False)
-    assert capsys.readouterr().out.count("Good morning.") == 2

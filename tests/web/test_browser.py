@@ -1,57 +1,15 @@
-"""Whole studies in Chromium. With HARBORCO_SCREENSHOTS set to a folder, every page is saved there at two widths."""
+"""Whole negotiations in Chromium."""
 
-import os
 import re
-from pathlib import Path
 
 import pytest
 
 import harborco
-from tests.browser import browser  # noqa: F401
-from tests.fake_server import default_reply, error, prompt_of
+from tests.fake_server import default_reply, error
 from tests.web.serving import DEAL, Served
+from tests.web.visiting import MARKUP, look, send
 
 pytestmark = pytest.mark.slow
-MARKUP = '<img src=x onerror="document.title=1"> {{ 7 * 7 }} & so on'
-
-
-@pytest.fixture
-def visit(browser):  # noqa: F811
-    """Opens a link in a context of its own. `page.received` holds all that the server sent it."""
-    errors = []
-
-    def visit(link, **options):
-        page = browser.new_context(**options).new_page()
-        page.set_default_timeout(20_000)
-        page.received = []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
-        page.on("requestfinished", lambda request: page.received.append(_body(request)))
-        page.goto(link)
-        return page
-
-    yield visit
-    assert not errors
-    for context in browser.contexts:
-        context.close()
-
-
-def _body(request):
-    from playwright.sync_api import Error
-
-    try:
-        return request.response().text()
-    except Error:  # a redirect
-        return ""
-
-
-def look(page, name):
-    for device, size in {"phone": (360, 740), "desktop": (1280, 800)}.items():
-        page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} overflows on a {device}"
-        if folder := os.environ.get("HARBORCO_SCREENSHOTS"):
-            page.set_viewport_size({"width": size[0], "height": page.evaluate("document.body.scrollHeight")})
-            page.screenshot(path=Path(folder, f"{name}-{device}.png"))
 
 
 def marked_game(tmp_path):
@@ -63,12 +21,6 @@ def marked_game(tmp_path):
         game = game.replace(parties={key: {"scores": scores, "threshold": round(party.threshold + shift, 6)}})
     harborco.save_game(game, tmp_path / "marked.yaml")
     return marks
-
-
-def send(page, button="Send"):
-    with page.expect_response(lambda response: response.request.method == "POST"):
-        page.get_by_role("button", name=button, exact=True).click()
-    page.wait_for_selector("body[aria-busy=true]", state="detached")
 
 
 def next_to_move(pages):
@@ -138,46 +90,6 @@ def look_at_researcher(page):
     page.get_by_text("Gone?").click()
     assert "rule:conceder (rule-based, no words)" in page.inner_text("main")
     look(page, "researcher")
-
-
-def test_a_participant_completes_the_ratings_study(tmp_path, visit, server):
-    def reply(body):
-        return "Wary." if "Do not reply" in prompt_of(body) else "I had hoped for happier news, Sam."
-
-    server.respond, server.latency, out = reply, 0.05, tmp_path / "run"
-    with Served("emotion-ratings", out, "--agent", "compatible:fake", "--base-url", server.url) as served:
-        page, researcher = visit(*served.seats), visit(served.researcher)
-        look(page, "consent")
-        page.get_by_role("checkbox").check()
-        page.get_by_role("button", name="Take part").click()
-        for conversation in range(3):
-            for line in range(6):
-                page.get_by_text(f"You have {6 - line} lines left" if line < 5 else "your last line").wait_for()
-                if (conversation, line) == (1, 2):
-                    look(page, "conversation")
-                    researcher.get_by_text("Conversation 2, 4 lines left").wait_for()
-                    look(researcher, "researcher-ratings")
-                page.keyboard.insert_text(MARKUP if line == 1 else f"Line {line}")
-                page.keyboard.press("Control+Enter")
-            assert page.locator("main").get_by_text(MARKUP).count() == 1
-            send(page, "Go to the questions")
-            for choice in page.locator(f"input[type=radio][value='{conversation + 2}']").all():
-                choice.check()
-            look(page, "questions")
-            send(page, "Continue")
-        page.get_by_label("How old").fill("31")
-        look(page, "demographics")
-        send(page, "Continue")
-        page.get_by_role("heading", name="Thank you").wait_for()
-        look(page, "thanks")
-
-    assert not re.search("memory|appraisal|Wary", "\n".join(page.received))
-    items = harborco.load(out).summary()["items"]
-    assert len(items) == 36 and set(zip(items["condition"], items["mean"], strict=True)) == {
-        ("no_memory", 2),
-        ("memory", 3),
-        ("appraisal", 4),
-    }
 
 
 def test_the_researcher_retries_after_an_outage_and_hands_a_seat_over(tmp_path, visit, server):

@@ -143,3 +143,20 @@ def test_the_command(run, server, capsys):
             main([*command, "--base-url", server.url, *options])
         assert len(server.requests) == calls
     assert "model-labelled by compatible:judge" in capsys.readouterr().out
+
+
+def test_a_folders_cap_and_spend_cover_its_judges(server, tmp_path):
+    def play(**settings):
+        study = {"agent": "compatible:m", "base_url": server.url, "rounds": 0}
+        return harborco.run(study, tmp_path / "run", progress=False, **settings)
+
+    price = {"input": 10, "output": 10}
+    run = play(price=price, repeats=10, max_tokens=100)
+    own = run.stored.spend()[0].cost
+    server.respond = lambda body: "<ANSWER>yes</ANSWER>"
+    judge = {"agent": "compatible:j", "base_url": server.url, "price": price, "max_tokens": 10, "progress": False}
+    for question in ("Is it polite?", "Is it short?", "Is it firm?"):
+        harborco.judge(run, question, budget=own + 0.03, **judge)
+    spent = sum(each["cost"] for each in harborco.summary(run.folder).to_dict()["runs"][0]["spend"])
+    assert own + 0.015 < spent <= own + 0.03
+    assert "budget" in play(price=price, repeats=11, max_tokens=100, budget=spent).notes[-1]

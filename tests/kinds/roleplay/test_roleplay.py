@@ -199,3 +199,10 @@ def test_appraisals_are_only_in_a_reports_viewer_and_a_public_one_has_none(play,
     assert "Good morning." in (folder / "index.html").read_text("utf-8")
     assert not any(b"SECRET" in file.read_bytes() for file in folder.rglob("*") if file.is_file())
     assert (folder / "viewer").exists() != public
+
+
+def test_a_role_play_can_be_watched(server, tmp_path, capsys):
+    server.respond = lambda body: "Good morning."
+    study = {"kind": "roleplay", "agent": "compatible:m", "base_url": server.url, "exchanges": 1}
+    harborco.run(study, tmp_path, watch=True, progress=False)
+    assert capsys.readouterr().out.count("Good morning.") == 2

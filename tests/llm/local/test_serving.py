@@ -13,6 +13,7 @@ import harborco
 from harborco.llm.connection import Connection
 from harborco.llm.local.convert import ARCHITECTURES, convert
 from harborco.llm.local.weights import find_weights
+from tests.kinds.registered import registered
 from tests.llm.local.tiny_model import write_model
 
 
@@ -75,11 +76,13 @@ def test_a_real_model_plays_a_tiny_game_to_the_end(small_model, study, tmp_path)
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "study",
-    [
-        {"kind": "questionnaire", "questionnaire": "harborco-30"},
-        {"kind": "emotion_test", "emotion": "no_memory"},
-        {"kind": "judging", "question": "stance", "texts": ["We can meet you halfway."]},
-    ],
+    registered(
+        [
+            {"kind": "questionnaire", "questionnaire": "harborco-30"},
+            {"kind": "emotion_test", "emotion": "no_memory"},
+            {"kind": "judging", "question": "stance", "texts": ["We can meet you halfway."]},
+        ]
+    ),
     ids=lambda study: study["kind"],
 )
 def test_a_real_models_answers_are_read_at_the_first_attempt(small_model, study, tmp_path):
