@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
@@ -15,15 +14,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Tests = Literal["default", "paper"]
-"""`paper` asks for a paper's own tests, in place of the sound ones."""
+"""Which statistical tests a report uses: the ones that we recommend, or those of the paper that it follows."""
 
 
 @dataclass(frozen=True)
 class Options:
+    """What the user chose for a summary or report. Every kind is handed all of it, and uses what concerns it."""
+
     acceptance: Acceptance = "default"
     tests: Tests = "default"
     dictionary: Path | None = None
-    """The user's LIWC dictionary, in place of our word lists."""
+    """The user's LIWC dictionary, which takes the place of our word lists."""
 
     def __post_init__(self) -> None:
         for name, choices in (("acceptance", get_args(Acceptance)), ("tests", get_args(Tests))):
@@ -35,19 +36,21 @@ class Options:
 
 @dataclass(frozen=True)
 class Table:
+    """A table of a report, both as people read it and as the numbers behind it."""
+
     name: str
-    """The stem of its files."""
+    """The name of its files, without their extensions."""
     caption: str
     shown: "pd.DataFrame"
-    """Cells as people read them. The index is not shown. Two column levels give a spanning header."""
+    """The table as people read it. The index is not shown, and two levels of columns give a spanning header."""
     data: "pd.DataFrame"
-    """The numbers behind it, tidy and unrounded, for CSV and `--json`."""
+    """The numbers behind it, unrounded and with one observation to a row, for CSV and `--json`."""
     bold: frozenset[tuple[int, int]] = frozenset()
-    """(row, column) positions in `shown`."""
+    """The row and column of each entry of `shown` that is set in bold."""
     notes: Sequence[str] = ()
 
     def placed(self, where: str) -> "Table":
-        """One of several alike, told apart by an ending such as ` (gpt-4)`."""
+        """Return the table with an ending such as ` (gpt-4)` on its name and caption, to tell it from similar ones."""
         return replace(self, name=self.name + where, caption=self.caption + where)
 
 
@@ -56,29 +59,37 @@ class Figure:
     name: str
     caption: str
     draw: "Callable[[], matplotlib.figure.Figure]"
-    """Called under the house style, only when the figure is wanted."""
+    """Draws the figure. It is called under the house style, and only when the figure is wanted."""
 
 
 @dataclass(frozen=True)
 class Section:
+    """A titled part of a report, with the sentences that it adds to the report's findings and methods."""
+
     title: str
     paragraphs: Sequence[str] = ()
     exhibits: Sequence[Table | Figure] = ()
     findings: Sequence[str] = ()
-    """Sentences for the top of the report."""
+    """Sentences for the list of findings at the top of the report."""
     methods: Sequence[str] = ()
-    """Sentences for its methods paragraph."""
+    """Sentences for the report's paragraph on methods."""
 
 
 ExhibitT = TypeVar("ExhibitT", bound=Table | Figure)
 
 
 def named_apart(exhibits: Iterable[ExhibitT], taken: set[str]) -> list[ExhibitT]:
-    """With names that any file system takes, and that are not in `taken`, which learns them."""
+    """Return the exhibits under distinct names that any file system accepts.
+
+    No name in `taken` is used, and the new names are added to it.
+    """
     renamed = []
     for exhibit in exhibits:
         stem = re.sub(r"[^a-z0-9_]+", "-", exhibit.name.lower())[:80].strip("-") or "exhibit"
-        name = next(name for name in chain([stem], (f"{stem}-{n}" for n in count(2))) if name not in taken)
+        name, number = stem, 1
+        while name in taken:
+            number += 1
+            name = f"{stem}-{number}"
         taken.add(name)
         renamed.append(replace(exhibit, name=name))
     return renamed

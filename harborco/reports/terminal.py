@@ -35,20 +35,20 @@ def print_table(table: Table) -> None:
 
 
 def print_table_text(
-    caption: str, grid: TableText, notes: Sequence[str] = (), bold: frozenset[tuple[int, int]] = frozenset()
+    caption: str, plain: TableText, notes: Sequence[str] = (), bold: frozenset[tuple[int, int]] = frozenset()
 ) -> None:
     """One row per line when piped. A terminal that is too narrow gets the columns in several parts."""
     console = Console()
     starred = bold if console.color_system is None else frozenset()
     for row, column in starred:
-        grid.rows[row][column] += "*"
-    grid, parts, constants = fit(grid, console.width if console.is_terminal else _PIPE_WIDTH)
+        plain.rows[row][column] += "*"
+    plain, parts, constants = fit(plain, console.width if console.is_terminal else _PIPE_WIDTH)
     print_text(caption, "bold")
     if constants:
-        print_text("; ".join(f"{grid.full_headers[column]}: {grid.rows[0][column]}" for column in constants))
+        print_text("; ".join(f"{plain.full_headers[column]}: {plain.rows[0][column]}" for column in constants))
     for number, widths in enumerate(parts):
         console.line(min(number, 1))
-        _print_part(grid, widths, bold)
+        _print_part(plain, widths, bold)
     for note in _starred(notes) if starred else notes:
         print_text(note, "dim")
     console.line()
@@ -61,23 +61,23 @@ def _starred(notes: Sequence[str]) -> list[str]:
     return [*notes, "* stands for bold."]
 
 
-def _print_part(grid: TableText, widths: Widths, bold: frozenset[tuple[int, int]]) -> None:
+def _print_part(plain: TableText, widths: Widths, bold: frozenset[tuple[int, int]]) -> None:
     console = Console(width=max(total(widths), 1))
-    if line := _spanning_line(grid, widths):
+    if line := _spanning_line(plain, widths):
         console.print(line, soft_wrap=True)
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for column, width in widths.items():
-        header, numeric = Text(grid.headers[column]), grid.numeric[column]
+        header, numeric = Text(plain.headers[column]), plain.numeric[column]
         shown.add_column(header, width=width, justify="right" if numeric else "left", overflow="fold")
-    for row, cells in enumerate(grid.rows):
-        shown.add_row(*(Text(cells[column], "bold" if (row, column) in bold else "") for column in widths))
+    for row, entries in enumerate(plain.rows):
+        shown.add_row(*(Text(entries[column], "bold" if (row, column) in bold else "") for column in widths))
     console.print(shown)
 
 
-def _spanning_line(grid: TableText, widths: Widths) -> Text:
+def _spanning_line(plain: TableText, widths: Widths) -> Text:
     line, previous, start = Text(style="bold"), "", 0
     for column, width in widths.items():
-        if (group := grid.groups[column]) and group != previous:
+        if (group := plain.groups[column]) and group != previous:
             line.append(" " * max(start - line.cell_len, GAP * bool(line)) + group)
         previous, start = group, start + width + GAP
     return line

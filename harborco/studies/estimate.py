@@ -1,4 +1,4 @@
-"""What a plan will take, without a call: trials, calls, and ranges of tokens and dollars."""
+"""What a plan will take in trials, calls, tokens and dollars, worked out without any call."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -13,7 +13,8 @@ from harborco.studies.grids import label_of
 from harborco.studies.plan import Plan, PlannedSetup, Trial
 from harborco.trials.kind import ExpectedCall
 
-# Each pair is (low, high).
+_LOW, _HIGH = 0, 1
+# Each pair has the value for the low estimate, and then that for the high one.
 CHARACTERS_PER_TOKEN = (4.8, 3.2)
 VISIBLE_REPLY_TOKENS = (250, 1000)
 
@@ -23,17 +24,21 @@ class CellEstimate(NamedTuple):
     factors: dict[str, Label]
     trials: int
     done: int
+    """How many of the trials have ended already."""
     calls: int
-    """That have no answer yet."""
+    """How many calls have no answer yet."""
 
 
 class ModelEstimate(NamedTuple):
+    """What one model will be asked for. Each pair is the low and the high end of a range."""
+
     agent: str
     calls: int
     input_tokens: tuple[int, int]
     output_tokens: tuple[int, int]
-    """The high end has every reply use all of `max_tokens`, as a reasoning model may."""
+    """At the high end, every reply uses all of `max_tokens`, as a reasoning model may."""
     dollars: tuple[float, float] | None
+    """The range of the cost, or None if the model's price is not known."""
 
     def __str__(self) -> str:
         read, written = ("{:,} to {:,}".format(*tokens) for tokens in (self.input_tokens, self.output_tokens))
@@ -43,7 +48,7 @@ class ModelEstimate(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class WorkEstimate:
-    """Re-asks and retries come on top. Cache discounts are not counted."""
+    """The work that is left in a plan. It counts neither re-asks and retries, nor discounts for cached prompts."""
 
     cells: list[CellEstimate]
     models: list[ModelEstimate]
@@ -58,6 +63,7 @@ class WorkEstimate:
         return sum(cell.calls for cell in self.cells)
 
     def as_data(self) -> dict[str, object]:
+        """Return the estimate as `--json` prints it."""
         cells, models = ([row._asdict() for row in rows] for rows in (self.cells, self.models))
         return {"trials": self.trials, "calls": self.calls, "cells": cells, "models": models, "notes": self.notes}
 
@@ -81,10 +87,12 @@ class WorkEstimate:
 def estimate(
     plan: Plan, done: Collection[str] = (), batch: bool = False, answered: Mapping[str, int] = {}
 ) -> WorkEstimate:
-    """`answered` says how many calls each trial has in the journal."""
+    """Estimate the work that is left.
+
+    `done` has the ids of the trials that have ended, and `answered` says how many calls each trial has in the journal.
+    """
     cells = []
-    tokens: dict[str, list[float]] = defaultdict(lambda: [0.0] * 4)
-    counts: dict[str, int] = defaultdict(int)
+    totals: dict[str, _Totals] = defaultdict(_Totals)
     for cell in plan.cells:
         finished = calls = 0
         for planned in cell.setups:
@@ -94,36 +102,49 @@ def estimate(
             finished += settled
             for number, call in enumerate(expected_calls(planned)):
                 left = cell.repeats - settled - sum(count > number for count in begun)
-                agent = call.request.model.agent
-                tokens[agent] = [total + left * more for total, more in zip(tokens[agent], _tokens(call), strict=True)]
-                counts[agent] += left
+                totals[call.request.model.agent].add(call, left)
                 calls += left
         cells.append(CellEstimate(cell.kind, cell.factors, len(cell), finished, calls))
     models = [
-        _priced(agent, plan.connections.get(agent, Connection()), count, tokens[agent], batch)
-        for agent, count in counts.items()
-        if count
+        total.priced(agent, plan.connections.get(agent, Connection()), batch)
+        for agent, total in totals.items()
+        if total.calls
     ]
     return WorkEstimate(cells, models, plan.study.get("notes", []))
 
 
 def expected_calls(planned: PlannedSetup) -> Iterable[ExpectedCall]:
-    """Those of the setup's first trial."""
+    """Return the calls of a setup's first trial, which stand for those of all its repeats."""
     return [] if planned.free else Trial.of(planned, 0).forecast(rough=True)
 
 
-def _tokens(call: ExpectedCall) -> tuple[float, ...]:
-    """The least and most input, and then the least and most output."""
-    cap = call.request.model.max_tokens
-    characters = sum(len(message.content) for message in call.request.messages)
-    ends = zip(CHARACTERS_PER_TOKEN, VISIBLE_REPLY_TOKENS, strict=True)
-    prompts = (characters / per_token + call.earlier_replies * min(reply, cap) for per_token, reply in ends)
-    return *prompts, min(VISIBLE_REPLY_TOKENS[0] * call.reply_scale, cap), cap
+class _Totals:
+    """Adds up the calls to one model and their tokens. Each list has the low and the high end of a range."""
+
+    def __init__(self) -> None:
+        self.calls = 0
+        self.input_tokens = [0.0, 0.0]
+        self.output_tokens = [0.0, 0.0]
+
+    def add(self, call: ExpectedCall, times: int) -> None:
+        cap = call.request.model.max_tokens
+        characters = sum(len(message.content) for message in call.request.messages)
+        reply_tokens = (min(VISIBLE_REPLY_TOKENS[_LOW] * call.reply_scale, cap), cap)
+        self.calls += times
+        for end in (_LOW, _HIGH):
+            earlier_replies = call.earlier_replies * min(VISIBLE_REPLY_TOKENS[end], cap)
+            self.input_tokens[end] += times * (characters / CHARACTERS_PER_TOKEN[end] + earlier_replies)
+            self.output_tokens[end] += times * reply_tokens[end]
+
+    def priced(self, agent: str, connection: Connection, batch: bool) -> ModelEstimate:
+        # One average call is priced, because services charge more for the tokens of a very long prompt.
+        low, high = (cost(agent, connection, self._average_call(end), batch) for end in (_LOW, _HIGH))
+        dollars = None if low is None or high is None else (low * self.calls, high * self.calls)
+        return ModelEstimate(agent, self.calls, _rounded(self.input_tokens), _rounded(self.output_tokens), dollars)
+
+    def _average_call(self, end: int) -> Usage:
+        return Usage(round(self.input_tokens[end] / self.calls), round(self.output_tokens[end] / self.calls))
 
 
-def _priced(agent: str, connection: Connection, calls: int, tokens: list[float], batch: bool) -> ModelEstimate:
-    # One average call is priced, because services charge more for the tokens of a very long prompt.
-    low, high = (cost(agent, connection, Usage(*(round(n / calls) for n in tokens[end::2])), batch) for end in (0, 1))
-    dollars = None if low is None or high is None else (low * calls, high * calls)
-    least_in, most_in, least_out, most_out = map(round, tokens)
-    return ModelEstimate(agent, calls, (least_in, most_in), (least_out, most_out), dollars)
+def _rounded(ends: list[float]) -> tuple[int, int]:
+    return round(ends[_LOW]), round(ends[_HIGH])

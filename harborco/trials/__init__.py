@@ -1,1 +1,1 @@
-"""What every kind of trial stands on: its contract with the runner, and its way to get answers."""
+"""What every kind of trial builds on: its contract with the runner, and its way of getting answers."""

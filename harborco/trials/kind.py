@@ -16,13 +16,14 @@ ValueT = TypeVar("ValueT")
 
 
 class Setup(Schema):
-    """All that affects a trial's result, with every file already read, and nothing else.
+    """Everything that affects a trial's result, with every file already read, and nothing else.
 
-    A trial's id is the hash of the fields that differ from their defaults, so a new field that defaults to "off"
-    leaves old ids alone, and a default may never change. The wording that a model will see belongs in it.
+    A trial's id is the hash of the fields that differ from their defaults. So a new field that defaults to "off" leaves
+    old ids alone, and a default may never change. The wording that a model will see belongs in the setup.
     """
 
     def parts(self) -> dict[str, Any]:
+        """Return the fields that are stored with a run and hashed into the id."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
 
@@ -31,26 +32,28 @@ SetupT = TypeVar("SetupT", bound=Setup)
 
 
 class Case(NamedTuple, Generic[SetupT]):
-    """A setup to be played once per repeat."""
+    """A setup that is played once per repeat."""
 
     setup: SetupT
     factors: Mapping[str, Label] = {}
-    """Further columns for its trials, beside the study's own factors."""
+    """The levels of further factors that its trials have, beside the study's own."""
 
 
 class ExpectedCall(NamedTuple):
-    """A call that a trial will make when all goes well, for dry runs and `harborco prompt`."""
+    """A call that a trial will make when all goes well. Dry runs and `harborco prompt` are made from these."""
 
     title: str
-    """Such as `union, turn 3`."""
+    """Who makes the call and when, such as `union, turn 3`."""
     request: Request
     earlier_replies: float = 0
-    """How many whole replies' worth of text the real prompt will hold, where this one has placeholders."""
+    """How much text the real prompt will hold where this one has placeholders, counted in usual replies."""
     reply_scale: float = 1
     """The reply's usual length, as a multiple of a negotiation turn's."""
 
 
 class EarlierTrial(NamedTuple):
+    """A planned trial of an earlier stage, on whose result a later stage can build."""
+
     id: str
     kind: str
     factors: Mapping[str, Label]
@@ -63,21 +66,25 @@ class Sources:
     """What a kind may draw on to turn settings into setups."""
 
     folder: Path
-    """Where the study's relative paths start."""
+    """The folder in which the study's relative paths start."""
     seed: int = 0
     run: StoredRun | None = None
-    """The run so far, once the earlier stages are done. Until then, plan on stand-ins of the same number."""
+    """The run so far, once its earlier stages are done. While it is None, plan with stand-ins for their results."""
     agents: Sequence[str] = ()
     """Every value of `agent` in the study, in order."""
     earlier: list[EarlierTrial] = field(default_factory=list)
     """The planned trials of the earlier stages."""
     to_play: bool = True
-    """False for a dry run or a look at the prompts, which must not import Python that a study names."""
+    """Whether the plan will be played. If it is only to be looked at, no Python that it names may be imported."""
     _cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, location: Location, load: Callable[..., ValueT], *arguments: Hashable) -> ValueT:
-        """Call `load` once per study, and blame any fault on the setting at `location`."""
-        if (key := (load, *arguments)) not in self._cache:
+        """Return what `load` gives, calling it only once per study.
+
+        Any fault is blamed on the setting at `location`.
+        """
+        key = (load, *arguments)
+        if key not in self._cache:
             with blaming(*location):
                 self._cache[key] = load(*arguments)
         value: ValueT = self._cache[key]
@@ -106,31 +113,31 @@ class Procedure(ABC, Generic[SettingsT, SetupT]):
 
     @abstractmethod
     def cases(self, settings: SettingsT, sources: Sources) -> Iterable[Case[SetupT]]:
-        """The setups of one cell: one game, say, or one per vignette. Raise `Problems` to blame a setting."""
+        """Return the setups of one cell, such as one per story. Raise `Problems` to blame a setting."""
 
     @abstractmethod
     def agents(self, setup: SetupT) -> Iterable[str]:
-        """Every agent that takes part, so that keys are checked before any call."""
+        """Return every agent that takes part, so that their API keys can be checked before any call."""
 
     @abstractmethod
     async def play(self, setup: SetupT, session: Session) -> None:
-        """Play one trial, filling `session.result` on the way, since an interrupted trial's is stored too.
+        """Play one trial. Fill `session.result` on the way, since it is also stored if the trial is interrupted.
 
-        All chance and all answers must come from `session`: resuming is playing again.
+        All chance and all answers must come from `session`, because a trial is resumed by playing it again.
         """
 
     @abstractmethod
     def forecast(self, setup: SetupT, session: Session) -> Iterable[ExpectedCall]:
-        """The model calls of one trial, re-asks aside. `session` gives chance only."""
+        """Return the model calls that one trial will make, without re-asks. Use `session` only for random draws."""
 
     def rough_forecast(self, setup: SetupT, session: Session) -> Iterable[ExpectedCall]:
-        """For estimates: as many calls as `forecast` gives, and as much text in all, but not each exact prompt."""
+        """Return as many calls as `forecast`, with as much text in all. A kind may save time here on exact prompts."""
         return self.forecast(setup, session)
 
     def notes(self, setups: Sequence[SetupT]) -> Iterable[str]:
-        """What the user should know about this design before it runs."""
+        """Return what the user should know about these setups before they are played."""
         return ()
 
     def finish(self, run: StoredRun) -> Iterable[str]:
-        """Called when this kind's trials have ended, to write any files. Returns notes for the user."""
+        """Write any files once this kind's trials have ended, and return notes for the user."""
         return ()

@@ -1,4 +1,4 @@
-"""What is said in a trial, as people are shown it: while it plays, and afterwards."""
+"""What is said in a trial, in the form in which people are shown it, both while it is played and afterwards."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,21 +11,21 @@ class Entry:
     speaker: str
     text: str = ""
     notes: Mapping[str, str] = field(default_factory=dict)
-    """Private text, by name."""
+    """The speaker's private texts, such as a plan, by name."""
     headline: str = ""
     """The turn's result in a few words, such as the deal and whether it passes."""
     marks: Sequence[tuple[str, bool]] = ()
-    """Who or what is for or against, such as `("Mayor 45/30", True)`."""
+    """Labels that are each shown with a tick or a cross, such as `("Mayor 45/30", True)`."""
     flags: Sequence[str] = ()
     turn: int | None = None
-    """The turn under which the journal keeps its calls, for showing the exact prompts."""
+    """The number under which the journal keeps this turn's calls, so that its exact prompts can be shown."""
 
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
     trial: str
     outcome: str
-    """A word to filter by."""
+    """How the trial ended, in one word that the viewer can filter by."""
     entries: Sequence[Entry]
     facts: Mapping[str, str] = field(default_factory=dict)
-    """Shown above it: agents (and whether they are rule-based), personas and the like."""
+    """What is shown above the turns, such as the agents and their personas, by heading."""

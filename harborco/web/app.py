@@ -117,7 +117,7 @@ class _Site:
         return digest([place.room.phase, place.room.pages.progress(place), place.asking and place.asking.step])
 
     async def _answer(self, place: Place, form: Form) -> None:
-        asking = self.host.awaited(place, form.get("step", ""))
+        asking = self.host.pending_question(place, form.get("step", ""))
         await self.host.answer(place, asking.step, place.room.pages.read(place, asking.question, form))
 
     def _terms_page(self, cookie: str) -> Page:
@@ -132,7 +132,7 @@ class _Site:
     def _overview_version(self) -> str:
         places = self.places.values()
         return digest(
-            [self.host.trouble, [(self._version(each), each.asking and each.asking.minutes) for each in places]]
+            [self.host.pause_reason, [(self._version(each), each.asking and each.asking.minutes) for each in places]]
         )
 
     def _token(self, place: Place) -> str:

@@ -48,7 +48,7 @@ def page(host: Host, links: Links) -> Page:
         "sheet": f"{links.token('researcher')}/links.csv" if len(enrolling) < len(rooms) else None,
         "vacancies": len(vacancies(host)),
         "queued": sum(room.phase == "queued" for room in enrolling),
-        "trouble": host.trouble,
+        "trouble": host.pause_reason,
         "paused": sum(room.phase == "paused" for room in rooms),
         "spent": client.budget.spent if client else 0,
         "cap": host.runner.options.budget,

@@ -1,1 +1,1 @@
-"""A table in each format. All are written from its grid of plain text cells."""
+"""Writing a report's table as HTML, LaTeX or Markdown, or for the terminal. Each format starts from `TableText`."""

@@ -1,5 +1,6 @@
 """Fitting a table into a terminal's width, without ever cutting or breaking a number."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,67 +10,83 @@ from harborco.reports.tables.text import TableText
 
 GAP = 2
 _NARROWEST_TEXT = 14
+"""A column of text is never squeezed to fewer characters than this."""
 
 Widths = dict[int, int]
-"""By column number."""
+"""The width of each column that is shown, by the column's number."""
 
 
 class Fit(NamedTuple):
-    grid: TableText
-    """With a column of row numbers after the table's own, which a part may use."""
+    """How a table is laid out in the terminal."""
+
+    plain: TableText
+    """The table with a last column of row numbers added, which a part may show in place of the rows' labels."""
     parts: list[Widths]
+    """The columns of each part. The parts are printed one below the other."""
     constants: list[int]
-    """Text columns that are the same in every row, and so can be said once instead."""
+    """The text columns that are the same in every row. They are printed once, above the table."""
 
 
-def fit(grid: TableText, room: int) -> Fit:
-    columns = list(range(len(grid.headers)))
-    grid = _numbered(grid)
-    if total(widths := {column: _width(grid, column, wrap_header=False) for column in columns}) <= room:
-        return Fit(grid, [widths], [])
-    text = [column for column in columns if not grid.numeric[column]]
-    constants = [column for column in text if len(text) < len(columns) and len({row[column] for row in grid.rows}) == 1]
-    widths = {column: _width(grid, column, wrap_header=True) for column in columns if column not in constants}
-    if total(squeezed := _squeeze(widths, room, text)) <= room:
-        return Fit(grid, [squeezed], constants)
+def fit(plain: TableText, room: int) -> Fit:
+    """Lay a table out in `room` characters: as it is if that fits, else with wrapped text, else in several parts."""
+    columns = list(range(len(plain.headers)))
+    plain = _numbered(plain)
+    widths = {column: _width(plain, column, wrap_header=False) for column in columns}
+    if total(widths) <= room:
+        return Fit(plain, [widths], [])
+    text_columns = [column for column in columns if not plain.numeric[column]]
+    has_numbers = len(text_columns) < len(columns)
+    constants = [column for column in text_columns if has_numbers and len({row[column] for row in plain.rows}) == 1]
+    widths = {column: _width(plain, column, wrap_header=True) for column in columns if column not in constants}
+    squeezed = _squeeze(widths, room, text_columns)
+    if total(squeezed) <= room:
+        return Fit(plain, [squeezed], constants)
     # In several parts, each starts with the labels or, if those take too much of the line, with the row's number.
-    first_number = next((column for column in widths if grid.numeric[column]), len(columns))
+    first_number = next((column for column in widths if plain.numeric[column]), len(columns))
     key = {column: width for column, width in widths.items() if column < first_number}
     if not key or total(key) > room // 2:
-        key = {len(columns): _width(grid, len(columns), wrap_header=False)}
+        key = {len(columns): _width(plain, len(columns), wrap_header=False)}
     left = max(room - total(key) - GAP, _NARROWEST_TEXT)
     rest = {
-        column: min(width, left) if column in text else width for column, width in widths.items() if column not in key
+        column: min(width, left) if column in text_columns else width
+        for column, width in widths.items()
+        if column not in key
     }
-    return Fit(grid, list(_parts(key, rest, room)), constants)
+    return Fit(plain, list(_parts(key, rest, room)), constants)
 
 
 def total(widths: Widths) -> int:
+    """Return the width of these columns together, with the gaps between them."""
     return sum(widths.values()) + GAP * (len(widths) - 1)
 
 
-def _numbered(grid: TableText) -> TableText:
-    rows = [[*row, str(number)] for number, row in enumerate(grid.rows, 1)]
-    return TableText([*grid.groups, ""], [*grid.headers, "#"], rows, [*grid.numeric, True])
+def _numbered(plain: TableText) -> TableText:
+    rows = [[*row, str(number)] for number, row in enumerate(plain.rows, 1)]
+    return TableText([*plain.groups, ""], [*plain.headers, "#"], rows, [*plain.numeric, True])
 
 
-def _width(grid: TableText, column: int, wrap_header: bool) -> int:
-    header = grid.headers[column].split() if wrap_header else [grid.headers[column]]
-    group = grid.groups[column]
-    share = -(-cell_len(group) // grid.groups.count(group))
-    lines = (line for row in grid.rows for line in row[column].split("\n"))
+def _width(plain: TableText, column: int, wrap_header: bool) -> int:
+    """Return the width that a column needs for its entries, its header and its share of a spanning header."""
+    header = plain.headers[column].split() if wrap_header else [plain.headers[column]]
+    group = plain.groups[column]
+    share = math.ceil(cell_len(group) / plain.groups.count(group))
+    lines = (line for row in plain.rows for line in row[column].split("\n"))
     return max(1, share, *map(cell_len, (*header, *lines)))
 
 
-def _squeeze(widths: Widths, room: int, text: list[int]) -> Widths:
-    """Take from the widest text column until they fit, or it would be too narrow to read."""
-    widths = {column: min(width, room) if column in text else width for column, width in widths.items()}
-    while total(widths) > room and (loose := [c for c in widths if c in text and widths[c] > _NARROWEST_TEXT]):
+def _squeeze(widths: Widths, room: int, text_columns: list[int]) -> Widths:
+    """Narrow the widest text column again and again, until all fit or the text would be too narrow to read."""
+    widths = {column: min(width, room) if column in text_columns else width for column, width in widths.items()}
+    while total(widths) > room:
+        loose = [column for column in widths if column in text_columns and widths[column] > _NARROWEST_TEXT]
+        if not loose:
+            break
         widths[max(loose, key=widths.__getitem__)] -= 1
     return widths
 
 
 def _parts(key: Widths, rest: Widths, room: int) -> Iterator[Widths]:
+    """Yield groups of the columns in `rest` that each fit the room, with the `key` columns in front of each."""
     part = dict(key)
     for column, width in rest.items():
         if len(part) > len(key) and total(part | {column: width}) > room:

@@ -14,11 +14,17 @@ def markdown_text(text: str) -> str:
 
 
 def to_markdown(table: Table) -> str:
-    grid = TableText.of(table)
-    rows = [list(map(markdown_text, grid.full_headers)), *grid.cells(table.bold, markdown_text, "**%s**")]
+    plain = TableText.of(table)
+    rows = [list(map(markdown_text, plain.full_headers)), *plain.marked_up(table.bold, markdown_text, "**%s**")]
     widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-    shapes = list(zip(widths, grid.numeric, strict=True))
-    rows.insert(1, [":".rjust(width, "-") if numeric else "-" * width for width, numeric in shapes])
-    padded = ([c.rjust(w) if numeric else c.ljust(w) for c, (w, numeric) in zip(r, shapes, strict=True)] for r in rows)
+    rule = [
+        ":".rjust(width, "-") if numeric else "-" * width for width, numeric in zip(widths, plain.numeric, strict=True)
+    ]
+    rows.insert(1, rule)
+    padded = (map(_padded, row, widths, plain.numeric) for row in rows)
     lines = "\n".join(f"| {' | '.join(row)} |" for row in padded)
     return "\n\n".join([markdown_text(table.caption), lines, *map(markdown_text, table.notes)]) + "\n"
+
+
+def _padded(entry: str, width: int, numeric: bool) -> str:
+    return entry.rjust(width) if numeric else entry.ljust(width)

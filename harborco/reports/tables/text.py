@@ -1,4 +1,4 @@
-"""A table as plain text cells, from which every format is written."""
+"""A table as rows of plain text, from which every format is written."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -16,11 +16,11 @@ _NUMERIC = re.compile(r"[<>+−$-]?\.?\d[\d,.%/ *†‡±()\[\]<>+−–∞-]*|�
 @dataclass(frozen=True)
 class TableText:
     groups: list[str]
-    """Each column's spanning header, or nothing."""
+    """Each column's spanning header, which is empty where it has none."""
     headers: list[str]
     rows: list[list[str]]
     numeric: list[bool]
-    """Which columns hold only numbers."""
+    """Whether each column holds only numbers."""
 
     @classmethod
     def of(cls, table: Table) -> "TableText":
@@ -31,31 +31,34 @@ class TableText:
 
     @classmethod
     def of_rows(cls, headers: Sequence[str], rows: Iterable[Iterable[object]]) -> "TableText":
-        cells = [[_cell(value) for value in row] for row in rows]
-        columns = [[row[place] for row in cells if row[place] not in ("", MISSING)] for place in range(len(headers))]
-        numeric = [all(_NUMERIC.fullmatch(cell) for cell in column) for column in columns]
-        return cls([""] * len(headers), list(map(printable, headers)), cells, numeric)
+        entries = [[_entry(value) for value in row] for row in rows]
+        columns = [[row[place] for row in entries if row[place] not in ("", MISSING)] for place in range(len(headers))]
+        numeric = [all(_NUMERIC.fullmatch(entry) for entry in column) for column in columns]
+        return cls([""] * len(headers), list(map(printable, headers)), entries, numeric)
 
     @property
     def lengths(self) -> list[int]:
-        """Of each column's longest cell."""
+        """The length of each column's longest entry."""
         return [max((len(row[column]) for row in self.rows), default=0) for column in range(len(self.headers))]
 
     @property
     def spans(self) -> list[tuple[str, int]]:
-        """The spanning headers with their widths. Empty if there are none."""
+        """Each spanning header with the number of columns that it spans. The list is empty if there are none."""
         return [(group, len(list(run))) for group, run in groupby(self.groups)] if any(self.groups) else []
 
     @property
     def full_headers(self) -> list[str]:
-        """For formats that have one header row."""
+        """Each column's header with its spanning header in front, for formats that have only one header row."""
         return [f"{group}: {name}" if group else name for group, name in zip(self.groups, self.headers, strict=True)]
 
-    def cells(self, bold: Container[tuple[int, int]], escape: Callable[[str], str], markup: str) -> list[list[str]]:
-        """The rows in some format, whose `markup` for bold has `%s` for the text."""
+    def marked_up(self, bold: Container[tuple[int, int]], escape: Callable[[str], str], markup: str) -> list[list[str]]:
+        """Return the rows with each entry escaped, and the bold ones put in place of the `%s` in `markup`."""
         return [
-            [markup % escape(cell) if cell and (row, at) in bold else escape(cell) for at, cell in enumerate(cells)]
-            for row, cells in enumerate(self.rows)
+            [
+                markup % escape(entry) if entry and (row, at) in bold else escape(entry)
+                for at, entry in enumerate(entries)
+            ]
+            for row, entries in enumerate(self.rows)
         ]
 
 
@@ -63,7 +66,7 @@ def _label(value: object) -> str:
     return printable(level_text(value))
 
 
-def _cell(value: object) -> str:
+def _entry(value: object) -> str:
     if isinstance(value, str):
         return printable(value)
     if is_missing(value):

@@ -10,7 +10,7 @@ from harborco.kinds.framing import effects, report
 from harborco.kinds.framing.agreement import agreement, agreement_by
 from harborco.kinds.framing.frames import Decisions
 from harborco.kinds.framing.vignettes import frames as vignettes
-from harborco.kinds.judging.api import judge
+from harborco.kinds.registry import KINDS
 from harborco.reports.parts import Options, Table
 from tests.fake_server import FakeServer, error, prompt_of
 from tests.kinds.framing.fakes import FakeModel, play
@@ -97,13 +97,10 @@ def test_capability_game_theory_and_the_whole_report(server, tmp_path, monkeypat
     paid = len(server.requests)
     run = play(server, tmp_path, capability={"compatible:one": 60, "compatible:v2.5": 88.5}, **settings)
     assert len(server.requests) == paid
-    server.respond = lambda body: f"<ANSWER>{'yes' if 'says so' in prompt_of(body) else 'no'}</ANSWER>"
-    judge(run, "game_theory", agent="compatible:judge", base_url=server.url, progress=False)
 
     tables = tables_of(run)
     assert tables["capability"].capability.tolist() == [60, 88.5]
     assert tables["capability"].rate.tolist() == pytest.approx((1 - tables["cooperation"].rate[:2]).tolist())
-    assert tables["game-theory"][["mentions", "rate"]].values.tolist() == [["no", 1], ["yes", 0]] * 2
     page = run.report().read_text()
     assert "rule:random (rule-based)" in page
     assert "<b>fishing" not in page
@@ -140,3 +137,14 @@ def test_sentences_say_what_was_shown_and_what_could_be_tested(server, tmp_path)
     assert "and in both orders." in said
     assert "No factor of the story could be tested" in said
     assert vignettes.turns(run.stored)["verdict_factor"].tolist() == ["early"] * 2 + ["late"] * 2
+
+
+@pytest.mark.skipif("judging" not in KINDS, reason="it needs a judge")
+def test_the_report_sets_cooperation_against_mentions_of_game_theory(server, tmp_path):
+    server.respond = lambda body: FakeModel(base=0.8 if body["model"] == "one" else 0.2)(body)
+    settings = {"agent": ["compatible:one", "compatible:v2.5", "rule:random"], "topic": ["farming", "$<b>fishing$"]}
+    run = play(server, tmp_path, **settings)
+    server.respond = lambda body: f"<ANSWER>{'yes' if 'says so' in prompt_of(body) else 'no'}</ANSWER>"
+    harborco.judge(run, "game_theory", agent="compatible:judge", base_url=server.url, progress=False)
+    assert tables_of(run)["game-theory"][["mentions", "rate"]].values.tolist() == [["no", 1], ["yes", 0]] * 2
+    assert "Recognising the game" in run.report().read_text()
