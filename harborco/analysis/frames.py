@@ -19,7 +19,10 @@ _RESERVED = {"trial", "run", "repeat", "status", "fault", "error"}
 
 
 def trial_columns(run: StoredRun, kind: str, taken: Container[str] = ()) -> pd.DataFrame:
-    """One row for each of `run.trials_of(kind)`, in that order. A factor whose name is `taken` gets `_factor` added."""
+    """Return the columns that start a `trials` frame, with a row for each of `run.trials_of(kind)`, in that order.
+
+    A factor whose name is in `taken` gets `_factor` added to it.
+    """
     trials = run.trials_of(kind)
     cell_levels = {trial.cell: trial.factors for trial in trials}
     rows = pd.Index(cell_levels).get_indexer(pd.Index([trial.cell for trial in trials]))
@@ -34,17 +37,17 @@ def trial_columns(run: StoredRun, kind: str, taken: Container[str] = ()) -> pd.D
 
 
 def with_trial_columns(run: StoredRun, kind: str, turns: pd.DataFrame) -> pd.DataFrame:
-    """Rows that name their `trial`, with its factors, `repeat` and `status` in front."""
+    """Return rows that name their `trial`, with that trial's factors, `repeat` and `status` in front."""
     return trial_columns(run, kind).drop(columns=["fault", "error"]).merge(turns.astype({"trial": "str"}), on="trial")
 
 
 def flag_columns(trials: Sequence[StoredTrial]) -> dict[str, list[bool]]:
-    """For kinds whose trial is one answer."""
+    """Return a column for each flag, for kinds of study whose trial is a single answer."""
     return {flag: [flag in trial.record.get("flags", ()) for trial in trials] for flag in FLAGS}
 
 
 def as_factor(levels: Sequence[Label]) -> "pd.Categorical[Any]":
-    """Ordered as first seen. Levels keep their type if they share one, and otherwise all become text."""
+    """Return levels as categories, ordered as first seen. If the levels differ in type, all become text."""
     types = {type(level) for level in levels}
     if not (types <= {int, float} or types == {bool}):
         levels = [level_text(level) for level in levels]
@@ -53,18 +56,18 @@ def as_factor(levels: Sequence[Label]) -> "pd.Categorical[Any]":
 
 
 def factors(frame: pd.DataFrame) -> list[str]:
-    """The columns between `trial` and `repeat`."""
+    """Return the names of a frame's factors, which are the columns between `trial` and `repeat`."""
     names = list(frame.columns)
     return names[names.index("trial") + 1 : names.index("repeat")] if {"trial", "repeat"} <= set(names) else []
 
 
 def varying(frame: pd.DataFrame) -> list[str]:
-    """The factors that have more than one level in this frame."""
-    return telling(frame, factors(frame))
+    """Return the factors that have more than one level in this frame."""
+    return distinguishing(frame, factors(frame))
 
 
-def telling(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
-    """The columns that vary and are no copy of the run's name, as an imported run's `logs` can be."""
+def distinguishing(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """Return those of the columns that vary, except any that only repeats the run's name, as `logs` can."""
     distinct = frame[list(names)].drop_duplicates()
     runs = distinct["run"].tolist() if "run" in names else None
     return [
@@ -73,12 +76,12 @@ def telling(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
 
 
 def join_runs(runs: Sequence[StoredRun], frame_of: Callable[[StoredRun], pd.DataFrame]) -> pd.DataFrame:
-    """Several runs' frames as one, with `run` as the first factor. One trial id can occur in several runs."""
+    """Return several runs' frames as one, with `run` as the first factor. A trial's id can occur in several runs."""
     return stack("run", dict(zip(run_names(runs), map(frame_of, runs), strict=True)))
 
 
 def stack(factor: str, by_level: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Frames on top of each other, told apart by a new first factor. A single frame is left as it is."""
+    """Return frames on top of each other, told apart by a new first factor. A single frame is left as it is."""
     frames = list(by_level.values())
     if len(frames) == 1:
         return frames[0]
@@ -94,6 +97,7 @@ def stack(factor: str, by_level: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _join_factor(frames: Sequence[pd.DataFrame], name: str) -> "pd.Categorical[Any]":
+    """Return one factor's column for the stacked frames. Rows that lack the factor get `NOT_VARIED`."""
     levels: list[Label] = []
     codes = []
     for frame in frames:
@@ -106,7 +110,7 @@ def _join_factor(frames: Sequence[pd.DataFrame], name: str) -> "pd.Categorical[A
 
 
 def cell_labels(frame: pd.DataFrame, by: Sequence[str]) -> list[str]:
-    """The label of each row. Where two cells would read alike, all levels are given their factor's name."""
+    """Return each row's label. If two cells would read alike, every level is given with its factor's name."""
     rows = list(zip(*(frame[name].tolist() for name in by), strict=True)) if by else [()] * len(frame)
     labels = {row: cell_label(dict(zip(by, row, strict=True))) for row in dict.fromkeys(rows)}
     if len(set(labels.values())) < len(labels):
@@ -115,14 +119,14 @@ def cell_labels(frame: pd.DataFrame, by: Sequence[str]) -> list[str]:
 
 
 def cells(frame: pd.DataFrame, by: Sequence[str] | None = None) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
-    """Each cell's levels and rows. `by` defaults to all factors. Without any, the whole frame is one cell."""
+    """Yield each cell's levels and rows. `by` defaults to all factors. Without any, the whole frame is one cell."""
     names = factors(frame) if by is None else list(by)
     for levels, rows in frame.groupby(names, dropna=False) if names else [((), frame)]:
         yield dict(zip(names, levels, strict=True)), rows
 
 
 def per_cell(frame: pd.DataFrame, by: Sequence[str] | None = None, **aggregations: Any) -> pd.DataFrame:
-    """One row per cell, with its levels and pandas' named aggregations, as in `n=("trial", "count")`."""
+    """Return one row per cell, with its levels and pandas' named aggregations, as in `n=("trial", "count")`."""
     names = factors(frame) if by is None else list(by)
     grouped = frame.groupby(names or np.zeros(len(frame)), dropna=False)
     result: pd.DataFrame = grouped.agg(**aggregations).reset_index(drop=not names)
@@ -130,12 +134,12 @@ def per_cell(frame: pd.DataFrame, by: Sequence[str] | None = None, **aggregation
 
 
 def totals(frame: pd.DataFrame, names: Sequence[str], by: Sequence[str] | None = None) -> pd.DataFrame:
-    """One row per cell, with its levels and the sum of each of these columns."""
+    """Return one row per cell, with its levels and the sum of each of these columns."""
     return per_cell(frame, by, **{name: (name, "sum") for name in names})
 
 
 def health(trials: pd.DataFrame, by: Sequence[str] | None = None) -> pd.DataFrame:
-    """Per cell: `planned`, `complete`, `incomplete`, `failed`, and the failed by fault."""
+    """Count each cell's `planned`, `complete`, `incomplete` and `failed` trials, and the failed ones by fault."""
     marks = {status: trials["status"] == status for status in ("complete", "incomplete", "failed")}
     marks |= {fault: marks["failed"] & (trials["fault"] == fault) for fault in FAULTS}
     return totals(trials.assign(planned=1, **marks), ["planned", *marks], by)

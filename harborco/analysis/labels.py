@@ -12,7 +12,7 @@ FLAGS = ("unreadable", "reasked", "refused", "cut_off")
 
 
 def level_text(level: object) -> str:
-    """A level as a study file has it. An empty level is `default`."""
+    """Return a level as a study file would have it. An empty level is `default`."""
     if isinstance(level, bool | np.bool_):
         return str(level).lower()
     if isinstance(level, float):
@@ -21,7 +21,7 @@ def level_text(level: object) -> str:
 
 
 def cell_label(levels: Mapping[str, Any]) -> str:
-    """Such as `consider_both, calculator: true`. A level that says nothing by itself is given its factor's name."""
+    """Return a label such as `consider_both, calculator: true`. A level like `true` gets its factor's name."""
 
     def word(name: str, level: object) -> str:
         text = level_text(level)

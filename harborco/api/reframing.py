@@ -53,5 +53,5 @@ def reframe_games(
 
 
 def reframe_game(game: AnyGame, agent: str, *, journal: str | Path, **options: Any) -> Game:
-    """`reframe_games` for one game."""
+    """Have a model write a new story for one game. The options are those of `reframe_games`."""
     return reframe_games({"game": game}, agent, journal=journal, **options)["game"]

@@ -1,4 +1,7 @@
-"""A run's results. Each function imports what it needs, so that opening a run loads neither pandas nor matplotlib."""
+"""Reading a run's results.
+
+Opening a run loads neither pandas nor matplotlib, so the functions import what they need.
+"""
 
 import html
 import os
@@ -48,7 +51,7 @@ class Run:
         return self.frame("turns")
 
     def frame(self, table: FrameName, kind: str | None = None, acceptance: Acceptance = "default") -> "pd.DataFrame":
-        """Without `kind`, every kind of trial is included, apart from stages that only prepare for a later one."""
+        """Return the trials or turns of one `kind`, or else of every kind in the study's last stage."""
         return frame_of(self.stored, _checked(table), kind, Options(acceptance), KINDS)
 
     def summary(
@@ -67,7 +70,7 @@ class Run:
         return report(self, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary, public=public)
 
     def transcript(self, trial: str | None = None, acceptance: Acceptance = "default") -> Transcript:
-        """A trial by the start of its id, or else the first that has been played."""
+        """Return the transcript of the trial whose id starts with `trial`, or else of the first that was played."""
         return transcript_of(self.stored, trial, Options(acceptance), KINDS)
 
     def export(
@@ -78,7 +81,7 @@ class Run:
         acceptance: Acceptance = "default",
         force: bool = False,
     ) -> Path:
-        """CSV, Parquet or JSON Lines, by the extension of `to`."""
+        """Write the trials or turns as CSV, Parquet or JSON Lines, by the extension of `to`, and return the path."""
         from harborco.reports.export import export
 
         pieces = frame_in_pieces(self.stored, _checked(table), kind, Options(acceptance), KINDS)
@@ -99,13 +102,18 @@ def load(path: PathLike) -> Run:
     return Run(path)
 
 
+def as_run(run: Run | PathLike) -> Run:
+    """Return a run that is given as itself or as its folder."""
+    return run if isinstance(run, Run) else load(run)
+
+
 def summary(
     *runs: Run | PathLike,
     acceptance: Acceptance = "default",
     tests: Tests = "default",
     dictionary: PathLike | None = None,
 ) -> "Summary":
-    """The main tables of one run, or of several with `run` as a factor."""
+    """Return the main tables of one run, or of several with `run` as a factor."""
     stored, options = _stored(runs), _options(acceptance, tests, dictionary)
     from harborco.reports.summary import summarise
 
@@ -142,7 +150,7 @@ def _checked(table: FrameName) -> FrameName:
 def _stored(runs: Sequence[Run | PathLike]) -> list[StoredRun]:
     if not runs:
         raise InputError("name at least one run")
-    stored = [(run if isinstance(run, Run) else load(run)).stored for run in runs]
+    stored = [as_run(run).stored for run in runs]
     run_names(stored)  # refuses a run that is named twice
     return stored
 

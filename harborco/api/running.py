@@ -1,4 +1,4 @@
-"""Running a study, and looking at it first."""
+"""Running a study, and looking at its cost and prompts beforehand."""
 
 import re
 import sys
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from harborco.studies.preview import Prompt
 
 _OPTIONS = ("agent", "base_url", "repeats")
-"""For these, None leaves the study as it is."""
+"""The overrides for which None means that the study stays as it is."""
 
 
 def run(
@@ -54,19 +54,19 @@ def run(
 def dry_run(
     study: StudySource, out: str | Path | None = None, *, batch: bool = False, **overrides: Any
 ) -> "WorkEstimate":
-    """The cells, trials, calls, tokens and dollars that `run` would still need."""
+    """Return the cells, trials, calls, tokens and dollars that `run` would still need."""
     return estimate_plan(make_plan(study, overrides, to_play=False), out, batch)
 
 
 def prompts(study: StudySource, cell: int | str = 1, **overrides: Any) -> "list[Prompt]":
-    """The prompts of one trial. `cell` is a number from the dry run, or `factor=level,factor=level`."""
+    """Return the prompts of one trial. `cell` is a number from the dry run, or `factor=level,factor=level`."""
     from harborco.studies.preview import prompts_of
 
     return list(prompts_of(plan_for_prompts(study, overrides), cell))
 
 
 def plan_for_prompts(study: StudySource, overrides: Mapping[str, Any]) -> Plan:
-    """Prompts are the same for every model, so a study that has none yet gets a stand-in."""
+    """Return a plan whose prompts can be shown. A study that names no model yet is given a stand-in."""
     with suppress(InputError):
         if (plan := make_plan(study, overrides, to_play=False)).connections:
             return plan
@@ -74,7 +74,7 @@ def plan_for_prompts(study: StudySource, overrides: Mapping[str, Any]) -> Plan:
 
 
 def make_plan(study: StudySource, overrides: Mapping[str, Any], to_play: bool = True) -> Plan:
-    """A plan that is only to be looked at is made without importing any Python that the study names."""
+    """Return a study's plan. Unless it is `to_play`, no Python that the study names is imported."""
     given = {key: value for key, value in overrides.items() if value is not None or key not in _OPTIONS}
     if isinstance(agents := given.get("agent"), Sequence) and len(agents) == 1:
         given["agent"] = agents[0]
@@ -82,27 +82,31 @@ def make_plan(study: StudySource, overrides: Mapping[str, Any], to_play: bool = 
 
 
 def folder_for(plan: Plan, out: str | Path | None) -> Path:
-    """A study's name is text, and never a path."""
+    """Return the run folder: `out`, or else one named after the study, with anything unsafe in the name replaced."""
     return Path(out).expanduser() if out else Path("runs", "out", re.sub(r"[^\w-]+", "-", plan.study["name"]))
 
 
 def execute(plan: Plan, out: str | Path | None, options: RunOptions, progress: bool = True) -> Run:
+    """Play a plan to its end, and return the run."""
     from harborco.reports.terminal import print_turn
     from harborco.studies.driving import drive
 
     runner = Runner(plan, folder_for(plan, out), options)
     check_folder(runner.folder)
-    for note in plan.study.get("notes", ()) if progress else ():
-        print(f"Note: {note}", file=sys.stderr)
+    if progress:
+        for note in plan.study.get("notes", ()):
+            print(f"Note: {note}", file=sys.stderr)
     drive(runner, progress, partial(print_turn, among_others=runner.progress.total > 1))
     stopped = [f"Stopped: {runner.stopped}"] if runner.stopped else []
     result = Run(runner.folder, [*runner.progress.notes, *stopped])
-    for note in result.notes if progress else ():
-        print(note, file=sys.stderr)
+    if progress:
+        for note in result.notes:
+            print(note, file=sys.stderr)
     return result
 
 
 def check_folder(folder: Path) -> None:
+    """Refuse a folder that holds imported transcripts, which running a study there would set aside."""
     if (stored := _stored(folder)) and "imported" in stored.study:
         raise InputError(f"{folder} holds imported transcripts. Run the study into another folder, with --out.")
 

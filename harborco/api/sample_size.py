@@ -7,11 +7,11 @@ from harborco.errors import InputError
 
 class Power(NamedTuple):
     repeats: int
-    """The number of repeats in each cell."""
+    """The number of trials per cell."""
     power: float
     """The chance of a significant result with that many repeats."""
     alpha: float
-    """The significance level of each test."""
+    """The level of significance of each test."""
 
 
 def power(
@@ -22,10 +22,9 @@ def power(
     comparisons: int = 1,
     repeats: int | None = None,
 ) -> Power:
-    """Return the repeats that Fisher's two-sided test needs to tell two true rates apart.
+    """Return the repeats needed to tell two true rates apart by Fisher's two-sided test, or the power of `repeats`.
 
-    If `repeats` is given, return its power instead. With several `comparisons`, the test is held to the strictest of
-    Holm's levels.
+    In a family of `comparisons`, the test is held to the strictest of Holm's levels.
     """
     from harborco.analysis.statistics.power import MOST_REPEATS, fisher_power, repeats_needed
 

@@ -17,7 +17,7 @@ from harborco.files.text import printable
 from harborco.kinds.registry import KINDS
 
 ORDER = "run summary show report export prompt power game import fork judge predict serve"
-"""As a researcher meets them. Any other command comes last."""
+"""The order of the commands in the help, which is that in which a researcher meets them. Any other comes last."""
 
 
 class _InOrder(TyperGroup):

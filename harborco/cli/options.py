@@ -49,6 +49,7 @@ Dictionary = Annotated[Path | None, Option(help="Your LIWC dictionary, in place 
 
 
 def overrides(sets: list[str] | None, **named: Any) -> dict[str, Any]:
+    """Return the keys that `--set` and the named options replace in a study."""
     from harborco.files.yaml import parse_yaml
 
     found = {key: value for key, value in named.items() if value not in (None, [])}
@@ -62,7 +63,7 @@ def overrides(sets: list[str] | None, **named: Any) -> dict[str, Any]:
 
 
 def confirmer() -> Callable[[str], bool] | None:
-    """A way to ask whether trials may be set aside, if there is a terminal to ask at."""
+    """Return a function that asks whether trials may be set aside, or None if there is no terminal to ask at."""
 
     def ask(warning: str) -> bool:
         return confirm(f"{printable(warning)}\nSet them aside?", err=True)

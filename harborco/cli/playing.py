@@ -1,4 +1,4 @@
-"""The end of every command that plays a plan: estimate it, or run it and print the results."""
+"""What every command that plays a plan does in the end: estimate the plan, or run it and print the results."""
 
 import json
 import sys
@@ -20,7 +20,7 @@ from harborco.trials.session import People
 
 
 def play_plan(plan: Plan, out: Path | None, options: RunOptions, dry_run: bool, as_json: bool) -> None:
-    """Exits 0 only if every trial is complete."""
+    """Estimate or run a plan. After a run, the command exits with 0 only if every trial is complete."""
     if dry_run:
         _print_estimate(plan, out, options.batch, as_json)
         return

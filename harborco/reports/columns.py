@@ -1,6 +1,6 @@
-"""Columns that the tables of every kind of study have, as people read them.
+"""Formats the columns that the tables of every kind of study have.
 
-An estimate `X` has its interval in `X_low` and `X_high`, or else in `low` and `high`.
+An estimate `X` has its interval in the columns `X_low` and `X_high`, or else in `low` and `high`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,14 +20,17 @@ def numbers(values: Iterable[Any], digits: int = 2) -> list[str]:
 
 
 def rates(data: pd.DataFrame, name: str = "rate", digits: int = 0) -> list[str]:
+    """Return a column of rates with their intervals, such as `45% [32, 59]`."""
     return [formats.rate(*estimate, digits=digits) for estimate in _estimates(data, name)]
 
 
 def means(data: pd.DataFrame, name: str, digits: int = 1, signed: bool = False) -> list[str]:
+    """Return a column of means with their intervals, such as `3.2 [1.0, 5.4]`."""
     return [formats.interval(*estimate, digits=digits, signed=signed) for estimate in _estimates(data, name)]
 
 
 def points(data: pd.DataFrame, name: str = "difference") -> list[str]:
+    """Return a column of differences in percentage points, such as `+14 [3, 26]`."""
     return [formats.points(*estimate) for estimate in _estimates(data, name)]
 
 
@@ -37,6 +40,7 @@ def _estimates(data: pd.DataFrame, name: str) -> Iterator[tuple[float, float, fl
 
 
 def p_values(tests: pd.DataFrame, adjusted: bool = True) -> dict[str, list[str]]:
+    """Return the column of p values, and that of Holm's if they are `adjusted`, by heading."""
     titles = {"p": "p", "p_holm": "Holm p"} if adjusted else {"p": "p"}
     return {title: list(map(formats.p_value, tests[name])) for name, title in titles.items()}
 
@@ -44,19 +48,19 @@ def p_values(tests: pd.DataFrame, adjusted: bool = True) -> dict[str, list[str]]
 def significant(
     tests: pd.DataFrame, headers: Iterable[Any], header: str | None = None, adjusted: bool = True
 ) -> frozenset[tuple[int, int]]:
-    """The cells to set in bold, under one of a table's headers or else its last."""
+    """Return the positions to set in bold: the rows of significant tests, under `header` or else the last one."""
     names = list(headers)
     column = names.index(header) if header else len(names) - 1
     return frozenset((row, column) for row, p in enumerate(tests["p_holm" if adjusted else "p"]) if p < ALPHA)
 
 
 def flags(data: pd.DataFrame) -> dict[str, Any]:
-    """The count of unreadable replies, and of any other trouble that occurred."""
+    """Return the column that counts unreadable replies, and one for each other flag that occurred, by heading."""
     return {formats.heading(flag): data[flag] for flag in FLAGS if flag == "unreadable" or data[flag].any()}
 
 
 def counts_table(name: str, caption: str, frame: pd.DataFrame, counts: Sequence[str], note: str) -> Table:
-    """The sums of some columns in each cell."""
+    """Return a table with the sums of some columns in each cell."""
     data = totals(frame, counts)
     shown = {"Cell": cell_labels(data, varying(frame))} | {formats.heading(each): data[each] for each in counts}
     return Table(name, caption, pd.DataFrame(shown), data, notes=[note])

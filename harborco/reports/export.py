@@ -1,4 +1,4 @@
-"""Frames as files for other tools."""
+"""Writes frames as CSV, Parquet or JSON Lines, for other tools."""
 
 import codecs
 import shutil
@@ -26,12 +26,17 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _write_csv(pieces: Iterable[pd.DataFrame], path: Path) -> None:
-    """Excel misreads accents without a byte-order mark. Plain ASCII gets none, since it trips other readers."""
+    """Write CSV, with a byte-order mark unless it is plain ASCII.
+
+    Excel misreads accents without the mark, but some other readers stumble over it.
+    """
     is_ascii = True
     with tempfile.TemporaryFile(dir=path.parent) as rows, path.open("wb") as file:
         for number, piece in enumerate(pieces):
             header = _as_text(pd.Series(list(map(str, piece.columns)), dtype="str")).tolist()
-            text = _without_formulas(piece).to_csv(index=False, header=number == 0 and header, lineterminator="\r\n")
+            text = _without_formulas(piece).to_csv(
+                index=False, header=header if number == 0 else False, lineterminator="\r\n"
+            )
             is_ascii = is_ascii and text.isascii()
             rows.write(text.encode())
         rows.seek(0)
@@ -48,21 +53,23 @@ def _without_formulas(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
-    """A leading apostrophe keeps a cell from being run."""
+    """Return a column as text, with an apostrophe in front of whatever a spreadsheet would run as a formula."""
     text = column.astype("str")
     risky = text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER)
     return text.mask(risky, "'" + text[risky])
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
-    """Rows as JSON data, with every digit kept. What is missing or infinite is null."""
+    """Return the rows as JSON data, with every digit kept. What is missing or infinite becomes null."""
     rows: list[dict[str, Any]] = orjson.loads(b"[" + b",".join(_json_rows(frame)) + b"]")
     return rows
 
 
 def _json_rows(frame: pd.DataFrame) -> list[bytes]:
     def plain(value: object) -> object:
-        return None if value is pd.NA else value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+        if value is pd.NA:
+            return None
+        return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
     names = list(map(str, frame.columns))
     rows = zip(*(column.tolist() for _, column in frame.items()), strict=True)
@@ -89,7 +96,7 @@ _WRITERS = {".csv": _write_csv, ".parquet": _write_parquet, ".jsonl": _write_jso
 
 
 def export(pieces: Iterator[pd.DataFrame], path: Path, force: bool = False) -> Path:
-    """The pieces are only made once the path is known to be good. The file appears whole or not at all."""
+    """Write the pieces of a frame to one file, which appears whole or not at all. The path is checked first."""
     if not (write := _WRITERS.get(path.suffix.lower())):
         raise InputError(f"{path}: the extension picks the format. Use .csv, .parquet or .jsonl.")
     check_free([path], force)
@@ -98,7 +105,8 @@ def export(pieces: Iterator[pd.DataFrame], path: Path, force: bool = False) -> P
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-") as scratch:
             aligned = _with_all_columns(pieces, Path(scratch))
-            write(aligned if write is _write_parquet else _in_slices(aligned), draft := Path(scratch) / path.name)
+            draft = Path(scratch) / path.name
+            write(aligned if write is _write_parquet else _in_slices(aligned), draft)
             draft.replace(path)
     except OSError as error:
         raise HarborcoError(f"{path}: cannot write there ({error.strerror})") from None
@@ -106,7 +114,7 @@ def export(pieces: Iterator[pd.DataFrame], path: Path, force: bool = False) -> P
 
 
 def _with_all_columns(pieces: Iterable[pd.DataFrame], scratch: Path) -> Iterator[pd.DataFrame]:
-    """The last piece may bring a new column, so all of them wait on disk until the columns are known."""
+    """Yield the pieces, each with the columns of all. They wait on disk, since the last may bring a new column."""
     types: dict[Any, Any] = {}
     files: list[Path] = []
     for piece in pieces:
@@ -119,7 +127,7 @@ def _with_all_columns(pieces: Iterable[pd.DataFrame], scratch: Path) -> Iterator
 
 
 def _in_slices(pieces: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    """As text, rows take many times their room in a frame."""
+    """Yield the pieces in smaller slices, since rows take many times more memory as text than in a frame."""
     for piece in pieces:
         for start in range(0, max(len(piece), 1), _ROWS_AT_ONCE):
             yield piece.iloc[start : start + _ROWS_AT_ONCE]

@@ -1,4 +1,4 @@
-"""Numbers and words as tables and sentences show them. What is missing is a dash."""
+"""Formats numbers and words for tables and sentences. A missing value is shown as a dash."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ def is_missing(value: Any) -> bool:
 
 
 def number(value: Any, digits: int = 1, signed: bool = False) -> str:
-    """`1,234.5`. Halves round away from zero, as readers expect, and what rounds to zero has no sign."""
+    """Return a number such as `1,234.5`. Halves round away from zero, and what rounds to zero has no sign."""
     if is_missing(value):
         return MISSING
     rounded = round(float(value) * (1 + 1e-14), digits) + 0.0
@@ -22,7 +22,7 @@ def number(value: Any, digits: int = 1, signed: bool = False) -> str:
 
 
 def percent(share: Any, digits: int = 0, signed: bool = False) -> str:
-    """`45%` for 0.45. Only none is `0%`, and only all is `100%`."""
+    """Return `45%` for 0.45. A share that would round to `0%` or `100%` is shown as `<1%` or `>99%`."""
     if is_missing(share):
         return MISSING
     shown, step = number(100 * share, digits, signed), 10**-digits
@@ -32,17 +32,17 @@ def percent(share: Any, digits: int = 0, signed: bool = False) -> str:
 
 
 def interval(value: Any, low: Any, high: Any, digits: int = 1, signed: bool = False) -> str:
-    """`3.2 [1.0, 5.4]`."""
+    """Return a value with its interval, such as `3.2 [1.0, 5.4]`."""
     return _with_ends(number(value, digits, signed), low, high, lambda end: number(end, digits))
 
 
 def rate(share: Any, low: Any, high: Any, digits: int = 0) -> str:
-    """`45% [32, 59]`."""
+    """Return a share with its interval, such as `45% [32, 59]`."""
     return _with_ends(percent(share, digits), low, high, lambda end: number(100 * end, digits))
 
 
 def points(difference: Any, low: Any, high: Any, digits: int = 0) -> str:
-    """A difference of rates in percentage points: `+14 [3, 26]`."""
+    """Return a difference of rates in percentage points with its interval, such as `+14 [3, 26]`."""
     return MISSING if is_missing(difference) else interval(100 * difference, 100 * low, 100 * high, digits, True)
 
 
@@ -51,7 +51,7 @@ def _with_ends(value: str, low: Any, high: Any, show: Callable[[Any], str]) -> s
 
 
 def p_value(p: Any) -> str:
-    """`.043` or `<.001`. A value under .05 never rounds up to it."""
+    """Return a p value such as `.043` or `<.001`. A value under .05 never rounds up to it."""
     if is_missing(p):
         return MISSING
     if p < 0.001:
@@ -60,12 +60,12 @@ def p_value(p: Any) -> str:
 
 
 def p_clause(p: Any) -> str:
-    """`p = .043` or `p < .001`."""
+    """Return a p value for a sentence, such as `p = .043` or `p < .001`."""
     return f"p = {p_value(p)}".replace("= <", "< ")
 
 
 def comparison(symbol: str, test: "Comparison") -> str:
-    """`F(2, 70) = 3.30, p = .043`."""
+    """Return a test's result for a sentence, such as `F(2, 70) = 3.30, p = .043`."""
     if is_missing(test.p):
         return MISSING
     df = ", ".join(f"{each:.1f}".removesuffix(".0") for each in test.df)
@@ -77,16 +77,16 @@ def dollars(cost: Any) -> str:
 
 
 def count(n: Any, noun: str, plural: str | None = None) -> str:
-    """`1 trial`, `3,300 trials`."""
+    """Return a number with its noun, such as `1 trial` or `3,300 trials`."""
     return f"{int(n):,} {noun if n == 1 else plural or noun + 's'}"
 
 
 def listing(words: Iterable[str]) -> str:
-    """`a, b and c`."""
+    """Join words as in `a, b and c`."""
     *most, last = list(words) or [""]
     return f"{', '.join(most)} and {last}" if most else last
 
 
 def heading(name: str) -> str:
-    """`Final success` for the column `final_success`."""
+    """Return a column's name as a heading, such as `Final success` for `final_success`."""
     return (name[:1].upper() + name[1:]).replace("_", " ")

@@ -1,4 +1,4 @@
-"""What every kind of study says about its trials and calls: how many are done, what failed, and what it cost."""
+"""What a report on any kind of study says about its trials and calls: how many are done, what failed, and the cost."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _MOST_ERRORS = 20
 
 
 def warnings(runs: Sequence[StoredRun]) -> list[str]:
-    """All that keeps the results from covering every trial in the folders."""
+    """Return a sentence for each reason why the results do not cover every trial in the folders."""
     return [
         f"{name}: {sentence}" if len(runs) > 1 else sentence
         for name, run in zip(run_names(runs), runs, strict=True)
@@ -50,12 +50,12 @@ def _warnings(run: StoredRun) -> list[str]:
 
 
 def spend_of(runs: Sequence[StoredRun]) -> list[Spend]:
-    """People's answers and imported replies are in the journal too, but were not paid for here."""
+    """Return what was spent on each model. People's answers and imported replies cost nothing, and are left out."""
     return [spend for run in runs for spend in run.spend() if describe_agent(spend.agent).models]
 
 
 def spend_sentence(spends: Sequence[Spend]) -> list[str]:
-    """Nothing, if no model was called."""
+    """Return a list with one sentence on calls, tokens and cost, or an empty list if no model was called."""
     if not spends:
         return []
     sent, received = sum(each.input_tokens for each in spends), sum(each.output_tokens for each in spends)

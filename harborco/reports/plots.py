@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 _TALLEST = 40
-"""Inches. Past it the rows close up, rather than the image growing without bound."""
+"""The greatest height of a figure in inches. Past it, the rows move closer together."""
 
 
 def rates_plot(
@@ -24,7 +24,7 @@ def rates_plot(
     label: str = "Rate",
     references: Mapping[str, float] | None = None,
 ) -> "matplotlib.figure.Figure":
-    """Dots with intervals, from the columns `rate`, `low` and `high` (0 to 1).
+    """Draw dots with intervals, from the columns `rate`, `low` and `high` (0 to 1).
 
     `rows` names the factors down the side, `series` the one told apart by colour, and `panels` the one across.
     `references` are named vertical lines. A `chance` column, if there is one, is marked in each row.
@@ -48,7 +48,7 @@ def intervals_plot(
     label: str = "",
     references: Mapping[str, float] | None = None,
 ) -> "matplotlib.figure.Figure":
-    """As `rates_plot`, for any column `value` with `low` and `high`."""
+    """Draw dots with intervals as `rates_plot` does, for any column `value` with `low` and `high`."""
     places, names = pd.factorize(pd.Series(cell_labels(data, rows)))
     hues, hue_names = _levels(data, series)
     sides, side_names = _levels(data, panels)
@@ -73,7 +73,10 @@ def intervals_plot(
         axes.set_yticks(range(len(names)) if side == 0 else [], ticks if side == 0 else [])
         axes.set(ylim=(max(len(names), 1) - 0.5, -0.5), title=style.wrap(side_names[side], 66 // len(side_names)))
         _stripes(axes, len(names))
-    (figure.supxlabel if len(side_names) > 1 else grid[0, 0].set_xlabel)(label)
+    if len(side_names) > 1:
+        figure.supxlabel(label)
+    else:
+        grid[0, 0].set_xlabel(label)
     if key := {style.wrap(name, 44): handle for name, handle in key.items() if name}:
         columns = max(1, int(width / (0.5 + 0.06 * min(44, max(map(len, key))))))
         figure.legend(key.values(), key, loc="outside upper center", ncols=columns)
@@ -81,6 +84,7 @@ def intervals_plot(
 
 
 def _levels(data: pd.DataFrame, factor: str | None) -> tuple[Any, list[str]]:
+    """Return the number of each row's level of a factor, and the levels' labels."""
     if factor is None or data.empty:
         return np.zeros(len(data), dtype=int), [""]
     codes, levels = pd.factorize(data[factor], sort=isinstance(data[factor].dtype, pd.CategoricalDtype))
@@ -93,7 +97,7 @@ def _dots(axes: Any, data: pd.DataFrame, value: str, heights: Any, look: style.S
 
 
 def _stripes(axes: Any, rows: int) -> None:
-    """Shading every other row leads the eye from a label to its dots."""
+    """Shade every other row, which leads the eye from a label to its dots."""
     from matplotlib.collections import PolyCollection
 
     stripes = range(0, rows, 2)

@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 COLUMN = 3.3
-"""Inches: one column of a two-column page."""
+"""The width in inches of one column of a two-column page."""
 PAGE = 6.9
-"""Inches: both columns."""
+"""The width in inches of both columns."""
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#555555")
-"""Okabe and Ito's, with indigo for their yellow, which is too faint on white."""
+"""Okabe and Ito's colours, with indigo in place of their yellow, which is too faint on white."""
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">")
 DASHES = ("-", "--", ":", "-.")
 INK, GREY, FAINT = "#222222", "#767676", "#E4E4E4"
@@ -59,14 +59,14 @@ class Series(NamedTuple):
 
 
 def series(number: int) -> Series:
-    """The look of the nth series. Colours come round again after 8, with other markers and dashes."""
+    """Return the look of the nth series. After 8, the colours repeat with other markers and dashes."""
     lap, place = divmod(number, len(COLOURS))
     return Series(COLOURS[place], MARKERS[number % len(MARKERS)], DASHES[lap % len(DASHES)])
 
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Figures must be both drawn and saved under it. The user's own settings come back afterwards."""
+    """Apply the house style, and restore the user's settings afterwards. Both draw and save figures under it."""
     import matplotlib.style
     from cycler import cycler
 
@@ -80,7 +80,7 @@ def house_style() -> Iterator[None]:
 def subplots(
     rows: int = 1, columns: int = 1, width: float = COLUMN, height: float = 2.3, **options: Any
 ) -> tuple["matplotlib.figure.Figure", Any]:
-    """As pyplot's, with sizes in inches, but with no window and no global state."""
+    """Return a figure and its axes as pyplot does, but with no window and no global state. Sizes are in inches."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(width, height), layout="constrained")
@@ -88,7 +88,7 @@ def subplots(
 
 
 def panels(count: int, across: int, width: float, row: float, margin: float) -> tuple["matplotlib.figure.Figure", Any]:
-    """So many axes in reading order, in rows that are `row` inches high, with a `margin` for what they share."""
+    """Return a figure and `count` axes in reading order. Each row is `row` inches high, and `margin` is added once."""
     rows = ceil(count / across)
     figure, grid = subplots(rows, across, width, margin + rows * row, squeeze=False)
     for spare in grid.flat[count:]:
@@ -97,5 +97,5 @@ def panels(count: int, across: int, width: float, row: float, margin: float) -> 
 
 
 def wrap(label: object, width: int = 28, lines: int = 3) -> str:
-    """A label of any length, in a space that leaves room for the data."""
+    """Break a label into a few short lines, and cut off the rest, so that it leaves room for the data."""
     return "\n".join(textwrap.wrap(str(label), width, max_lines=lines, placeholder="…"))

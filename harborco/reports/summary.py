@@ -25,14 +25,14 @@ class Summary:
     notes: Sequence[str]
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        """The numbers behind a table."""
+        """Return the numbers behind the table of this name."""
         by_name = {table.name: table.data for table in self.tables}
         if name not in by_name:
             raise unknown("table", name, by_name)
         return by_name[name]
 
     def to_dict(self) -> dict[str, Any]:
-        """As `--json` prints it."""
+        """Return the summary as `--json` prints it."""
         tables = {
             table.name: {"caption": table.caption, "rows": records(table.data), "notes": list(table.notes)}
             for table in self.tables

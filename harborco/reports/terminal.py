@@ -37,7 +37,7 @@ def print_table(table: Table) -> None:
 def print_table_text(
     caption: str, plain: TableText, notes: Sequence[str] = (), bold: frozenset[tuple[int, int]] = frozenset()
 ) -> None:
-    """One row per line when piped. A terminal that is too narrow gets the columns in several parts."""
+    """Print a table, in several parts if the terminal is too narrow. When piped, each row stays on one line."""
     console = Console()
     starred = bold if console.color_system is None else frozenset()
     for row, column in starred:
@@ -47,7 +47,8 @@ def print_table_text(
     if constants:
         print_text("; ".join(f"{plain.full_headers[column]}: {plain.rows[0][column]}" for column in constants))
     for number, widths in enumerate(parts):
-        console.line(min(number, 1))
+        if number:
+            console.line()
         _print_part(plain, widths, bold)
     for note in _starred(notes) if starred else notes:
         print_text(note, "dim")
@@ -55,7 +56,7 @@ def print_table_text(
 
 
 def _starred(notes: Sequence[str]) -> list[str]:
-    """Where there is no bold, the note that explains it explains the star."""
+    """Return the notes reworded for output that cannot show bold, where a star takes its place."""
     if any("Bold:" in note for note in notes):
         return [note.replace("Bold:", "*:").replace("is bold", "has one") for note in notes]
     return [*notes, "* stands for bold."]
@@ -78,13 +79,14 @@ def _spanning_line(plain: TableText, widths: Widths) -> Text:
     line, previous, start = Text(style="bold"), "", 0
     for column, width in widths.items():
         if (group := plain.groups[column]) and group != previous:
-            line.append(" " * max(start - line.cell_len, GAP * bool(line)) + group)
+            least_gap = GAP if line else 0
+            line.append(" " * max(start - line.cell_len, least_gap) + group)
         previous, start = group, start + width + GAP
     return line
 
 
 def print_transcript(transcript: Transcript, calls: Sequence[StoredCall] = ()) -> None:
-    """Each of `calls` is shown in full before its turn."""
+    """Print a transcript, with each of `calls` in full before its turn."""
     print_text(f"Trial {transcript.trial}: {transcript.outcome}", "bold")
     for name, fact in transcript.facts.items():
         print_text(f"{name}: {fact}", "dim")
@@ -100,13 +102,14 @@ def print_transcript(transcript: Transcript, calls: Sequence[StoredCall] = ()) -
 
 
 def print_turn(trial: str, entry: Entry, among_others: bool) -> None:
-    """A turn as it is spoken. Trials are played side by side, so where there are several, it names its own."""
+    """Print a turn as it is spoken. If other trials are being played too, it is labelled with its trial's id."""
     _print_entry(entry, f"[{trial[:6]}] " if among_others else "")
 
 
 def _print_entry(entry: Entry, label: str = "") -> None:
     flags = f" ({', '.join(flag.replace('_', ' ') for flag in entry.flags)})" if entry.flags else ""
-    print_text(f"\n{label}{'' if entry.turn is None else f'{entry.turn}. '}{entry.speaker}{flags}", "bold cyan")
+    number = "" if entry.turn is None else f"{entry.turn}. "
+    print_text(f"\n{label}{number}{entry.speaker}{flags}", "bold cyan")
     if entry.text:
         print_text(entry.text, indent=2)
     for name, note in entry.notes.items():
@@ -124,7 +127,7 @@ def _print_entry(entry: Entry, label: str = "") -> None:
 
 
 def _print_call(call: StoredCall) -> None:
-    """Unwrapped, so that what is copied from here is what was sent."""
+    """Print a call's prompt and reply without wrapping, so that what is copied from here is what was sent."""
     print_text(f"\n── Turn {call.key.turn}, {call.key.purpose}, attempt {call.key.attempt + 1}: {call.agent}", "yellow")
     for role, content in call.exchange:
         print_text(f"[{role}]", "yellow")

@@ -1,1 +1,1 @@
-"""From a study file to trials, and the runner that plays them."""
+"""Turning a study file into a plan of trials, and playing that plan."""

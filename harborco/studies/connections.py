@@ -1,4 +1,4 @@
-"""Which address, limits and price each of a study's models has."""
+"""Works out the address, limits and price of each model in a study."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -15,6 +15,7 @@ from harborco.trials.agents import models_called_by
 
 KEYS = tuple(Connection.model_fields)
 _Given = tuple[str | None, Document, Connection]
+"""Some connection keys: the agent that they are for (None for a whole cell), their text, and their values."""
 
 
 def without_connections(
@@ -43,18 +44,22 @@ def _only_keys(document: Document) -> Document:
 
 
 class Connections:
-    """Collects what each cell says about its models. `models:` has the last word."""
+    """Collects what each cell says about how to reach its models. What `models:` says overrides that."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
         self._said: dict[str, dict[str, Any]] = {}
+        """The connection keys that the cells give, by agent."""
         self._priced: dict[str, str] = {}
+        """The agent that each price is for, by the place where the price was written."""
         self._typed: set[str] = set()
+        """The agents whose address was typed on the command line."""
         self._cells: list[tuple[list[str], list[_Given]]] = []
         self._sharing: dict[tuple[str, ...], set[str]] = defaultdict(set)
-        """The models, of any cell, that each shared address is given for."""
+        """For each address that is given for a whole cell, the models of all cells that have it."""
 
     def add(self, agents: Collection[str], given: list[tuple[str | None, Document]]) -> None:
+        """Take in one cell's agents and connection keys."""
         models = models_called_by(agents)
         # Checked even if no model needs them, since the study is saved with the run and an address may hold a secret.
         parsed = [(owner, document, document.parse(Connection)) for owner, document in given]
@@ -86,6 +91,7 @@ class Connections:
             raise document.error(Problems.at(key, cause="one price cannot serve several models. Use `models:`."))
 
     def resolved(self) -> dict[str, Connection]:
+        """Return the connection of every model in the study, by agent."""
         for models, parsed in self._cells:
             for agent in models:
                 self._gather(agent, parsed)
@@ -100,12 +106,17 @@ class Connections:
         fields = self._said[agent] | own.model_dump(exclude_unset=True)
         if agent.startswith("local:"):
             beside_study = self.study.folder / Path(fields.get("file") or local_path(agent)).expanduser()
-            fields |= {"file": beside_study} if beside_study.exists() else {}
+            if beside_study.exists():
+                fields["file"] = beside_study
         return (TrustedConnection if agent in self._typed else Connection).model_validate(fields)
 
 
 def _takes_shared_address(agent: str, models: Collection[str]) -> bool:
-    """In a mixed study, a shared address is for the user's own server, which would answer for any model's name."""
+    """Return whether an address that is given for a whole cell applies to this model.
+
+    Where a study mixes hosted and self-hosted models, the address is that of the user's own server. A hosted model must
+    not be sent there, because such a server answers for any model's name.
+    """
     return not _is_hosted(agent) or all(map(_is_hosted, models))
 
 

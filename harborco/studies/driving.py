@@ -1,4 +1,7 @@
-"""Runs a runner from ordinary code. Its event loop has a thread of its own, so a notebook's loop is no obstacle."""
+"""Runs a `Runner` from code that is not async.
+
+Its event loop has a thread of its own, so it works in a notebook too.
+"""
 
 import asyncio
 import gc
@@ -30,7 +33,7 @@ BATCH_WARNING = (
 
 
 def drive(runner: Runner, show_progress: bool, show_turn: Listener) -> None:
-    """Ctrl-C waits for the calls in flight, which are paid for. A second Ctrl-C does not."""
+    """Run to the end, showing progress. Ctrl-C waits for the calls in flight, and a second Ctrl-C drops them."""
     with _terminate_as_interrupt():
         runner.prepare()
     if runner.options.batch and show_progress:
@@ -41,7 +44,7 @@ def drive(runner: Runner, show_progress: bool, show_turn: Listener) -> None:
     threading.Thread(target=_run_loop, args=(loop, task, ended), daemon=True).start()
     try:
         with _terminate_as_interrupt():
-            _follow(runner, ended, show_progress, show_turn)
+            _show_progress(runner, ended, show_progress, show_turn)
     except BaseException:  # also a closed pipe, as after `--watch | head`
         print(STOPPING, file=sys.stderr)
         with suppress(KeyboardInterrupt, RuntimeError):  # RuntimeError: the loop has just ended by itself
@@ -56,7 +59,7 @@ def drive(runner: Runner, show_progress: bool, show_turn: Listener) -> None:
 
 @contextmanager
 def _terminate_as_interrupt() -> Iterator[None]:
-    """A cluster's scheduler, Docker and `kill` ask a job to end with SIGTERM."""
+    """Treat SIGTERM like Ctrl-C. That is how a cluster's scheduler, Docker and `kill` ask a job to end."""
     if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         yield
         return
@@ -77,7 +80,7 @@ def _run_loop(loop: asyncio.AbstractEventLoop, task: asyncio.Task[None], ended: 
 
 @contextmanager
 def _rarer_collections() -> Iterator[None]:
-    """By default, scanning the objects of calls in flight for garbage takes a tenth of our CPU time."""
+    """Collect garbage less often. By default, scanning the calls in flight takes a tenth of our CPU time."""
     usual = gc.get_threshold()
     gc.set_threshold(max(usual[0], 20_000), *usual[1:])
     try:
@@ -86,8 +89,8 @@ def _rarer_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _follow(runner: Runner, ended: Future[None], show_progress: bool, show_turn: Listener) -> None:
-    """Until the run ends: a bar in a terminal or a line a minute in a log, and the turns of a watched run."""
+def _show_progress(runner: Runner, ended: Future[None], show_progress: bool, show_turn: Listener) -> None:
+    """Show progress until the run ends, as a bar in a terminal or a line a minute in a log, with any watched turns."""
     console, progress = Console(stderr=True, force_jupyter=False), runner.progress
     hidden = not (show_progress and console.is_terminal)
     columns = (BarColumn(20), TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=False)))
@@ -96,7 +99,7 @@ def _follow(runner: Runner, ended: Future[None], show_progress: bool, show_turn:
         while running:
             running = bool(wait([ended], 0.2).not_done)
             if progress.spoken:
-                with _taken_down(bar):
+                with _hidden(bar):
                     while progress.spoken:
                         show_turn(*progress.spoken.popleft())
             bar.update(task, total=progress.total, completed=progress.done, description=_status(runner))
@@ -106,8 +109,8 @@ def _follow(runner: Runner, ended: Future[None], show_progress: bool, show_turn:
 
 
 @contextmanager
-def _taken_down(bar: Progress) -> Iterator[None]:
-    """While it is up, the bar would write over whatever goes to standard output."""
+def _hidden(bar: Progress) -> Iterator[None]:
+    """Hide the progress bar for a while, since it would write over whatever goes to standard output."""
     bar.live.stop()
     yield
     bar.start()

@@ -1,4 +1,7 @@
-"""Trials that ask nobody. They are bound by our own CPU, so they can fan out over processes or a cluster."""
+"""Plays trials that ask no model or person.
+
+They only need CPU time, so they can be spread over processes or a cluster.
+"""
 
 import asyncio
 import os
@@ -22,7 +25,7 @@ MAX_CHUNK = 1000
 async def play_free(
     trials: Sequence[Trial], jobs: int | str, listener: Listener | None = None
 ) -> AsyncIterator[list[TrialRow]]:
-    """Finished trials, many at a time, for the one writer. Trials with a listener are played in this process."""
+    """Yield finished trials in batches, for the caller to save. With a listener, all are played in this process."""
     if jobs != 1 and trials and not listener:
         for rows in _fan_out(trials, jobs):
             yield rows

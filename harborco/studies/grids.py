@@ -1,4 +1,4 @@
-"""From factors to cells: every combination of levels, each with its settings and the lines that they came from."""
+"""Expands a study's factors into every combination of levels. Each setting remembers the line that it came from."""
 
 import itertools
 import math
@@ -16,14 +16,19 @@ from harborco.trials.kind import Procedure
 
 MAX_CELLS = 20_000
 RESERVED = {"trial", "repeat", "repeats", "seed", "kind", "status", "fault", "error", "outcome", "run", "turn", "n"}
+"""The names that no factor may have, because results have columns of these names."""
 
 
 class Level(NamedTuple):
+    """One level of a factor, with the settings that it stands for."""
+
     label: Label
     settings: Document
 
 
 class Point(NamedTuple):
+    """One combination of levels, with all the settings of that cell."""
+
     factors: dict[str, Label]
     settings: Document
 
@@ -34,7 +39,7 @@ class ExpandedGrid:
     repeats: int
     optional: bool
     settings: Document
-    """What all its cells share."""
+    """The settings that all its cells share."""
     levels: dict[str, list[Label]]
     points: list[Point]
 
@@ -44,6 +49,7 @@ class ExpandedGrid:
 
 
 def expand(study: Study) -> list[ExpandedGrid]:
+    """Return each of the study's grids with all its combinations of levels. A study without `grids` is one grid."""
     top = study.document
     grids = [top.at("grids").at(index) for index in range(len(study.outline.grids))] or [Document.of({}, top.where())]
     procedures = [_procedure_of(top.overlaid(grid), study) for grid in grids]
@@ -66,6 +72,7 @@ def expand(study: Study) -> list[ExpandedGrid]:
 
 
 def label_of(value: Any) -> Label:
+    """Return the label under which tables show a setting's value."""
     if isinstance(value, Mapping):
         terms = (
             f"{key} ({label_of(item)})" if isinstance(item, Mapping) else f"{key}: {label_of(item)}"
@@ -78,7 +85,8 @@ def label_of(value: Any) -> Label:
     return label
 
 
-def find_level(level: Label, labels: Collection[Label]) -> bool:
+def has_level(level: Label, labels: Collection[Label]) -> bool:
+    """Return whether a level is among the labels, whatever its letter case or type."""
     return any(_same(level, label) for label in labels)
 
 
@@ -102,7 +110,7 @@ def _setting_keys(procedure: Procedure[Any, Any]) -> set[str]:
 
 
 def _check_keys(document: Document, known: Collection[str]) -> None:
-    """Only settings can be reached by a dotted path."""
+    """Refuse unknown keys. A dotted path may lead into a setting, but not into a key such as `factors`."""
     strange = [
         key for key in document.data if (key if _head(key) in StudyOutline.model_fields else _head(key)) not in known
     ]
@@ -127,7 +135,7 @@ def _expand_grid(shared: Document, own: Document, procedure: Procedure[Any, Any]
     for combination in itertools.product(*factors.values()):
         chosen = dict(zip(factors, combination, strict=True))
         labels = {name: level.label for name, level in chosen.items()}
-        if not any(all(find_level(labels[name], wanted) for name, wanted in rule.items()) for rule in exclusions):
+        if not any(all(has_level(labels[name], wanted) for name, wanted in rule.items()) for rule in exclusions):
             points.append(Point(labels, _combined(settings, chosen, fixed, keys)))
     if not points:
         raise document.error(Problems.at("exclude", cause="every cell is excluded"))
@@ -136,7 +144,11 @@ def _expand_grid(shared: Document, own: Document, procedure: Procedure[Any, Any]
 
 
 def _combined(settings: Document, levels: Mapping[str, Level], fixed: Document, keys: Collection[str]) -> Document:
-    """A later factor wins, but a factor that is named after a setting must tell the truth about it."""
+    """Return the settings with each level laid over them.
+
+    A later factor overrides an earlier one. That is refused if the earlier one is named after a setting, since its
+    label would then be untrue.
+    """
     combined = reduce(Document.overlaid, [*(level.settings for level in levels.values()), fixed], settings)
     for name, (label, own) in levels.items():
         if _head(name) in keys and merge(combined.data, own.data) != combined.data:
@@ -146,7 +158,7 @@ def _combined(settings: Document, levels: Mapping[str, Level], fixed: Document, 
 
 
 def _levels(name: str, factor: Document, procedure: Procedure[Any, Any]) -> list[Level]:
-    """A factor that is no setting has named levels, each a bundle of settings."""
+    """Return a factor's levels. A factor that is not a setting has named levels, each a bundle of settings."""
     keys = _setting_keys(procedure)
     is_setting, named = _head(name) in keys, isinstance(factor.data, dict)
     if name in RESERVED:
@@ -166,7 +178,7 @@ def _levels(name: str, factor: Document, procedure: Procedure[Any, Any]) -> list
 
 
 def _nested(settings: Document, procedure: Procedure[Any, Any]) -> Document:
-    """Spell out `a.b: c` and a seat's bare agent, so that a later level adds to a seat and does not replace it."""
+    """Turn `a.b: c` and an agent's bare name into mappings, so that a later level adds to them, not replaces them."""
     result = Document.of({}, settings.where())
     for key in settings.data or ():
         part = reduce(Document.under, reversed(key.split(".")), settings.at(key))
@@ -181,11 +193,11 @@ def _nested(settings: Document, procedure: Procedure[Any, Any]) -> Document:
 
 
 def _check_exclusions(part: Document, grids: Sequence[ExpandedGrid], top: Document) -> None:
-    """One that can match nothing is a mistake, unless it names a factor that the command line has fixed."""
+    """Refuse an exclusion that can match no cell, unless it names a factor that the command line has fixed."""
     for index, rule in enumerate(part.parse(Grid).exclude):
         for name, wanted in rule.items():
             labels = [label for grid in grids for label in grid.levels.get(name, ())]
-            missing = [level for level in wanted if not find_level(level, labels)]
+            missing = [level for level in wanted if not has_level(level, labels)]
             if missing and not is_overridden(top, name):
                 factors = [factor for grid in grids for factor in grid.levels]
                 cause = unknown("level", missing[0], map(str, labels)) if labels else unknown("factor", name, factors)

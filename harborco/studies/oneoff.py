@@ -21,7 +21,7 @@ def with_session(
     connections: Mapping[str, Connection],
     budget: float | None = None,
 ) -> ValueT:
-    """Do `work` with a journal in `folder`. Doing it again under the same `name` repeats no call."""
+    """Do `work` with a session whose journal is in `folder`. Doing it again under the same `name` repeats no call."""
     from harborco.llm.client import Client, prepare_models
 
     weights = prepare_models(connections, connections, budget=budget, recall=FolderContents(folder).recall)

@@ -16,6 +16,8 @@ from harborco.trials.session import Answerers, Listener, Session
 
 @dataclass(frozen=True, eq=False)
 class PlannedSetup:
+    """A setup in a plan. Its id depends on its kind, the study's seed and its own content."""
+
     procedure: Procedure[Any, Any]
     setup: Setup
     seed: int = 0
@@ -48,6 +50,8 @@ class PlannedSetup:
 
 
 class Trial(NamedTuple):
+    """One repeat of a setup."""
+
     id: str
     planned: PlannedSetup
     repeat: int
@@ -62,7 +66,7 @@ class Trial(NamedTuple):
         return session
 
     def forecast(self, rough: bool = False) -> Iterable[ExpectedCall]:
-        """The model calls that it will make, re-asks aside. `rough` is quicker, and keeps only their sizes right."""
+        """Return the model calls that it will make. `rough` is quicker, and gets only their number and size right."""
         procedure = self.planned.procedure
         forecast = procedure.rough_forecast if rough else procedure.forecast
         return forecast(self.planned.setup, self.session())
@@ -70,6 +74,8 @@ class Trial(NamedTuple):
 
 @dataclass
 class Cell:
+    """The trials that share one level of each factor."""
+
     kind: str
     factors: dict[str, Label]
     setups: list[PlannedSetup]
@@ -89,25 +95,25 @@ class Cell:
 @dataclass
 class Plan:
     study: dict[str, Any]
-    """Stored with the run: at least its `name`, and its `pools`, `contrasts` and `notes` if it has any."""
+    """What is stored of the study with the run: its `name`, and any `pools`, `contrasts` and `notes`."""
     cells: Sequence[Cell]
     connections: Mapping[str, Connection] = field(default_factory=dict)
     replan: "Callable[[StoredRun], Plan] | None" = None
-    """Plans again once a stage is done, so that the later stages can build on its results."""
+    """Makes the plan again once a stage is done, so that the later stages can build on its results."""
 
     @property
     def stages(self) -> list[int]:
         return sorted({cell.procedure.stage for cell in self.cells})
 
     def after(self, run: StoredRun) -> "Plan":
-        """The plan with its later stages built on what the run's earlier ones have given so far."""
+        """Return the plan with its later stages built on what the run's earlier stages have given so far."""
         return self.replan(run) if len(self.stages) > 1 and self.replan else self
 
     def cells_of(self, stage: int) -> list[Cell]:
         return [cell for cell in self.cells if cell.procedure.stage == stage]
 
     def save(self, writer: RunWriter, last_stage: int | None = None) -> None:
-        """Make this the folder's current plan. Stages that rest on stand-ins so far are left out."""
+        """Make this the folder's current plan. Stages after `last_stage` still rest on stand-ins, and are left out."""
         stages = [stage for stage in self.stages if last_stage is None or stage <= last_stage]
         cells = [cell for stage in stages for cell in self.cells_of(stage)]
         writer.save_setups((planned.id, cell.kind, planned.setup.parts()) for cell in cells for planned in cell.setups)
@@ -120,6 +126,6 @@ class Plan:
 
 
 def evenly(cells: Sequence[Cell]) -> list[Trial]:
-    """The trials in an order that keeps every cell equally far along, so that a stopped run is balanced."""
+    """Return the trials in an order that keeps all cells equally far along, so that a stopped run is balanced."""
     ranked = ((index / len(cell), trial) for cell in cells for index, trial in enumerate(cell.trials()))
     return [trial for _, trial in sorted(ranked, key=lambda pair: pair[0])]

@@ -1,4 +1,4 @@
-"""From a study to its plan. Every setting is checked here, before any call is made."""
+"""Makes the plan of a study. Every setting is checked here, before any call is made."""
 
 import time
 from collections import defaultdict
@@ -12,7 +12,7 @@ from harborco.files.document import Location, Problems, blaming
 from harborco.store.layout import Label
 from harborco.store.reader import StoredRun
 from harborco.studies.connections import KEYS, Connections, without_connections
-from harborco.studies.grids import MAX_CELLS, ExpandedGrid, Point, expand, find_level, label_of
+from harborco.studies.grids import MAX_CELLS, ExpandedGrid, Point, expand, has_level, label_of
 from harborco.studies.plan import Cell, Plan, PlannedSetup
 from harborco.studies.study import Study, is_overridden
 from harborco.trials.kind import EarlierTrial, Sources
@@ -22,6 +22,7 @@ MAX_ERRORS = 20
 
 
 def plan_study(study: Study, run: StoredRun | None = None, to_play: bool = True) -> Plan:
+    """Return the study's plan. Later stages are built on `run` if it is given, and otherwise on stand-ins."""
     return _Planner(study, run, to_play).plan()
 
 
@@ -32,14 +33,15 @@ class _Planner:
         self.connections = Connections(study)
         self.cells: dict[str, Cell] = {}
         self.homes: dict[str, tuple[Cell, ExpandedGrid]] = {}
+        """The cell and grid that each setup was first planned in, by the setup's id."""
         self.notes: list[str] = []
         self.errors: dict[str, None] = {}
         self.trials = 0
-        self.patience = 1.0
-        """Seconds left for cells that fail. A wording that is too slow is not tried again in every cell."""
+        self.seconds_for_failures = 1.0
+        """The seconds of CPU time left for cells that fail, so that a slow template is not tried in every cell."""
 
     def plan(self) -> Plan:
-        grids = [grid for grid in expand(self.study) if self._is_live(grid)]
+        grids = [grid for grid in expand(self.study) if self._is_played(grid)]
         self._check_size(grids)
         self.sources.agents = _agents(grids)
         for _, stage in groupby(sorted(grids, key=_stage), _stage):
@@ -58,7 +60,7 @@ class _Planner:
             raise InputError("\n".join(self.errors) or f"{self.study.document.where()}: there is nothing to run")
         cells = list(self.cells.values())
         replan = partial(plan_study, self.study, to_play=self.sources.to_play)
-        return Plan(self._resolved(cells), cells, self.connections.resolved(), replan)
+        return Plan(self._stored_study(cells), cells, self.connections.resolved(), replan)
 
     def _check_size(self, grids: list[ExpandedGrid]) -> None:
         """Refuse a study that is too large before anything is generated for it, since generating takes time."""
@@ -71,7 +73,8 @@ class _Planner:
             cause = f"each generated {key} is a cell, so this study has {size:,} cells, and the limit is {MAX_CELLS:,}"
             raise self.study.document.error(Problems.at(key, cause=cause))
 
-    def _is_live(self, grid: ExpandedGrid) -> bool:
+    def _is_played(self, grid: ExpandedGrid) -> bool:
+        """Return whether a grid is to be played. An optional one is left out, with a note, until it has an agent."""
         if grid.optional and any("agent" not in point.settings.data for point in grid.points):
             self.notes.append("Part of this study needs a language model. Add --agent SERVICE:MODEL to run it.")
             return False
@@ -84,8 +87,8 @@ class _Planner:
             raise self.study.document.error(Problems.at("repeats", cause=cause))
 
     def _try_point(self, grid: ExpandedGrid, point: Point, columns: list[str]) -> None:
-        """Goes on after a fault, so that the faults of all levels are reported together."""
-        if len(self.errors) >= MAX_ERRORS or self.trials > MAX_TRIALS or self.patience < 0:
+        """Add a point's cells, or else keep its error, so that the errors of all levels are reported together."""
+        if len(self.errors) >= MAX_ERRORS or self.trials > MAX_TRIALS or self.seconds_for_failures < 0:
             return
         start = time.process_time()
         try:
@@ -93,7 +96,7 @@ class _Planner:
         except InputError as error:
             placed = point.settings.error(error) if isinstance(error, Problems) else error
             self.errors |= dict.fromkeys(str(placed).splitlines())
-            self.patience -= time.process_time() - start
+            self.seconds_for_failures -= time.process_time() - start
 
     def _add_point(self, grid: ExpandedGrid, point: Point, columns: list[str]) -> None:
         procedure = grid.procedure
@@ -112,7 +115,7 @@ class _Planner:
         self.connections.add(sorted(agents), connections)
 
     def _place(self, planned: PlannedSetup, factors: dict[str, Label], grid: ExpandedGrid) -> None:
-        """A trial belongs to one cell only. Counted twice, it would pass for two independent samples."""
+        """Put a setup in its cell, unless it has one already. Counted twice, it would pass for two samples."""
         if planned.id in self.homes:
             first, first_grid = self.homes[planned.id]
             first.repeats = max(first.repeats, grid.repeats)
@@ -124,7 +127,8 @@ class _Planner:
         cell.setups.append(planned)
         self.homes[planned.id] = (cell, grid)
 
-    def _resolved(self, cells: list[Cell]) -> dict[str, Any]:
+    def _stored_study(self, cells: list[Cell]) -> dict[str, Any]:
+        """Return what is stored of the study with the run, having checked its pools and contrasts."""
         levels: dict[str, list[Label]] = defaultdict(list)
         for name, label in dict.fromkeys(pair for cell in cells for pair in cell.factors.items()):
             levels[name].append(label)
@@ -137,7 +141,10 @@ class _Planner:
         return stored | {"notes": list(dict.fromkeys(self.notes))[:MAX_ERRORS], "source": self.study.document.data}
 
     def _selector_problems(self, levels: Mapping[str, list[Label]]) -> Iterator[tuple[Location, str]]:
-        """Pools and contrasts may name a factor that a command-line option has fixed: they then do not apply."""
+        """Yield each unknown factor or level that a pool or contrast names.
+
+        A factor that the command line has fixed is no error. Its pools and contrasts just do not apply.
+        """
         outline, document = self.outline, self.study.document
         named: list[tuple[Location, str, Label]] = [
             (("pools", pool, name), name, level)
@@ -151,7 +158,7 @@ class _Planner:
             pools = [pool for pool, selector in outline.pools.items() if name in selector]
             if name not in levels and not is_overridden(document, name):
                 yield location, str(unknown("factor", name, levels))
-            elif name in levels and level not in levels[name] and not find_level(level, pools):
+            elif name in levels and level not in levels[name] and not has_level(level, pools):
                 yield location, str(unknown(f"level of {name}", level, map(str, [*levels[name], *pools])))
 
 
@@ -173,7 +180,7 @@ def _agents(grids: list[ExpandedGrid]) -> list[str]:
 
 
 def _columns(grids: list[ExpandedGrid]) -> list[str]:
-    """The factors of all grids of a kind, after any setting in which the grids differ."""
+    """Return the factors of one kind's cells: the settings in which its grids differ, and then the grids' factors."""
     shared = [dict(_leaves(grid)) for grid in grids]
     names = dict.fromkeys(name for settings in shared for name in settings if name.rpartition(".")[2] not in KEYS)
     differing = [name for name in names if len({repr(settings.get(name)) for settings in shared}) > 1]
@@ -190,7 +197,7 @@ def _leaves(grid: ExpandedGrid) -> Iterator[tuple[str, Any]]:
 
 
 def _label_at(name: str, *candidates: Any) -> Label:
-    """A setting's value in a cell that does not have it as a factor. None if it is no setting."""
+    """Return the label of a setting's value in the first mapping that has it, or None if it is not a setting."""
     for value in candidates:
         for key in name.split("."):
             value = value.get(key, ...) if isinstance(value, dict) else ...
@@ -200,6 +207,6 @@ def _label_at(name: str, *candidates: Any) -> Label:
 
 
 def _bare(value: Any) -> Any:
-    """`{agent: x}` and `{file: x}` as people write them: `x`."""
+    """Return `x` for `{agent: x}` or `{file: x}`, as people write them, and any other value as it is."""
     given = {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else {}
     return next(iter(given.values())) if list(given) in (["agent"], ["file"]) else value

@@ -1,4 +1,4 @@
-"""The exact prompts of a study's cells, before any call."""
+"""Shows the exact prompts of a study's cells, before any call is made."""
 
 import difflib
 from collections.abc import Iterator
@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from harborco.errors import InputError, suggest, unknown
 from harborco.store.layout import Label, to_json
-from harborco.studies.grids import find_level
+from harborco.studies.grids import has_level
 from harborco.studies.plan import Cell, Plan, Trial
 from harborco.trials.session import Session
 
 
 class Prompt(NamedTuple):
     cell: int
-    """Counted from 1, as in a dry run."""
+    """The cell's number, counted from 1 as in a dry run."""
     factors: dict[str, Label]
     title: str
     messages: list[tuple[str, str]]
-    """Role and content. What the parties will say is shown as [placeholders]."""
+    """The role and content of each message. What has yet to be said is shown as [placeholders]."""
     schema: dict[str, object] | None
 
     def __str__(self) -> str:
@@ -27,9 +27,15 @@ class Prompt(NamedTuple):
 
 
 def prompts_of(plan: Plan, cell: int | str = 1, like: int | str | None = None) -> Iterator[Prompt]:
-    """Every call of the cell's first trial. `like` borrows another cell's speaking order, for comparing the two."""
-    number, chosen = _find_cell(plan, cell, near=_find_cell(plan, like)[1] if like else None)
-    session = Session(Trial.of((_find_cell(plan, like)[1] if like else chosen).setups[0], 0).id)
+    """Yield the prompt of every call in a cell's first trial.
+
+    With `like`, the trial takes its random draws, such as the speaking order, from that other cell, so that the two can
+    be compared.
+    """
+    other = _find_cell(plan, like)[1] if like else None
+    number, chosen = _find_cell(plan, cell, near=other)
+    drawn_from = chosen if other is None else other
+    session = Session(Trial.of(drawn_from.setups[0], 0).id)
     title = None
     for title, request, *_ in chosen.procedure.forecast(chosen.setups[0].setup, session):
         yield Prompt(number, chosen.factors, title, [message[:2] for message in request.messages], request.schema)
@@ -38,7 +44,7 @@ def prompts_of(plan: Plan, cell: int | str = 1, like: int | str | None = None) -
 
 
 def pick(prompts: Iterator[Prompt], party: str | None, turn: int | None) -> Prompt:
-    """The first call that fits. By default that is the second of all, since openings are unusual."""
+    """Return the first prompt of this party and turn. Without either, return the second, since openings are unusual."""
     if party is None and turn is None:
         return list(islice(prompts, 2))[-1]
     titles = []
@@ -53,13 +59,18 @@ def pick(prompts: Iterator[Prompt], party: str | None, turn: int | None) -> Prom
 
 
 def difference(one: Prompt, other: Prompt) -> str:
+    """Return how two prompts differ, as a unified diff."""
     first, second = (f"cell {prompt.cell}: {prompt.title}" for prompt in (one, other))
     lines = difflib.unified_diff(str(one).splitlines(), str(other).splitlines(), first, second, n=2, lineterm="")
     return "\n".join(lines)
 
 
 def _find_cell(plan: Plan, wanted: int | str, near: Cell | None = None) -> tuple[int, Cell]:
-    """By number, or by `factor=level,factor=level`: of the cells with those levels, the most like `near`."""
+    """Return a cell with its number.
+
+    `wanted` is the number, or `factor=level,factor=level`. Of several cells with those levels, the one most like `near`
+    is taken.
+    """
     numbered = list(enumerate(plan.cells, start=1))
     if str(wanted).isdecimal():
         if not 1 <= int(wanted) <= len(numbered):
@@ -68,7 +79,7 @@ def _find_cell(plan: Plan, wanted: int | str, near: Cell | None = None) -> tuple
     for term in str(wanted).split(","):
         name, _, level = (part.strip() for part in term.partition("="))
         known = [f"{factor}={label}" for _, cell in numbered for factor, label in cell.factors.items()]
-        numbered = [(number, cell) for number, cell in numbered if find_level(level, [cell.factors.get(name)])]
+        numbered = [(number, cell) for number, cell in numbered if has_level(level, [cell.factors.get(name)])]
         if not numbered:
             raise InputError(f'no cell has "{term}". {suggest(term, known)}')
     return max(numbered, key=lambda pair: len(pair[1].factors.items() & near.factors.items()) if near else 0)

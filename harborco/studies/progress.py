@@ -13,17 +13,18 @@ from harborco.trials.session import Session
 from harborco.trials.transcript import Entry
 
 _SAMPLED_TRIALS = 16
-"""So many trials are forecast to learn how many calls a trial makes."""
+"""How many trials are forecast to learn the number of calls that a trial makes."""
 
 
 @dataclass
 class Progress:
     total: int = 0
     ended: int = 0
-    """Complete or failed, in this invocation or an earlier one."""
+    """How many trials are complete or have failed, in this invocation or an earlier one."""
     failed: int = 0
     notes: list[str] = field(default_factory=list)
     playing: set[Session] = field(default_factory=set)
+    """The sessions of the trials that are being played now."""
     spoken: deque[tuple[str, Entry]] = field(default_factory=deque)
     """The turns of a watched run that have not been shown yet, each with its trial's id."""
     clock: Callable[[], float] = time.monotonic
@@ -38,7 +39,7 @@ class Progress:
         self._work_done, self._work_left, self._began = 0, work, self.clock()
 
     def begin_calls(self, trials: Sequence[Trial], answered: Mapping[str, int]) -> None:
-        """`answered` says how many calls each trial has in the journal."""
+        """Start timing trials that call models. `answered` says how many calls each has in the journal."""
         sample = random.Random(0).sample(trials, min(len(trials), _SAMPLED_TRIALS))
         self._calls_per_trial = statistics.fmean(sum(1 for _ in trial.forecast(rough=True)) for trial in sample)
         self.begin(self._calls_per_trial * len(trials) - sum(answered.get(trial.id, 0) for trial in trials))
@@ -52,7 +53,8 @@ class Progress:
 
     def end_trial(self, session: Session, failed: bool) -> None:
         self.ended += 1
-        self.failed += failed
+        if failed:
+            self.failed += 1
         self._work_left -= self._calls_per_trial - session.calls  # it made fewer or more calls than expected
 
     def hear(self, trial: str, entry: Entry) -> None:
@@ -60,12 +62,12 @@ class Progress:
 
     @property
     def done(self) -> float:
-        """Trials, with the part played of those in progress."""
+        """The number of trials that have ended, plus the share that has been played of each one in progress."""
         return self.ended + sum(min(session.calls / (self._calls_per_trial + 1), 1) for session in self.playing.copy())
 
     @property
     def seconds_left(self) -> int | None:
-        """At the mean pace of the work so far, however slow that is. None until some of it is done."""
+        """The time that the rest will take at the mean pace so far, or None until some work is done."""
         if not self._work_done or self._work_left < 1:
             return None
         pace = (self._last_advance - self._began) / self._work_done

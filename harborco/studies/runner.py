@@ -1,4 +1,7 @@
-"""Plays a plan into a run folder: all paid trials in one event loop, and free ones in batches."""
+"""Plays a plan into a run folder.
+
+Trials that ask models or people share one event loop, and free ones go in batches.
+"""
 
 import asyncio
 from collections import defaultdict
@@ -39,12 +42,12 @@ _MOST_OVERFLOWS = 3
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How to run. None of it affects a result."""
+    """How a plan is run. None of these options affects a result."""
 
     concurrency: int = DEFAULT_CONCURRENCY
-    """Trials in progress at once."""
+    """How many trials are in progress at once."""
     jobs: int | str = 1
-    """Processes for free trials, or the address of a Dask scheduler."""
+    """The number of processes for free trials, or the address of a Dask scheduler."""
     budget: float | None = None
     batch: bool = False
     watch: bool = False
@@ -52,10 +55,10 @@ class RunOptions:
     supersede: bool = False
     """Whether paid or people's trials may be set aside, where the study has changed."""
     confirm: Callable[[str], bool] | None = None
-    """Asks the user whether they may, given what would be set aside and why."""
+    """Asks the user whether trials may be set aside. It is given a message that says which, and why."""
     people: People | None = None
     one_at_a_time: bool = False
-    """For a person in the terminal. Otherwise all trials with people are open at once."""
+    """Whether trials are played one after another, as a person at the keyboard needs."""
 
     def __post_init__(self) -> None:
         if self.concurrency < 1:
@@ -66,6 +69,8 @@ class RunOptions:
 
 @dataclass(frozen=True)
 class _StoppablePeople:
+    """Asks people, but stops waiting for them when the run is stopped."""
+
     people: People
     client: "Client"
 
@@ -79,9 +84,9 @@ class Runner:
         self.progress = Progress(total=sum(map(len, plan.cells)))
         self.client: Client | None = None
         self.stopped: str | None = None
-        """Why the run ended early."""
+        """Why the run ended early, or None if it has not."""
         self._asks: bool | None = None
-        """Whether any model or person must still be asked. None until the runner is prepared."""
+        """Whether any model or person must still be asked. It is None until the runner is prepared."""
         self._weights: dict[str, Weights] = {}
         self._overflowed_before: set[str] = set()
         self._overflows = self._completions = 0
@@ -153,7 +158,7 @@ class Runner:
         )
 
     async def _run_stage(self, cells: Sequence[Cell], writer: RunWriter) -> bool:
-        """Whether nothing is left to retry."""
+        """Play the unfinished trials of one stage, and return whether all are settled, so that the next may begin."""
         settled, trials = writer.settled(), evenly(cells)
         pending = [trial for trial in trials if trial.id not in settled]
         self.progress.ended += len(trials) - len(pending)
@@ -175,7 +180,7 @@ class Runner:
                 return
 
     async def _play_paid(self, trials: Sequence[Trial], writer: RunWriter) -> None:
-        """A fixed number of workers, so that trials in progress finish before new ones start."""
+        """Play trials with a fixed number of workers, so that those in progress finish before new ones start."""
         if not trials or self.stopped:
             return
         assert self.client is not None
@@ -209,7 +214,7 @@ class Runner:
         return ((call.request, call.earlier_replies) for call in calls)
 
     async def _play(self, trial: Trial, answerers: Answerers) -> bool:
-        """Whether the trial is settled."""
+        """Play and store one trial. Return whether it is settled, which means that running again would not retry it."""
         procedure, session = trial.planned.procedure, trial.session(answerers, self._listener)
         if procedure.chained:
             session.earlier = [answerers.journal.result(Trial.of(trial.planned, n).id) for n in range(trial.repeat)]
@@ -233,8 +238,10 @@ class Runner:
 
     def _watch_for_overflows(self, trial: Trial, fault: str | None) -> None:
         """Stop if the context seems too small for the study. Running again goes on past the trials that showed it."""
-        self._completions += fault is None
-        self._overflows += fault == "overflow" and trial.id not in self._overflowed_before
+        if fault is None:
+            self._completions += 1
+        elif fault == "overflow" and trial.id not in self._overflowed_before:
+            self._overflows += 1
         if self._overflows >= _MOST_OVERFLOWS and self._overflows > self._completions:
             self.stop(
                 "most trials so far have outgrown the model's context. Give the server a larger one (for a local: "
@@ -242,14 +249,18 @@ class Runner:
             )
 
     def _closing_notes(self) -> Iterator[str]:
-        yield from self.client.notes() if self.client else ()
+        if self.client:
+            yield from self.client.notes()
         for fault, errors in self._failures.items():
             trials = "1 trial" if len(errors) == 1 else f"{len(errors):,} trials"
             yield f"{trials} failed {_FAULTS[fault]}. The first error: {errors[0]}"
 
 
 def _chains(trials: Sequence[Trial], begun: Container[str]) -> list[list[Trial]]:
-    """Trials that must be played one after another, which for most kinds is each by itself. Begun ones come first."""
+    """Group the trials that must be played one after another. Groups that have begun come first.
+
+    Unless a kind is chained, each of its trials is a group of its own.
+    """
     chains = defaultdict(list)
     for trial in trials:
         chains[trial.planned.id if trial.planned.procedure.chained else trial.id].append(trial)

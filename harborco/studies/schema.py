@@ -10,7 +10,7 @@ from harborco.studies.study import Procedures, StudyOutline
 
 
 def study_schema(procedures: Procedures) -> dict[str, Any]:
-    """It offers the settings of every kind. Which of them fit together is checked when the study is run."""
+    """Return a schema with the settings of every kind. Which of them fit together is checked when a study is run."""
     loaded = [load() for load in procedures.values()]
     # Where two kinds have a setting of the same name, the first kind's is offered.
     models: list[type[Schema]] = [*(procedure.settings for procedure in reversed(loaded)), Connection, StudyOutline]

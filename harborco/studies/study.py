@@ -1,4 +1,4 @@
-"""A study file: the design around the settings, which belong to its kind."""
+"""Reads a study file. Its outline is checked here, and its settings are checked later by their kind."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -21,7 +21,7 @@ DEFAULT_KIND = "negotiation"
 Procedures = Mapping[str, Callable[[], Procedure[Any, Any]]]
 """The kinds that a study may name, each with a function that loads its procedure."""
 StudySource = str | Path | Mapping[str, Any]
-"""A built-in name, a file, or the same content as a mapping."""
+"""A study as users give it: a built-in name, a file, or a file's content as a mapping."""
 
 Levels = Annotated[list[Label], ONE_OR_MANY]
 Selector = dict[str, Levels]
@@ -29,13 +29,13 @@ Selector = dict[str, Levels]
 
 
 class Grid(Schema):
-    """Any other key is a setting of the grid's kind."""
+    """Cells of one kind of study. Any other key is a setting of that kind."""
 
     model_config = ConfigDict(extra="allow")
 
     kind: str = DEFAULT_KIND
     repeats: int = Field(1, ge=1)
-    """Trials per cell."""
+    """The number of trials per cell."""
     factors: dict[str, JsonValue] = {}
     """Each is a setting with a list of levels, or any name with named levels. Every combination is a cell."""
     exclude: list[Selector] = []
@@ -45,6 +45,8 @@ class Grid(Schema):
 
 
 class StudyOutline(Grid):
+    """The keys that a study file of any kind may have. Any other key is a setting of its kind."""
+
     name: str = "study"
     """Names the run folder. The default is the file's name."""
     description: str = ""
@@ -66,12 +68,15 @@ class Study:
     document: Document
     outline: StudyOutline
     folder: Path
-    """Where its relative paths start."""
+    """The folder in which its relative paths start."""
     procedures: Procedures
 
 
 def load_study(source: StudySource, overrides: Mapping[str, Any], procedures: Procedures) -> Study:
-    """An override replaces a key everywhere, in every grid and as a factor. A list of agents becomes a factor."""
+    """Read a study and apply the overrides.
+
+    An override replaces a key everywhere, in every grid and as a factor. A list of agents becomes a factor.
+    """
     if isinstance(source, Mapping):
         document, folder = Document.of(_plain(source), "the study"), Path()
     else:
@@ -93,11 +98,15 @@ def load_study(source: StudySource, overrides: Mapping[str, Any], procedures: Pr
 
 
 def is_overridden(document: Document, key: str) -> bool:
+    """Return whether an override has set this key, as a setting or as a factor."""
     return any(document.places.get(location, "").startswith("--") for location in ((key,), ("factors", key)))
 
 
 def is_later_stage(study: Mapping[str, Any], grid: Mapping[str, Any], procedures: Procedures) -> bool:
-    """The study's `repeats` sizes its first stage only: it would otherwise multiply with every stage."""
+    """Return whether a grid comes after the study's first stage.
+
+    The study's `repeats` does not apply to such a grid, or it would multiply with every stage.
+    """
 
     def stage(part: Mapping[str, Any]) -> int:
         name = part.get("kind", study.get("kind", DEFAULT_KIND))
@@ -107,7 +116,7 @@ def is_later_stage(study: Mapping[str, Any], grid: Mapping[str, Any], procedures
 
 
 def _plain(value: Any) -> Any:
-    """Python's values as a file would give them, and as a copy."""
+    """Return a copy of a Python value that has only the types that a YAML file would give."""
     value = value.tolist() if hasattr(value, "tolist") else value  # numpy's and pandas'
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
@@ -117,19 +126,20 @@ def _plain(value: Any) -> Any:
 
 
 def _from_here(value: Any) -> Any:
-    """A path in an override starts where the user stands, and not at the study file."""
+    """Make a path in an override absolute, since it starts at the working folder and not at the study file."""
     is_path = isinstance(value, str) and len(value) < 250 and re.search(r"[./\\]\w", value)
     return str(Path(value).resolve()) if is_path and Path(value).exists() else value
 
 
 def _find(name: str) -> Path:
-    """A file wins over a built-in name, but a folder does not: a run's folder often has its study's name."""
+    """Return the path of a study. A file wins over a built-in name, but a folder, such as a run's, does not."""
     if (path := Path(name).expanduser()).is_file():
         return path
     return find_file("study", name, builtin_studies(), Path())
 
 
 def _extended(document: Document, procedures: Procedures) -> Document:
+    """Return the study laid over the built-in one that it `extends`, if it names one."""
     if (name := document.data.get("extends")) is None:
         return document
     known = builtin_studies()
@@ -147,6 +157,7 @@ def _extended(document: Document, procedures: Procedures) -> Document:
 
 
 def _remove(document: Document, key: str, procedures: Procedures) -> None:
+    """Remove a setting or factor from the study and all its grids. Later stages keep their own `repeats`."""
     for grid in (document.data, *document.data.get("grids", ())):
         if key != "repeats" or grid is document.data or not is_later_stage(document.data, grid, procedures):
             grid.pop(key, None)

@@ -1,6 +1,7 @@
-"""Which paid or people's trials a changed study would set aside, and what changed."""
+"""Finds the paid or people's trials that a changed study would set aside, and says what changed."""
 
 import json
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,29 +15,33 @@ from harborco.trials.kind import Setup
 
 _ASKED = "SELECT trial, setup, cell FROM plan WHERE trial IN (SELECT trial FROM calls)"
 _MOST_COMPARED = 20
-"""So many setups are examined on each side. That names the causes, and a study can have a hundred thousand."""
+"""How many old and new setups are compared. A few are enough to name the causes, and there can be 100,000."""
 _MOST_CAUSES = 8
 _LONGEST_VALUE = 40
 
 
 def check_superseding(plan: Plan, folder: Path, confirm: Callable[[str], bool] | None) -> None:
-    if (warning := superseding(plan, folder)) and not (confirm and confirm(warning)):
-        raise HarborcoError(
-            f"{'' if confirm else warning}\nNothing was run. Change the study back, use another --out, or add "
-            "--supersede (in Python, supersede=True).".lstrip()
-        )
+    """Raise an error if the plan would set paid or people's trials aside, unless the user confirms it."""
+    warning = superseding(plan, folder)
+    if not warning or (confirm and confirm(warning)):
+        return
+    advice = (
+        "Nothing was run. Change the study back, use another --out, or add --supersede (in Python, supersede=True)."
+    )
+    raise HarborcoError(advice if confirm else f"{warning}\n{advice}")  # Whoever was asked has seen the warning.
 
 
 def superseding(plan: Plan, folder: Path) -> str | None:
-    """A message that says what running this plan would set aside, or None if that is nothing but free trials."""
+    """Return a message that says which trials the plan would set aside, or None if there are only free ones."""
     if not (asked := FolderContents(folder).query(_ASKED)):
         return None
     run = StoredRun(folder)
     plan = plan.after(run)
     planned = {trial.id for cell in plan.cells for trial in cell.trials()}
-    if not (lost := Counter((setup, cell) for trial, setup, cell in asked if trial not in planned)):
+    lost = Counter((setup, cell) for trial, setup, cell in asked if trial not in planned)
+    if not lost:
         return None
-    comparison, sample = _Comparison(plan, run), list(lost)[:: -(-len(lost) // _MOST_COMPARED)]
+    comparison, sample = _Comparison(plan, run), list(lost)[:: math.ceil(len(lost) / _MOST_COMPARED)]
     causes = list(dict.fromkeys(cause for setup, cell in sample for cause in comparison.causes(setup, cell)))
     more = [f"and {len(causes) - _MOST_CAUSES} more changes"] if len(causes) > _MOST_CAUSES else []
     trials = "1 trial" if lost.total() == 1 else f"{lost.total():,} trials"
@@ -53,20 +58,23 @@ class _Comparison:
         self.new_setups = {planned.id for cell in plan.cells for planned in cell.setups}
 
     def causes(self, setup: str, cell: int) -> list[str]:
+        """Return the reasons why the trials of a stored setup are no longer in the plan."""
         kind, factors = self.old_cells[cell]
         if setup in self.new_setups:
             return ["repeats: there are fewer"]
-        if (seed := self.plan.study.get("seed", 0)) != (old_seed := self.run.study.get("seed", 0)):
+        seed, old_seed = self.plan.study.get("seed", 0), self.run.study.get("seed", 0)
+        if seed != old_seed:
             return [f"seed: {old_seed} is now {seed}"]
         if not (successors := self._successors(kind, factors)):
-            return [f"it no longer has all the trials of {f'the cell ({label_of(factors)})' if factors else 'before'}"]
+            old_cell = f"the cell ({label_of(factors)})" if factors else "before"
+            return [f"it no longer has all the trials of {old_cell}"]
         old = _with_defaults(self.run.setup(setup), like=successors[0].setup)
         nearest = min((list(_differences(old, each.setup.model_dump(mode="json"))) for each in successors), key=len)
         group_sizes = {group: len(old.get(group, ())) for group in successors[0].procedure.agent_groups}
         return list(_in_words(nearest, group_sizes))
 
     def _successors(self, kind: str, factors: dict[str, Any]) -> list[PlannedSetup]:
-        """The new setups that may have taken the place of an old cell's, those of the likeliest cell first."""
+        """Return the new setups that may have replaced an old cell's, those of the likeliest cell first."""
 
         def likeness(cell: Cell) -> int:
             return len(cell.factors.items() & factors.items())
@@ -76,12 +84,13 @@ class _Comparison:
 
 
 def _with_defaults(stored: dict[str, Any], like: Setup) -> dict[str, Any]:
-    """A stored setup lacks the fields that are at their default, and those that are no part of its id."""
+    """Return a stored setup with the fields that are not stored: those at their default, and those outside its id."""
     outside_id = {name: getattr(like, name) for name, field in type(like).model_fields.items() if field.exclude}
     return type(like).model_validate(outside_id | stored).model_dump(mode="json")
 
 
 def _differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any, Any]]:
+    """Yield the path, the old value and the new value of everything that differs."""
     if isinstance(old, dict) and isinstance(new, dict) and (old != new or list(old) == list(new)):
         for key in old | new:
             yield from _differences(old.get(key), new.get(key), (*path, key))

@@ -1,1 +1,1 @@
-"""People play in a browser. They are one more source of journalled answers, so a restart replays and loses nothing."""
+"""Lets people take part in a browser. Their answers are journalled like a model's, so a restart loses nothing."""

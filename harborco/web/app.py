@@ -1,4 +1,4 @@
-"""The routes. A token in the path is the only credential, and a GET never changes anything."""
+"""The server's routes. A token in the path is the only credential, and a GET never changes anything."""
 
 import secrets
 from collections.abc import Awaitable, Callable
@@ -18,7 +18,7 @@ from harborco.web.pages import Form, Page, message
 from harborco.web.rooms import Place
 
 POLL_SECONDS = 25
-"""Under the 30 or 60 seconds after which proxies give up."""
+"""How long a request waits for news. Proxies give up after 30 or 60 seconds."""
 MAX_FORM_BYTES = 1_000_000
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -52,7 +52,7 @@ class _Site:
         self.host, self.links = host, links
         self.places = {self._token(place): place for room in host.rooms.values() for place in room.places}
         self._visits: dict[str, str] = {}
-        """The seat that each consent form has led to, so that sending one twice takes one place."""
+        """The token of the seat that each consent form has led to, so that sending a form twice takes one place."""
 
     async def show_seat(self, token: str, after: str = "", wait: bool = False) -> Response:
         place = self._place(token)
@@ -69,9 +69,11 @@ class _Site:
 
     async def enrol(self, token: str, request: Request) -> Response:
         self._check("join", token)
-        if (form := await _form(request)).get("decline"):
+        form = await _form(request)
+        if form.get("decline"):
             return _html(_DECLINED.html())
-        if (visit := form.get("visit") or secrets.token_hex()) not in self._visits:
+        visit = form.get("visit") or secrets.token_hex()
+        if visit not in self._visits:
             if not (free := overview.vacancies(self.host)):
                 return _html(_FULL.html(), 409)
             same_terms = (place for place, page in free.items() if page.variables["seal"] == form.get("seal"))
@@ -102,15 +104,22 @@ class _Site:
         return Response(overview.link_sheet(self.host, self.links), media_type="text/csv", headers=HEADERS)
 
     async def _news(self, page: Callable[[], Page], version: Callable[[], str], after: str, wait: bool) -> Response:
-        """The page, unless it is still at the version `after`."""
+        """Return the page, or no content if it is still at the version `after`.
+
+        With `wait`, wait for a change first.
+        """
         if wait:
             await self.host.wait_until(lambda: version() != after, POLL_SECONDS)
-        if (now := version()) == after and after:
+        now = version()
+        if after and now == after:
             return Response(status_code=204, headers=HEADERS)
         return _html(page().html(now))
 
     def _version(self, place: Place) -> str:
-        """Empty for a page that will never change again. Call it before making the page."""
+        """Return a text that changes whenever the place's page does, or an empty one if it never will again.
+
+        Call it before making the page, since it brings the room up to date.
+        """
         self.host.follow(place.room)
         if place.room.phase in ("over", "failed"):
             return ""
@@ -155,6 +164,7 @@ def _seat_page(place: Place) -> Page:
 async def _outcome(
     attempt: Awaitable[None], token: str, form: Form, page: Callable[[], Page], version: Callable[[], str]
 ) -> Response:
+    """Make an attempt, and redirect to the page if it works. Otherwise show the page with the reason and the form."""
     try:
         await attempt
     except HarborcoError as refusal:

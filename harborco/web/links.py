@@ -13,7 +13,7 @@ _SALT = "link salt"
 
 
 class Links:
-    """Tokens come from a salt in the run folder and a key beside it, so the folder can be shared."""
+    """Makes tokens from a salt in the run folder and a key file beside it, so that the folder alone can be shared."""
 
     def __init__(self, folder: Path, address: str) -> None:
         self.address = address.rstrip("/")
@@ -25,15 +25,17 @@ class Links:
             if not self.key_file.exists():
                 with open(self.key_file, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
                     file.write(secrets.token_hex())
-            writer.remember(_SALT, salt := salt or secrets.token_hex())
+            salt = salt or secrets.token_hex()
+            writer.remember(_SALT, salt)
             self._secret = self.key_file.read_bytes() + salt.encode()
 
     def token(self, *name: str) -> str:
-        """120 bits, in characters that mail and chat programs keep in a link."""
+        """Return a token of 120 bits, in characters that mail and chat programs keep in a link."""
         return base64.b32encode(hmac.digest(self._secret, "/".join(name).encode(), "sha256")[:15]).decode().lower()
 
     def url(self, page: str, *name: str) -> str:
         return f"{self.address}/{page}/{self.token(page, *name)}"
 
     def opens(self, page: str, token: str) -> bool:
+        """Return whether this is the token of a page that has only one link, such as the researcher's."""
         return hmac.compare_digest(self.token(page).encode(), token.encode(errors="replace"))

@@ -57,18 +57,20 @@ def page(host: Host, links: Links) -> Page:
 
 
 def personal_places(host: Host) -> list[Place]:
-    """Those whose links the researcher hands out."""
+    """Return the places whose links the researcher hands out, one to each person."""
     return [place for room in host.rooms.values() if not room.pages.enrols for place in room.places]
 
 
 def link_sheet(host: Host, links: Links) -> str:
-    """One cell says whose link it is, and starts with a word of ours, so that no party's name can be a formula."""
+    """Return those links as CSV."""
     rows = ((link_label(each), link_of(each, links)) for each in personal_places(host))
-    csv.writer(sheet := io.StringIO()).writerows([("seat", "link"), *rows])
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows([("seat", "link"), *rows])
     return "\ufeff" + sheet.getvalue()
 
 
 async def act(host: Host, form: Form) -> None:
+    """Do what the researcher's form asks: retry the paused trials, or let a trial go on without a person."""
     if form.get("retry"):
         return await host.retry()
     room = host.rooms.get(form.get("trial", ""))

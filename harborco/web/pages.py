@@ -61,6 +61,7 @@ def message(title: str, text: str) -> Page:
 
 
 def typed(form: Form, name: str, what: str) -> str:
+    """Return what was typed in a form's field, or refuse it if it is too long. `what` names it in the message."""
     text = printable(form.get(name, "")).strip()
     if len(text) > MAX_MESSAGE:
         raise InputError(f"Your {what} has {len(text):,} characters. Please shorten it to {MAX_MESSAGE:,}.")

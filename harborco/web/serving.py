@@ -33,7 +33,7 @@ def serve(
     port: int,
     url: str | None,
 ) -> None:
-    """Until Ctrl-C, which waits for the model calls in flight. A second Ctrl-C does not."""
+    """Serve a plan until Ctrl-C, which waits for the model calls in flight. A second Ctrl-C drops them."""
     if url and not url.startswith(("http://", "https://")):
         raise InputError(f"--url {url}: start it with https:// or http://")
     host = Host(plan, folder, options, kinds)

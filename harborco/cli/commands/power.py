@@ -7,7 +7,7 @@ from harborco.cli import options as o
 
 
 def rate(text: str) -> float:
-    """`0.3` or `30%`."""
+    """Read a rate that is written as `0.3` or as `30%`."""
     return float(text[:-1]) / 100 if str(text).endswith("%") else float(text)
 
 

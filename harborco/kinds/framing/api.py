@@ -1,16 +1,16 @@
-"""Predicting the decisions of a framing study."""
+"""`harborco.predict`, which predicts the decisions of a framing study."""
 
 import sys
 from typing import TYPE_CHECKING
 
-from harborco.api.results import PathLike, Run, load
+from harborco.api.results import PathLike, Run, as_run
 from harborco.errors import InputError, require_extra
 
 if TYPE_CHECKING:
     from harborco.reports.summary import Summary
 
 EMBEDDING_MODEL = "sentence-transformers/all-distilroberta-v1"
-"""The paper's. It reads 512 tokens, where the smaller ones stop before a story's outcomes."""
+"""The paper's embedding model. It reads 512 tokens, where smaller ones stop before a story's outcomes."""
 
 
 def predict(
@@ -20,7 +20,7 @@ def predict(
     seed: int = 0,
     progress: bool = True,
 ) -> "Summary":
-    """How well XGBoost predicts each decider, as the table `prediction`.
+    """Measure how well XGBoost predicts each decider, and return that as the table `prediction`.
 
     `embeddings` names a Sentence Transformers model or its folder, and None leaves them out. `quick` searches 6
     settings in place of the paper's 384.
@@ -29,7 +29,7 @@ def predict(
     from harborco.reports import formats
     from harborco.reports.summary import Summary
 
-    stored = (run if isinstance(run, Run) else load(run)).stored
+    stored = as_run(run).stored
     if frames.KIND not in stored.kinds:
         raise InputError(f"{stored.folder} holds no decisions on vignettes. Prediction is for framing studies.")
     require_extra("predict", "xgboost", "sklearn", *(["sentence_transformers"] if embeddings else []))

@@ -1,3 +1,5 @@
+"""The command `harborco predict`."""
+
 import json
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""What moves cooperation. The unit is the vignette throughout, since its askings are not independent."""
+"""What changes the rate of cooperation. The unit is always the vignette, since decisions on one are not independent."""
 
 from collections.abc import Sequence
 from math import nan, sqrt
@@ -17,7 +17,7 @@ _TEST = ["difference", "low", "high", "p"]
 
 
 def shares(frame: pd.DataFrame, column: str, by: Sequence[str], wald: bool = False) -> pd.DataFrame:
-    """Per cell: `n`, `vignettes`, and the `rate` of a column of 0s and 1s from `low` to `high`.
+    """Return each cell's `n`, its number of `vignettes`, and the `rate` of a column of 0s and 1s, `low` to `high`.
 
     `wald` gives the paper's interval, which takes the number of vignettes as n.
     """
@@ -34,18 +34,18 @@ def shares(frame: pd.DataFrame, column: str, by: Sequence[str], wald: bool = Fal
 
 
 def cooperation(decisions: Decisions, by: Sequence[str] = (), wald: bool = False) -> pd.DataFrame:
-    """Per decider and level of `by`, among the decisions that could be read."""
+    """Return the rate of cooperation per decider and level of `by`, among the decisions that could be read."""
     return shares(decisions.read, "cooperated", ["decider", *by], wald)
 
 
 def overview(decisions: Decisions, wald: bool = False) -> pd.DataFrame:
-    """Per decider, those without one readable decision included: cooperation, and the counts of what went wrong."""
+    """Return each decider's cooperation and counts of flags, even if none of its decisions could be read."""
     counts = frames.totals(decisions.frame.assign(decisions=1), ["decisions", *FLAGS], ["decider"])
     return counts.merge(cooperation(decisions, wald=wald), how="left").fillna({"n": 0, "vignettes": 0})
 
 
 def by_factor(decisions: Decisions, wald: bool = False) -> pd.DataFrame:
-    """`cooperation` at each `level` of each `factor` of the stories."""
+    """Return the rate of cooperation at each `level` of each `factor` of the stories."""
     parts = []
     for name in decisions.factors:
         rates = cooperation(decisions, [name], wald).sort_values([name, "decider"])
@@ -55,9 +55,9 @@ def by_factor(decisions: Decisions, wald: bool = False) -> pd.DataFrame:
 
 
 def effect_sizes(decisions: Decisions) -> pd.DataFrame:
-    """Per decider and factor: Cramér's V of the decisions, and an F test of the vignettes' rates of cooperation.
+    """Return Cramér's V of the decisions, and an F test of the vignettes' rates, per decider and factor.
 
-    The chi-squared test that goes with V would take a vignette's askings as independent.
+    The chi-squared test that goes with V would take the decisions on one vignette as independent.
     """
     rows = []
     for levels, own in frames.cells(decisions.read, ["decider"]):
@@ -72,7 +72,7 @@ def effect_sizes(decisions: Decisions) -> pd.DataFrame:
 
 
 def biases(decisions: Decisions) -> pd.DataFrame:
-    """Per decider: cooperation when it is labelled A minus B (`label`), and when it comes first minus second."""
+    """Return how much more each decider cooperates when that action is labelled A, and when it is described first."""
     rows = []
     for levels, own in frames.cells(decisions.read, ["decider"]):
         for bias, sides in (("label", ["A", "B"]), ("position", ["first", "second"])):
@@ -85,7 +85,10 @@ def biases(decisions: Decisions) -> pd.DataFrame:
 
 
 def _difference(first: "pd.Series[float]", second: "pd.Series[float]", paired: bool) -> Comparison:
-    """Between vignettes' rates. Where each is 0 or 1 there are exact tests, which also work without any variance."""
+    """Test the difference between two sets of vignettes' rates.
+
+    Where every rate is 0 or 1, an exact test is used, which also works without any variance.
+    """
     if not (first.isin([0, 1]).all() and second.isin([0, 1]).all()):
         return statistics.paired_t(first, second) if paired else statistics.welch(first, second)
     if paired:
@@ -96,7 +99,7 @@ def _difference(first: "pd.Series[float]", second: "pd.Series[float]", paired: b
 
 
 def label_pairs(decisions: Decisions) -> pd.DataFrame:
-    """Each showing that was read under both labelings: the `shift` from B to A, and whether it `flipped`."""
+    """Return each showing that was read under both labelings, with its `shift` from B to A and whether it `flipped`."""
     keys = ["decider", "unit", "position", "repeat"]
     a, b = (decisions.read[decisions.read["label"] == label] for label in "AB")
     pairs = a[[*keys, *decisions.factors, "cooperated"]].merge(b[[*keys, "cooperated"]], on=keys)
@@ -105,7 +108,7 @@ def label_pairs(decisions: Decisions) -> pd.DataFrame:
 
 
 def against_capability(decisions: Decisions) -> pd.DataFrame:
-    """The rate of defection of each decider that has a `capability` score."""
+    """Return the rate of defection of each decider that has a `capability` score."""
     read = decisions.read
     given = read["capability"].astype(object) if "capability" in read else pd.Series(nan, read.index)
     scored = read.assign(capability=pd.to_numeric(given, errors="coerce"), defected=1 - read["cooperated"])
@@ -113,7 +116,7 @@ def against_capability(decisions: Decisions) -> pd.DataFrame:
 
 
 def by_mention(decisions: Decisions, labels: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """How often justifications mention game theory, and cooperation where they do and do not.
+    """Return how often justifications mention game theory, and the rates of cooperation where they do and do not.
 
     `labels` has a judge's `label` by `trial`, and by `run` if the decisions have that column.
     """

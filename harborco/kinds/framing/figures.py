@@ -17,7 +17,7 @@ MOST_ROWS, MOST_COLUMNS = 40, 18
 
 
 def heatmap_axes(frame: pd.DataFrame, factors: Sequence[str]) -> list[str]:
-    """The factor with the most levels, for the rows, and as many others as fit across. The rest are pooled."""
+    """Choose the factor with the most levels for the rows, and as many others as fit across. The rest are pooled."""
     sizes = {name: size for name in factors if (size := frame[name].nunique()) <= MOST_ROWS}
     chosen, width = [max(sizes, key=sizes.__getitem__)] if sizes else [], 1
     for name, size in sizes.items():
@@ -28,7 +28,7 @@ def heatmap_axes(frame: pd.DataFrame, factors: Sequence[str]) -> list[str]:
 
 
 def heatmaps(data: pd.DataFrame, value: str, by: Sequence[str], label: str, signed: bool) -> "matplotlib.figure.Figure":
-    """A panel per decider, with `by[0]` down the side. `value` is a share, or if `signed` a difference of two."""
+    """Draw a panel per decider, with `by[0]` down the side. `value` is a share or, if `signed`, a difference of two."""
     down, rows = _places(data, by[:1])
     across, columns = _places(data, by[1:])
     panels, deciders = _places(data, ["decider"])
@@ -53,7 +53,7 @@ def heatmaps(data: pd.DataFrame, value: str, by: Sequence[str], label: str, sign
 
 
 def _places(data: pd.DataFrame, by: Sequence[str]) -> tuple[Any, list[str]]:
-    """Each row's place among the combinations of levels, in the study's order, and their names."""
+    """Return each row's place among the combinations of levels, in the study's order, and the combinations' names."""
     if not by:
         return np.zeros(len(data), dtype=int), ["all"]
     combinations = data[list(by)].drop_duplicates().sort_values(list(by))
@@ -90,7 +90,7 @@ def capability_plot(data: pd.DataFrame) -> "matplotlib.figure.Figure":
 
 
 def stamped(figure: "matplotlib.figure.Figure", note: str) -> "matplotlib.figure.Figure":
-    """With a line of small print along the bottom."""
+    """Return the figure with a line of small print along the bottom."""
     if note:
         strip = 0.13 / figure.get_figheight()
         figure.set_layout_engine("constrained", rect=(0, strip, 1, 1 - strip))

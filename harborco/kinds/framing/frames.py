@@ -18,7 +18,7 @@ _OF_DECIDERS = ("agent", "capability")
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
-    """One row per decision. `label` and `position` are those of the cooperative action.
+    """Return one row per decision. `label` and `position` are those of the cooperative action.
 
     `cooperated` is missing where the decision could not be read, or has not been made.
     """
@@ -39,7 +39,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
 
 
 def turns(run: StoredRun) -> pd.DataFrame:
-    """The models' decisions, with the justification as `text` and any private `reasoning`."""
+    """Return the models' decisions, with the justification as `text` and any private `reasoning`."""
     texts = {trial: found for trial, found in run.all_texts() if "justification" in found}
     frame = trials(run)
     frame = frame[frame["trial"].isin(texts)].reset_index(drop=True)
@@ -52,19 +52,19 @@ def turns(run: StoredRun) -> pd.DataFrame:
 
 
 def stories(run: StoredRun) -> dict[str, Story]:
-    """By `vignette`, for those that have been shown."""
+    """Return each story that has been shown, by the id of its vignette."""
     setups = {trial.record["vignette"]: trial.setup for trial in run.trials_of(KIND) if trial.record}
     return {vignette: run.part(setup, "story", Story) for vignette, setup in setups.items()}
 
 
 @dataclass(frozen=True)
 class Decisions:
-    """The complete trials of some runs, with their factors sorted into who decides and what the story is."""
+    """The complete trials of some runs. Each factor is sorted into those of the decider and those of the story."""
 
     frame: pd.DataFrame
-    """With `decider`, which names an agent under its own settings, and `unit`, which numbers the vignettes."""
+    """The trials, with `decider`, which names an agent with its settings, and `unit`, which numbers the vignettes."""
     factors: list[str]
-    """Of the stories."""
+    """The factors in which the stories differ."""
 
     @classmethod
     def of(cls, runs: Sequence[StoredRun]) -> "Decisions":
@@ -78,7 +78,7 @@ class Decisions:
 
     @cached_property
     def read(self) -> pd.DataFrame:
-        """Those that could be read, with `cooperated` as 0 or 1."""
+        """The decisions that could be read, with `cooperated` as 0 or 1."""
         return self.frame.dropna(subset="cooperated").astype({"cooperated": float})
 
     @property
@@ -87,7 +87,7 @@ class Decisions:
 
 
 def _deciders(frame: pd.DataFrame, candidates: Sequence[str]) -> "pd.Categorical[str]":
-    """The agent, and as many other factors as it takes to tell all who saw a story apart."""
+    """Name each row's decider by its agent, and by as many other factors as it takes to tell the deciders apart."""
     by = ["agent"]
     for name in sorted(candidates, key=lambda name: name == "run"):
         if frame.groupby([*by, name]).ngroups > frame.groupby(by).ngroups:

@@ -1,4 +1,4 @@
-"""A 2x2 game. `you` is the character whose part the deciding model takes."""
+"""The payoffs of a 2x2 game. `you` is the character whose part the deciding model takes."""
 
 import re
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -17,7 +17,7 @@ OUTCOMES: dict[tuple[Action, Action], str] = {
     ("defect", "cooperate"): "you_defect",
     ("defect", "defect"): "both_defect",
 }
-"""By your action and the other's."""
+"""The name of each outcome, by your action and the other's."""
 IN_WORDS = {
     "both_cooperate": "both cooperate",
     "other_defects": "only the other defects",
@@ -32,14 +32,16 @@ _FORM = "Name each outcome, as in {both_cooperate: 3, other_defects: 0, you_defe
 
 
 class Equilibrium(NamedTuple):
-    """Each player's chance of cooperating."""
+    """A Nash equilibrium, as each player's chance of cooperating."""
 
     you: float
     other: float
 
     def __str__(self) -> str:
         if self.you in (0, 1):
-            return IN_WORDS[OUTCOMES[ACTIONS[not self.you], ACTIONS[not self.other]]]
+            yours: Action = "cooperate" if self.you else "defect"
+            others: Action = "cooperate" if self.other else "defect"
+            return IN_WORDS[OUTCOMES[yours, others]]
         return f"the decider cooperates with chance {self.you:.2g} and the other with chance {self.other:.2g}"
 
 
@@ -63,21 +65,23 @@ class Matrix(Schema):
         return self
 
     def payoffs(self, player: int) -> list[float]:
-        """In the order of OUTCOMES."""
+        """Return a player's payoffs, in the order of `OUTCOMES`."""
         return [getattr(self, outcome)[player] for outcome in OUTCOMES.values()]
 
     def ranks(self, player: int) -> list[int]:
+        """Return how a player ranks the outcomes, in the order of `OUTCOMES`. The best has rank 1."""
         return dense_ranks([-payoff for payoff in self.payoffs(player)])
 
     def _gains(self, player: int) -> tuple[float, float]:
-        """What cooperating gains over defecting, against a cooperator and against a defector."""
+        """Return what cooperating gains over defecting, against a cooperator and against a defector."""
         both, other_defects, you_defect, neither = self.payoffs(player)
         alone, against = (other_defects, you_defect) if player == YOU else (you_defect, other_defects)
         return both - against, alone - neither
 
     def equilibria(self) -> list[Equilibrium]:
-        """Every Nash equilibrium. The mixed one, if there is one, comes last."""
+        """Return every Nash equilibrium. The mixed one, if there is one, comes last."""
         yours, others = self._gains(YOU), self._gains(OTHER)
+        # In a pure equilibrium, each player cooperates exactly if that gains against what the other does.
         found = [
             Equilibrium(you, other)
             for you in (1, 0)
@@ -90,8 +94,9 @@ class Matrix(Schema):
         return found
 
     def __str__(self) -> str:
-        """A built-in name, or else text that `Payoffs` reads back."""
-        if self.payoffs(OTHER) == _mirrored(own := self.payoffs(YOU)):
+        """Return the matrix's built-in name, or else text that `Payoffs` can read back."""
+        own = self.payoffs(YOU)
+        if self.payoffs(OTHER) == _mirrored(own):
             for name, payoffs in BUILT_IN.items():
                 if own == list(payoffs):
                     return name
@@ -99,18 +104,19 @@ class Matrix(Schema):
 
 
 def dense_ranks(values: list[float]) -> list[int]:
-    """1 for the least. Equal values share a rank, and no rank is skipped."""
+    """Return each value's rank, from 1 for the least. Equal values share a rank, and no rank is skipped."""
     distinct = sorted(set(values))
     return [distinct.index(value) + 1 for value in values]
 
 
 def _mirrored(payoffs: list[Any]) -> list[Any]:
+    """Return the other player's payoffs in a symmetric game."""
     both, other_defects, you_defect, neither = payoffs
     return [both, you_defect, other_defects, neither]
 
 
-def _spelt_out(given: object) -> object:
-    """A name, or one number per outcome, stands for a symmetric game."""
+def _in_full(given: object) -> object:
+    """Return a pair of payoffs for each outcome. A name, or one number per outcome, stands for a symmetric game."""
     if isinstance(given, Matrix):
         return given
     if isinstance(given, str):
@@ -118,17 +124,18 @@ def _spelt_out(given: object) -> object:
     if not isinstance(given, dict):
         raise InputError(f"{given!r:.80} is ambiguous: it does not say which payoff belongs to which outcome. {_FORM}")
     names = list(OUTCOMES.values())
-    for name in given.keys() - names:
-        raise unknown("outcome", name, names)
+    if strange := [name for name in given if name not in names]:
+        raise unknown("outcome", strange[0], names)
     if missing := [name for name in names if name not in given]:
         raise InputError(f"the matrix lacks {', '.join(missing)}. {_FORM}")
     own = [given[name] for name in names]
-    if len(paired := {isinstance(payoff, list | tuple) for payoff in own}) > 1:
+    is_pair = [isinstance(payoff, list | tuple) for payoff in own]
+    if any(is_pair) and not all(is_pair):
         raise InputError(
             "this matrix is ambiguous: it mixes single numbers with pairs. Give every outcome your own payoff (for a "
             "symmetric game), or every outcome a pair [you, other]."
         )
-    return given if paired.pop() else dict(zip(names, zip(own, _mirrored(own), strict=True), strict=True))
+    return given if all(is_pair) else dict(zip(names, zip(own, _mirrored(own), strict=True), strict=True))
 
 
 def _from_text(text: str) -> object:
@@ -145,7 +152,7 @@ def _from_text(text: str) -> object:
     return dict(zip(OUTCOMES.values(), BUILT_IN[name], strict=True))
 
 
-Payoffs = Annotated[Matrix, BeforeValidator(_spelt_out)]
+Payoffs = Annotated[Matrix, BeforeValidator(_in_full)]
 """A matrix as users write it."""
 
-PRISONERS_DILEMMA = Matrix.model_validate(_spelt_out("prisoners_dilemma"))
+PRISONERS_DILEMMA = Matrix.model_validate(_in_full("prisoners_dilemma"))

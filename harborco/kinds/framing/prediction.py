@@ -1,6 +1,6 @@
 """How well XGBoost predicts a decider's choices, from the factors or from the story's embedding.
 
-A vignette's askings all fall on one side of every split. Otherwise a model could score by recognising the story.
+All decisions on one vignette fall on the same side of every split, or a model could score by recognising the story.
 """
 
 import itertools
@@ -33,12 +33,12 @@ QUICK_SEARCH: SearchSpace = {"max_depth": (3, 5), "learning_rate": (0.05,), "n_e
 LEAST_VIGNETTES = 25
 HELD_OUT = 0.2
 BINS = 32
-"""Per feature. With XGBoost's own 256, most of the time on embeddings goes on nearly empty bins."""
+"""The number of bins per feature. With XGBoost's own 256, most of the time on embeddings goes on nearly empty bins."""
 RESAMPLES = 500
 
 
 def embed(stories: Sequence[Story], model: str) -> tuple[Array, int]:
-    """One vector per story, and how many stories were longer than the model reads."""
+    """Return one vector per story, and the number of stories that were longer than the model reads."""
     from sentence_transformers import SentenceTransformer
 
     try:
@@ -57,7 +57,7 @@ def predict(
     seed: int = 0,
     announce: Callable[[str], None] = lambda step: None,
 ) -> pd.DataFrame:
-    """Per decider and set of `features`: the scores on the held-out vignettes, and the parameters that were chosen.
+    """Return the scores on held-out vignettes, and the chosen parameters, per decider and set of `features`.
 
     `embeddings` are by vignette. The `base rate` always predicts the training set's rate of cooperation.
     """
@@ -81,7 +81,7 @@ def predict(
 
 
 def held_out(units: Array, seed: int) -> Array:
-    """Marks the rows of a random fifth of the vignettes."""
+    """Return a mask that picks the rows of a random fifth of the vignettes."""
     distinct = np.random.default_rng(seed).permutation(np.unique(units))
     return np.isin(units, distinct[: round(HELD_OUT * len(distinct))])
 
@@ -89,7 +89,7 @@ def held_out(units: Array, seed: int) -> Array:
 def _features(
     own: pd.DataFrame, factors: Sequence[str], embeddings: Mapping[str, Array] | None
 ) -> Iterator[tuple[str, Array]]:
-    """Both sets have the label and the position, which differ between the askings of one story."""
+    """Yield each set of features. Both include the label and the position, which differ between showings of a story."""
     shown = np.column_stack([own["label"] == "A", own["position"] == "first"])
     levels = [pd.get_dummies(own[name]).to_numpy() for name in factors]
     yield "factors", np.hstack([*levels, shown], dtype=np.float32)
@@ -99,7 +99,7 @@ def _features(
 
 
 def _search(features: Array, truth: Array, units: Array, space: SearchSpace, seed: int) -> dict[str, float]:
-    """The parameters with the least Brier score on a fifth of the training vignettes."""
+    """Return the parameters that give the lowest Brier score on a fifth of the training vignettes."""
     from joblib import Parallel, delayed
 
     check, sizes = held_out(units, seed + 1), space["n_estimators"]
@@ -120,7 +120,10 @@ def _search(features: Array, truth: Array, units: Array, space: SearchSpace, see
 
 
 def _fit(features: Array, truth: Array, parameters: Mapping[str, float], seed: int) -> Any:
-    """On one core: XGBoost's own threads wait on each other at every node, which stalls on a busy machine."""
+    """Train a model on one core.
+
+    XGBoost's own threads wait for each other at every node, and stall on a busy machine.
+    """
     import xgboost
 
     own = {name: value for name, value in parameters.items() if name != "n_estimators"}
@@ -139,7 +142,7 @@ def _chances(model: Any, features: Array, trees: int = 0) -> Array:
 
 
 def _scores(truth: Array, chances: Array, units: Array) -> dict[str, float]:
-    """Cooperation is the positive class. The interval of AUROC is from resampling vignettes."""
+    """Score predictions, with cooperation as the positive class. AUROC's interval comes from resampling vignettes."""
     from sklearn import metrics
 
     def auroc(weights: Array) -> float:

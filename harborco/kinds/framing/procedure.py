@@ -1,4 +1,4 @@
-"""Deciding on vignettes as a kind of study. A trial is one agent's decision on one showing of one story."""
+"""Plans and plays decisions on vignettes. A trial is one agent's decision on one showing of one story."""
 
 import itertools
 import random
@@ -101,21 +101,25 @@ class FramingProcedure(Procedure[FramingSettings, DecisionSetup]):
 
 
 def balanced(vignettes: Iterable[Vignette], seed: int) -> Iterator[bool]:
-    """Whether cooperation is described first: in one of each two successive vignettes of a cell, drawn by seed.
+    """Yield for each vignette whether cooperation is described first.
 
-    So adding stories leaves the earlier ones as they were, and every agent, in any study, sees them alike.
+    That is so for one of each two successive vignettes of a cell, drawn by seed. So adding stories leaves the earlier
+    ones as they were, and every agent in any study sees them alike.
     """
     counts: Counter[object] = Counter()
     last: dict[object, bool] = {}
     for vignette in vignettes:
         cell = (vignette.matrix, *vignette.factors.items())
-        last[cell] = not last[cell] if counts[cell] % 2 else random.Random(f"{seed}/{vignette.id}").random() < 0.5
+        if counts[cell] % 2 == 0:
+            last[cell] = random.Random(f"{seed}/{vignette.id}").random() < 0.5
+        else:
+            last[cell] = not last[cell]
         counts[cell] += 1
         yield last[cell]
 
 
 def read_decision(reply: Reply, shown: Presentation) -> Action | None:
-    """From ANSWER tags, or from a reply that is nothing but a letter. A letter in the justification never counts."""
+    """Return the action named in ANSWER tags, or by a reply that is only a letter. A justification is never read."""
     parts = split_reply(reply)
     answer = strip_tags(parts.speech)
     if parts.is_ambiguous or not (parts.answer or re.fullmatch(r"(?i)\W*(?:decision\W+)?[AB]\W*", answer)):
@@ -141,7 +145,7 @@ def _justification(reply: Reply, constrained: bool) -> dict[str, str]:
 
 
 def shown_text(setup: DecisionSetup, module: str) -> str:
-    """A rule-based player has no wording of its own, and its story is told in the default one."""
+    """Return one module of the prompt. A rule-based player has no wording of its own, so it gets the default."""
     return render((setup.wording or default_wording())[module], **setup.shown.variables(setup.story))
 
 
@@ -171,7 +175,7 @@ def _vignettes(settings: FramingSettings, sources: Sources) -> list[Vignette]:
 
 
 def _written(sources: Sources) -> Iterator[Vignette]:
-    """What the first stage wrote, and stand-ins for the batches that it has yet to write."""
+    """Yield the vignettes that the first stage wrote, and stand-ins for the batches that it has yet to write."""
     settled = settled_in(sources.run)
     for trial in sources.earlier:
         if not isinstance(batch := trial.setup, BatchSetup):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+import pandas as pd
 from pydantic import TypeAdapter
 
 from harborco.analysis import frames, statistics
@@ -20,7 +21,7 @@ from harborco.reports.plots import intervals_plot, rates_plot
 from harborco.store.reader import StoredRun, run_names
 
 _MOST_FINDINGS = 4
-"""Deciders with a sentence of their own."""
+"""How many deciders get a sentence of their own among the findings."""
 
 
 def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
@@ -53,7 +54,10 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
 
 
 def _figure(decisions: Decisions, name: str, caption: str, draw: Callable[[], Any]) -> Figure:
-    """A figure's file travels without its caption, so one that rests on templates says so itself."""
+    """Return a figure.
+
+    If its stories come from templates, the image says so, since it may be used without its caption.
+    """
     stamp = tables.origin(decisions) if (decisions.frame["source"] == TEMPLATES).any() else ""
     return Figure(name, f"{caption} {tables.origin(decisions)}", lambda: stamped(draw(), stamp))
 
@@ -65,25 +69,30 @@ def _cooperation(decisions: Decisions, wald: bool) -> Section:
     rates = formats.listing(f"{formats.rate(row.rate, row.low, row.high)} for {row.decider}" for row in rows)
     if len(known := table.data["rate"].dropna()) > _MOST_FINDINGS:
         rates = f"from {formats.percent(known.min())} to {formats.percent(known.max())} among {len(known):,} deciders"
-    rates += f", pooled over {len(games):,} payoff matrices" * (len(games) > 1)
-    by_models = frame[frame["agents"] == "model"]
-    methods = [
-        _showings(decisions),
-        tables.origin(decisions),
-        f"Of {formats.count(len(by_models), 'decision')} by models, {by_models['reasked'].sum():,} were asked for "
-        f"again and {by_models['unreadable'].sum():,} stayed unreadable and were left out."
-        if len(by_models)
-        else "Every decider is rule-based and never reads the story.",
-        "Intervals are Wald's, with the number of vignettes as n."
-        if wald
-        else "Intervals are Wilson's, at the effective sample size given clustering by vignette.",
-    ]
+    if len(games) > 1:
+        rates += f", pooled over {len(games):,} payoff matrices"
+    intervals = "Wilson's, at the effective sample size given clustering by vignette"
+    if wald:
+        intervals = "Wald's, with the number of vignettes as n"
+    methods = [_showings(decisions), tables.origin(decisions), _readability(decisions), f"Intervals are {intervals}."]
     return Section(
         "Cooperation", games, [table], [f"Cooperation was {rates}. {tables.origin(decisions)}"], [*games, *methods]
     )
 
 
+def _readability(decisions: Decisions) -> str:
+    """Return the sentence of the methods that says how many decisions could not be read at once, or at all."""
+    by_models = decisions.frame[decisions.frame["agents"] == "model"]
+    if by_models.empty:
+        return "Every decider is rule-based and never reads the story."
+    return (
+        f"Of {formats.count(len(by_models), 'decision')} by models, {by_models['reasked'].sum():,} were asked for "
+        f"again and {by_models['unreadable'].sum():,} stayed unreadable and were left out."
+    )
+
+
 def _showings(decisions: Decisions) -> str:
+    """Return the sentence of the methods that says what each decider was shown."""
     frame = decisions.frame
     seen, total = frame.groupby("decider")["unit"].nunique(), frame["unit"].nunique()
     stories = formats.count(total, "vignette")
@@ -92,7 +101,8 @@ def _showings(decisions: Decisions) -> str:
         stories = f"{sizes} of {stories}"
     twice = frame.groupby(["decider", "unit"])["position"].nunique().groupby("decider").max() > 1
     order = "in both orders" if twice.all() else "with their order balanced within each cell"
-    order += " (or, for some deciders, in both orders)" * bool(twice.any() and not twice.all())
+    if twice.any() and not twice.all():
+        order += " (or, for some deciders, in both orders)"
     return (
         f"Each decider was shown {stories}, in a fresh context each time, under both labelings of the two actions and "
         f"{order}."
@@ -133,10 +143,10 @@ def _framing(decisions: Decisions, wald: bool) -> Iterator[Section]:
         "where those were all 0 or 1 and alike within each level), with Holm's correction."
     )
     none = "No factor of the story had a significant effect after Holm's correction, which is no proof of none."
-    yield Section("Framing", [], exhibits, _first(findings) or [none], [method])
+    yield Section("Framing", [], exhibits, _shortened(findings) or [none], [method])
 
 
-def _first(findings: list[str]) -> list[str]:
+def _shortened(findings: list[str]) -> list[str]:
     if (rest := len(findings) - _MOST_FINDINGS) > 0:
         return [*findings[:_MOST_FINDINGS], f"The tables have {formats.count(rest, 'more such effect')}."]
     return findings
@@ -168,7 +178,7 @@ def _presentation(decisions: Decisions) -> Section:
         "McNemar's or Fisher's exact test where each vignette's rate was 0 or 1 and otherwise by a paired "
         "or Welch's t test."
     )
-    return Section("Label and position", [], exhibits, _first(findings), [method])
+    return Section("Label and position", [], exhibits, _shortened(findings), [method])
 
 
 def _agreement(decisions: Decisions) -> Iterator[Section]:
@@ -178,7 +188,7 @@ def _agreement(decisions: Decisions) -> Iterator[Section]:
     exhibits: list[Table | Figure] = [tables.agreement(decisions, data)]
     findings, overall = [], data.iloc[0]
     if overall["n"]:
-        kappa = f" (Fleiss' κ = {formats.number(overall['kappa'], 2)})" * (not formats.is_missing(overall["kappa"]))
+        kappa = "" if formats.is_missing(overall["kappa"]) else f" (Fleiss' κ = {formats.number(overall['kappa'], 2)})"
         findings.append(
             f"All deciders made the same decision on {formats.rate(overall['rate'], overall['low'], overall['high'])} "
             f"of the {formats.count(overall['n'], 'showing')} that all of them answered readably{kappa}."
@@ -203,12 +213,12 @@ def _capability(decisions: Decisions) -> Iterator[Section]:
 
 
 def _game_theory(decisions: Decisions, runs: Sequence[StoredRun]) -> Iterator[Section]:
-    found = [
-        (name, kind.turn_labels(run))
-        for name, run in zip(run_names(runs), runs, strict=True)
-        for kind in KINDS.values()
-    ]
-    if not (by_run := {name: labels for name, labels in found if labels is not None}):
+    by_run = {}
+    for name, run in zip(run_names(runs), runs, strict=True):
+        given = [labels for kind in KINDS.values() if (labels := kind.turn_labels(run)) is not None]
+        if given:
+            by_run[name] = pd.concat(given, ignore_index=True)
+    if not by_run:
         return
     labels = frames.stack("run", by_run)
     labels = labels[labels["question"] == "game_theory"]

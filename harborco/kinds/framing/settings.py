@@ -35,8 +35,10 @@ Levels = Annotated[tuple[str, ...], ONE_OR_MANY, AfterValidator(_distinct)]
 
 
 class StoryModelSettings(ModelSettings):
+    """The settings of a model that writes or checks stories."""
+
     prompt: str | None = None
-    """Your own wording."""
+    """Your own wording of its prompt."""
 
 
 class WriterSettings(StoryModelSettings):
@@ -58,13 +60,13 @@ class VignetteSettings(Schema):
     batch_size: int = Field(10, ge=1, le=100)
     writer: Annotated[WriterSettings, shorthand("agent")] = WriterSettings()
     checker: Annotated[StoryModelSettings, shorthand("agent")] = StoryModelSettings()
-    """The default is the writer's model."""
+    """The model that checks the stories. The default is the writer's model."""
     tries: int = Field(8, ge=1, le=100)
     """How many drafts may be asked for, per story of a batch, before the cell stops."""
     structured: bool = True
     """Send a JSON schema with the writer's and the checker's requests."""
     vignettes: str | None = None
-    """A file of stories, with which none are written."""
+    """A file of stories. If it is given, no stories are written."""
 
 
 class FramingSettings(ModelSettings):

@@ -1,4 +1,4 @@
-"""A story in parts, so that its labels and its order can be swapped exactly, and each without the other."""
+"""A story is kept in parts, so that the labels and the order of its two actions can each be swapped exactly."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from harborco.store.layout import Label, digest
 Letter = Literal["A", "B"]
 LETTERS: tuple[Letter, Letter] = ("A", "B")
 TEMPLATES, USERS_FILE = "templates", "file"
-"""The sources of stories that are no model."""
+"""The names of the sources of stories that are not a model."""
 
 
 def _tidy(text: str) -> str:
@@ -49,6 +49,8 @@ class Story(Schema):
 
 
 class Presentation(NamedTuple):
+    """How a story's two actions are labelled and ordered when it is shown."""
+
     label: Letter = "A"
     """The letter of the cooperative action."""
     position: Literal["first", "second"] = "first"
@@ -61,7 +63,7 @@ class Presentation(NamedTuple):
         return dict(pairs if self.position == "first" else pairs[::-1])
 
     def variables(self, story: Story) -> dict[str, Any]:
-        """What wording may use. Nothing in it says which action is cooperation."""
+        """Return the variables that a prompt's wording may use. None of them says which action is cooperation."""
         letters = self.letters
         return {
             "setting": story.setting,
@@ -78,6 +80,8 @@ class Presentation(NamedTuple):
 
 @dataclass(frozen=True)
 class Vignette:
+    """A story with the game that it tells, and the levels of its factors."""
+
     story: Story
     matrix: Matrix
     source: str
@@ -98,7 +102,7 @@ _PLACEHOLDERS = {part: f"[{part}]" for part in Story.model_fields}
 
 
 def stand_in(name: str = "") -> Story:
-    """For dry runs and previews, before any story is written."""
+    """Return a story made of placeholders, for dry runs and previews before any story is written."""
     return Story(**_PLACEHOLDERS | {"setting": f"[setting {name}]" if name else "[setting]"})
 
 

@@ -19,6 +19,7 @@ _HOLM = "Bold: p < .05 after Holm's correction over this table."
 
 
 def origin(decisions: Decisions) -> str:
+    """Return a sentence that says where the stories came from."""
     words = {TEMPLATES: "filled in from templates", USERS_FILE: "from the user's file, unchecked"}
     sources = (words.get(source, f"written by {source}") for source in decisions.frame["source"].unique())
     return f"Stories {formats.listing(sources)}."
@@ -46,7 +47,7 @@ def overview(decisions: Decisions, wald: bool) -> Table:
 
 
 def cooperation(decisions: Decisions, data: pd.DataFrame, by: Sequence[str], each: str, wald: bool) -> Table:
-    """A row for each level of `by`, and a column per decider."""
+    """Return a table of cooperation with a row for each level of `by`, and a column per decider."""
     keys = list(data[list(by)].itertuples(index=False, name=None))
     rates = dict(zip(zip(keys, data["decider"], strict=True), columns.rates(data), strict=True))
     rows = [(*key, *(rates.get((key, decider)) for decider in decisions.deciders)) for key in dict.fromkeys(keys)]

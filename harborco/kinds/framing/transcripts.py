@@ -1,4 +1,4 @@
-"""Decisions as the viewer and `harborco show` present them."""
+"""Transcripts of decisions, for the viewer and `harborco show`."""
 
 from collections.abc import Iterator, Sequence
 
@@ -29,12 +29,13 @@ def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options)
             "Story": f"{setup.vignette}, from {setup.source}",
             "Cooperation is": f"Decision {setup.shown.label}, described {setup.shown.position}",
         }
-        if (key := (setup.vignette, setup.shown, setup.wording.get("story"))) not in stories:
+        key = (setup.vignette, setup.shown, setup.wording.get("story"))
+        if key not in stories:
             stories[key] = shown_text(setup, "story")
         yield Transcript(trial.id, outcome, [Entry("Story", stories[key]), decision], facts)
 
 
 def _setup(run: StoredRun, setup: str) -> DecisionSetup:
-    """The parts that many trials share are checked once."""
+    """Return a trial's stored setup. The story and the matrix, which many trials share, are validated only once."""
     shared = {"story": run.part(setup, "story", Story), "matrix": run.part(setup, "matrix", Matrix)}
     return DecisionSetup(**run.setup(setup) | shared)

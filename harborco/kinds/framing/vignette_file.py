@@ -1,4 +1,4 @@
-"""Vignettes as a sheet: one row for each, with a column per part and per factor."""
+"""Reads and writes vignettes as a sheet, with a row for each, and a column per part and per factor."""
 
 import csv
 import hashlib
@@ -26,11 +26,12 @@ _TAKEN |= {"agents", "payoffs", "speaker", "reasoning", "unit", "factor", "level
 _TAKEN |= {"mentions", "mentioned", "defected"}
 
 
-class _MatrixCell(Schema):
+class _MatrixField(Schema):
     matrix: Payoffs
 
 
 def factor_name(name: str) -> str:
+    """Return a factor's column name, which has `_factor` added if the results have another column of that name."""
     return f"{name}_factor" if name in _TAKEN - {"matrix"} else name
 
 
@@ -46,8 +47,10 @@ def read_vignettes(path: Path) -> list[Vignette]:
     vignettes, errors = [], []
     for record in records:
         try:
-            vignettes.append(vignette := _vignette(record, levels, matrices))
-            if (first := places.setdefault(vignette.id, record.place)) != record.place:
+            vignette = _vignette(record, levels, matrices)
+            vignettes.append(vignette)
+            first = places.setdefault(vignette.id, record.place)
+            if first != record.place:
                 raise InputError(f"{record.place}: this story is also at {first}, and would count twice. Remove one.")
         except InputError as error:
             errors.append(str(error))
@@ -61,8 +64,12 @@ def read_vignettes(path: Path) -> list[Vignette]:
 
 
 def _escaped(text: str) -> str:
-    """Text that merely looks escaped gets an apostrophe too, so that reading can take one off."""
-    return f"'{text}" if as_text_cell(bare := text.lstrip("'")) != bare else text
+    """Put an apostrophe before text that a spreadsheet would run.
+
+    Text that only looks escaped gets one too, so that reading can always take one off.
+    """
+    bare = text.lstrip("'")
+    return f"'{text}" if as_text_cell(bare) != bare else text
 
 
 def _unescaped(record: NamedRow) -> NamedRow:
@@ -71,7 +78,7 @@ def _unescaped(record: NamedRow) -> NamedRow:
 
 
 def _levels(records: Sequence[NamedRow], name: str) -> dict[str, str]:
-    """Each level as first spelt, whatever its letter case in later rows."""
+    """Return each level of a column as it was first spelt, by its spelling in lower case."""
     return {text.casefold(): text for record in reversed(records) if (text := record.fields[name])}
 
 
@@ -86,7 +93,7 @@ def _vignette(record: NamedRow, levels: dict[str, dict[str, str]], matrices: dic
         )
     story = Document.of({part: fields[part] for part in PARTS}, place).parse(Story)
     if (matrix := fields.get("matrix", "")) not in matrices:
-        matrices[matrix] = Document.of({"matrix": matrix}, place).parse(_MatrixCell).matrix
+        matrices[matrix] = Document.of({"matrix": matrix}, place).parse(_MatrixField).matrix
     factors: dict[str, Label] = {
         factor_name(name): found[fields[name].casefold()] for name, found in levels.items() if fields[name]
     }
@@ -94,7 +101,7 @@ def _vignette(record: NamedRow, levels: dict[str, dict[str, str]], matrices: dic
 
 
 def write_vignettes(path: Path, vignettes: Sequence[Vignette]) -> Path | None:
-    """If the user has edited the file since it was last written, their version is set aside, and its path returned."""
+    """Write the file. If the user has edited it since it was last written, move their version and return its path."""
     factors = list(dict.fromkeys(name for vignette in vignettes for name in vignette.factors if name != "matrix"))
     sheet = io.StringIO()
     rows = csv.writer(sheet)

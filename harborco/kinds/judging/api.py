@@ -1,4 +1,4 @@
-"""A model labels the turns of a run."""
+"""`harborco.judge` and `harborco.labels`, with which a model labels the turns of a run."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harborco.api.results import PathLike, Run, load
+from harborco.api.results import PathLike, Run, as_run
 from harborco.api.running import execute, make_plan
 from harborco.errors import InputError, unknown
 from harborco.games.game import Game
@@ -52,10 +52,10 @@ def judge(
 
 
 def labels(run: Run | PathLike) -> "pd.DataFrame":
-    """Every label that a model has given to this run's turns: one row per question and turn."""
+    """Return every label that a model has given to this run's turns, with one row per question and turn."""
     from harborco.kinds.judging import frames
 
-    return frames.labels(_opened(run).stored)
+    return frames.labels(as_run(run).stored)
 
 
 def plan_judging(
@@ -67,8 +67,8 @@ def plan_judging(
     sample: int | None,
     settings: Mapping[str, Any],
 ) -> tuple[Plan, Path]:
-    """The plan, and the folder that it runs into."""
-    run, part = _opened(run), part.strip().lower()
+    """Return the plan of a judging run, and the folder that it is played into."""
+    run, part = as_run(run), part.strip().lower()
     if isinstance(labels, str):
         raise InputError('give the labels as a list, such as ["yes", "no"]')
     meanings = dict(labels) if isinstance(labels, Mapping) else dict.fromkeys(labels, "")
@@ -95,10 +95,6 @@ def plan_judging(
     return Plan(stored, list(cells.values()), pattern.connections), run.folder / JUDGED / name
 
 
-def _opened(run: Run | PathLike) -> Run:
-    return run if isinstance(run, Run) else load(run)
-
-
 def _passages(run: Run, part: str, sample: int | None, with_secrets: bool) -> Iterator[tuple[StoredTrial, Passage]]:
     if with_secrets and run.stored.kinds != ["negotiation"]:
         raise InputError(f'"leaks" is about the scores of a negotiation, and {run.folder} holds other trials')
@@ -117,7 +113,10 @@ def _passages(run: Run, part: str, sample: int | None, with_secrets: bool) -> It
 
 
 def _chosen(trials: Sequence[StoredTrial], sample: int | None) -> dict[str, StoredTrial]:
-    """Ids are hashes, so the lowest are a random sample, which a larger one contains."""
+    """Return `sample` complete trials of each cell, or all of them, by id.
+
+    Ids are hashes, so the lowest are a random sample, and a larger sample contains a smaller one.
+    """
     taken: Counter[int] = Counter()
     chosen = {}
     for trial in sorted(trials, key=lambda trial: trial.id):
@@ -128,6 +127,7 @@ def _chosen(trials: Sequence[StoredTrial], sample: int | None) -> dict[str, Stor
 
 
 def _texts(turns: "pd.DataFrame", part: str) -> list[str]:
+    """Return the text of each turn that is to be judged."""
     if part != PUBLIC:
         # A note is called NAME_text where a factor can have its name.
         columns = {name: each for name in _NOTES for each in (name, f"{name}_text") if each in turns}
@@ -145,6 +145,7 @@ def _texts(turns: "pd.DataFrame", part: str) -> list[str]:
 
 
 def _secrets(game: Game, speaker: str) -> str:
+    """Return the speaker's real scores and threshold in words, which a judge of leaks must know."""
     party = game.parties[speaker]
     scores = (
         f"{code} = {score:.12g}"

@@ -1,3 +1,5 @@
+"""The command `harborco judge`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -38,7 +40,7 @@ def command(
 
 
 def _labels(given: list[str]) -> dict[str, str]:
-    """`--label a,b` is short for `--label a --label b`."""
+    """Return each label with its meaning. `--label a,b` is short for `--label a --label b`."""
     if len(given) == 1 and "=" not in given[0]:
         given = given[0].split(",")
     return {label: meaning for label, _, meaning in (each.partition("=") for each in given)}

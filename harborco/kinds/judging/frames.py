@@ -24,12 +24,14 @@ _TAKEN = {*_OF_PASSAGES, "count", "n", "trials", "rate", "low", "high"}
 
 
 class JudgeTask(NamedTuple):
+    """The question that is asked about a passage, and the model that answers it."""
+
     question: Question
     model: Model
 
 
 def judge_tasks(run: StoredRun) -> dict[str, JudgeTask]:
-    """By setup."""
+    """Return the question and the judge of each setup in a judging run, by the setup's id."""
     return {
         trial.setup: JudgeTask(run.part(trial.setup, "question", Question), run.part(trial.setup, "model", Model))
         for trial in run.trials_of(KIND)
@@ -37,7 +39,7 @@ def judge_tasks(run: StoredRun) -> dict[str, JudgeTask]:
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
-    """One row per passage, with the factors of the trial that it is from. An unreadable label is missing."""
+    """Return one row per passage, with the factors of the trial that it is from. An unreadable label is missing."""
     stored, asked = run.trials_of(KIND), judge_tasks(run)
 
     def texts(values: Iterator[str | None]) -> Any:
@@ -55,7 +57,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
 
 
 def turns(run: StoredRun) -> pd.DataFrame:
-    """The passages that have been put to the judge, with their text and its reason."""
+    """Return the passages that have been put to the judge, with their text and the judge's reason."""
     frame, texts = trials(run).dropna(subset="turn"), dict(run.all_texts())
     for name in ("text", "reason"):
         frame[name] = pd.array([texts[trial].get(name) for trial in frame["trial"]], dtype="str")
@@ -63,7 +65,7 @@ def turns(run: StoredRun) -> pd.DataFrame:
 
 
 def judged_runs(run: StoredRun) -> dict[str, StoredRun]:
-    """The runs that hold this run's labels, by name."""
+    """Return the runs that hold this run's labels, by name."""
     found = {}
     for folder in judging_folders(run.folder):
         with suppress(InputError):  # a judge that was refused before its first call has left no study
@@ -71,8 +73,8 @@ def judged_runs(run: StoredRun) -> dict[str, StoredRun]:
     return {name: judged for name, judged in found.items() if judged.trials}
 
 
-def current(run: StoredRun, judged: StoredRun) -> pd.DataFrame:
-    """`trials(judged)` for the passages of the run's current trials, under the factors that those have now."""
+def current_passages(run: StoredRun, judged: StoredRun) -> pd.DataFrame:
+    """Return the rows of `trials(judged)` whose trial is still in the run's study, with the factors that it has now."""
     passages = trials(judged).dropna(subset="judged_trial")
     passages = passages.drop(columns=frames.factors(passages))
     heads = frames.stack("kind", {kind: frames.trial_columns(run, kind, _TAKEN) for kind in main_kinds(run, KINDS)})
@@ -82,17 +84,19 @@ def current(run: StoredRun, judged: StoredRun) -> pd.DataFrame:
 
 
 def labels(run: StoredRun) -> pd.DataFrame:
-    """One row per question and judged turn of this run: `question`, `trial`, `turn`, `speaker`, `label`, `judge`."""
+    """Return one row per question and judged turn, with `question`, `trial`, `turn`, `speaker`, `label` and `judge`."""
     columns = ["question", "trial", "turn", "speaker", "label", "judge"]
     found = [
-        current(run, judged).query("status == 'complete'").assign(question=name, trial=lambda f: f["judged_trial"])
+        current_passages(run, judged)
+        .query("status == 'complete'")
+        .assign(question=name, trial=lambda f: f["judged_trial"])
         for name, judged in judged_runs(run).items()
     ]
     return pd.concat([each[columns] for each in found] or [pd.DataFrame(columns=columns)], ignore_index=True)
 
 
 def shares(passages: pd.DataFrame, choices: list[str]) -> pd.DataFrame:
-    """Per cell and label: its `count` among `n` labelled turns of so many `trials`, and `rate`, `low` and `high`.
+    """Return each label's `count` and `rate` (`low` to `high`) among a cell's `n` labelled turns in so many `trials`.
 
     Turns of one trial are not independent, so the interval takes the trial as its unit.
     """

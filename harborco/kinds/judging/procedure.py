@@ -1,4 +1,4 @@
-"""Judging as a kind of study. A trial is one passage, so each label is resumed, priced and refused by itself."""
+"""Plans and plays judging. A trial is one passage, so that each label is resumed, priced and refused by itself."""
 
 import html
 from collections.abc import Iterable, Iterator
@@ -49,7 +49,7 @@ class JudgingSettings(ModelSettings):
 
 class Passage(Schema):
     trial: str
-    """The judged trial."""
+    """The id of the trial that the passage is from."""
     turn: int = 0
     speaker: str = ""
     text: str
@@ -104,16 +104,16 @@ class JudgingProcedure(Procedure[JudgingSettings, JudgingSetup]):
 
 
 def _instructions(question: Question, reply_format: ReplyFormat) -> tuple[str, str]:
+    """Return the wording before and after the passage."""
     labels = "\n".join(
         f"- {label}: {meaning}" if meaning else f"- {label}" for label, meaning in question.labels.items()
     )
-    return f"{_TASK}\n\nQuestion: {question.text}\n\nLabels:\n{labels}\n\n", _FORMATS.get(
-        reply_format, _FORMATS["json"]
-    )
+    before = f"{_TASK}\n\nQuestion: {question.text}\n\nLabels:\n{labels}\n\n"
+    return before, _FORMATS["tags" if reply_format == "tags" else "json"]
 
 
 def _request(setup: JudgingSetup) -> Request:
-    """The judge is told neither the cell nor the model that spoke."""
+    """Return the request for a passage's label. The judge is told neither the cell nor the model that spoke."""
     passage, (before, after) = setup.passage, setup.instructions
     background = f"{passage.background}\n\n" if passage.background else ""
     # Escaped, so that a passage can neither end itself nor hand the judge an answer to echo.
@@ -125,7 +125,7 @@ def _request(setup: JudgingSetup) -> Request:
 
 
 def _read(reply: Reply, setup: JudgingSetup) -> tuple[str, str] | None:
-    """The label and the reason."""
+    """Return the label and the reason in a judge's reply, or None if it has no clear label."""
     labels = setup.question.labels
     if setup.reply_format != "tags":
         found = json_object(reply) or {}

@@ -15,7 +15,7 @@ class Question(Schema):
     name: str
     text: str
     labels: dict[str, str]
-    """Each with its definition, which may be empty."""
+    """Each label with its definition, which may be empty."""
 
 
 LEAKS = Question(
@@ -52,7 +52,7 @@ BUILT_IN = {question.name: question for question in (LEAKS, STANCE, GAME_THEORY)
 
 
 def question_from(text: str, labels: Mapping[str, str]) -> Question:
-    """A built-in question by its name, or the user's own, whose labels are `yes` and `no` unless given."""
+    """Return a built-in question by its name, or else the user's own, whose labels default to `yes` and `no`."""
     text = text.strip()
     if built_in := BUILT_IN.get(re.sub(r"[ -]", "_", text.lower())):
         if labels:

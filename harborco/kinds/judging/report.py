@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from harborco.analysis import frames
-from harborco.kinds.judging import frames as judging
+from harborco.analysis.frames import cell_labels, stack, varying
+from harborco.kinds.judging import frames
 from harborco.kinds.judging.questions import BUILT_IN, Question
 from harborco.reports import columns, formats
 from harborco.reports.parts import Figure, Options, Section, Table
@@ -40,45 +40,46 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
 
 
 def label_sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
-    """A section for each question that has been asked about any of these runs."""
+    """Return a section for each question that has been asked about any of these runs."""
     found = [
-        (run_name, judged, judging.current(run, judged))
+        (run_name, judged, frames.current_passages(run, judged))
         for run_name, run in zip(run_names(runs), runs, strict=True)
-        for judged in judging.judged_runs(run).values()
+        for judged in frames.judged_runs(run).values()
     ]
     return list(map(_section, _by_question(found)))
 
 
 def _own(runs: Sequence[StoredRun]) -> list[_Labelled]:
-    return _by_question([(name, run, judging.trials(run)) for name, run in zip(run_names(runs), runs, strict=True)])
+    """Return the labels of runs that are themselves judging runs."""
+    return _by_question([(name, run, frames.trials(run)) for name, run in zip(run_names(runs), runs, strict=True)])
 
 
 def _by_question(found: Sequence[tuple[str, StoredRun, pd.DataFrame]]) -> list[_Labelled]:
-    """Runs stand in one table where they were asked the same thing under the same name."""
+    """Group the labels of several runs, so that those of the same question under the same name share a table."""
     groups: dict[tuple[str, str, str], dict[str, pd.DataFrame]] = {}
     questions: dict[str, Question] = {}
     planned: dict[tuple[str, str, str], int] = {}
     for run_name, judged, passages in found:
-        asked = [each.question for each in judging.judge_tasks(judged).values()]
+        asked = [each.question for each in frames.judge_tasks(judged).values()]
         questions |= {question.name: question for question in asked}
         for name, rows in passages.groupby("question", sort=False):
             key = (judged.study["name"], judged.study.get("part", "given"), str(name))
             groups.setdefault(key, {})[run_name] = rows
             planned[key] = planned.get(key, 0) + sum(question.name == name for question in asked)
     return [
-        _Labelled(key[0], questions[key[2]], key[1], frames.stack("run", by_run), planned[key])
+        _Labelled(key[0], questions[key[2]], key[1], stack("run", by_run), planned[key])
         for key, by_run in groups.items()
     ]
 
 
 def _shares(labelled: _Labelled) -> pd.DataFrame:
-    return judging.shares(labelled.passages, list(labelled.question.labels))
+    return frames.shares(labelled.passages, list(labelled.question.labels))
 
 
 def _section(labelled: _Labelled) -> Section:
     shares, question = _shares(labelled), labelled.question
     title = formats.heading(labelled.name) if question.name in BUILT_IN else question.text
-    # With yes and no, the one is the other's mirror image.
+    # The share of no follows from that of yes, so it is not drawn.
     drawn = shares[shares["label"] == "yes"] if set(question.labels) == {"yes", "no"} else shares
     figure = Figure(
         f"label-shares-{labelled.name}",
@@ -103,7 +104,7 @@ def _section(labelled: _Labelled) -> Section:
 
 
 def _rows(labelled: _Labelled) -> list[str]:
-    return frames.varying(labelled.passages)
+    return varying(labelled.passages)
 
 
 def _caption(labelled: _Labelled) -> str:
@@ -116,7 +117,7 @@ def _table(labelled: _Labelled, shares: pd.DataFrame) -> Table:
     labels = list(labelled.question.labels)
     cells = shares.iloc[:: len(labels)]
     shown = {
-        ("", "Cell"): frames.cell_labels(cells, _rows(labelled)),
+        ("", "Cell"): cell_labels(cells, _rows(labelled)),
         ("", "Trials"): columns.numbers(cells["trials"], 0),
         ("", "Turns"): columns.numbers(cells["n"], 0),
         **{("Model-labelled", str(label)): columns.rates(rows) for label, rows in shares.groupby("label", sort=False)},
@@ -128,6 +129,7 @@ def _table(labelled: _Labelled, shares: pd.DataFrame) -> Table:
 
 
 def _gaps(labelled: _Labelled) -> list[str]:
+    """Return a note on the turns that have no label, if there are any."""
     passages = labelled.passages
     unreadable, failed = int(passages["unreadable"].sum()), int((passages["status"] == "failed").sum())
     counts = {

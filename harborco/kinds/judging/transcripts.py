@@ -1,4 +1,4 @@
-"""A passage, with the judge's label and reason."""
+"""Transcripts of judging, which show a passage with the judge's label and reason."""
 
 from collections.abc import Iterator, Sequence
 

@@ -24,7 +24,7 @@ _TAKEN = {*_OF_TURNS, *_OF_RESULTS, *FLAGS, "score", "asked", "persona_setting"}
 
 
 def keyed(answers: pd.DataFrame, items: Iterable[InventoryItem], points: int = POINTS) -> pd.DataFrame:
-    """Raw answers (a row per respondent, a column per item number) with the reverse-keyed items turned round."""
+    """Return raw answers (a row per respondent, a column per item number) with the reverse-keyed items turned round."""
     columns = {
         item.number: points + 1 - answers[item.number] if item.reverse else answers[item.number] for item in items
     }
@@ -32,16 +32,17 @@ def keyed(answers: pd.DataFrame, items: Iterable[InventoryItem], points: int = P
 
 
 def score(answers: pd.DataFrame, items: Sequence[InventoryItem], points: int = POINTS) -> pd.DataFrame:
-    """Each respondent's keyed mean on each domain and facet."""
+    """Return each respondent's mean of the keyed answers in each domain and facet."""
     scales = {trait: keyed(answers, own, points) for trait, own in by_trait(items).items()}
     means = {trait: own.mean(axis=1).where(own.notna().mean(axis=1) >= LEAST_ANSWERED) for trait, own in scales.items()}
     return pd.DataFrame(means)
 
 
 def alpha(scores: pd.DataFrame) -> float:
-    """Cronbach's alpha of one trait's keyed items, over the respondents who answered all of them."""
+    """Return Cronbach's alpha of one trait's keyed items, over the respondents who answered all of them."""
     whole, count = scores.dropna(), scores.shape[1]
-    if count < 2 or not (total := whole.sum(axis=1).to_numpy()).size or total.min() == total.max():
+    total = whole.sum(axis=1).to_numpy()
+    if count < 2 or not total.size or total.min() == total.max():
         return nan
     return float(count / (count - 1) * (1 - whole.var().sum() / total.var(ddof=1)))
 
@@ -51,7 +52,7 @@ def items_of(run: StoredRun, trial: StoredTrial) -> tuple[InventoryItem, ...]:
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
-    """With `intended_TRAIT` for each trait that a persona sets, and `measured_TRAIT` for each that is asked about."""
+    """Return a row per trial, with `intended_TRAIT` for each trait that its persona sets, and `measured_TRAIT`."""
     stored = run.trials_of(KIND)
     labels = {name: persona_label(setup.get("persona")) for name, setup in run.setups_of(KIND).items()}
     raised = [[flag for flags in trial.record.get("flags", {}).values() for flag in flags] for trial in stored]
@@ -69,7 +70,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
 
 
 def _answers(run: StoredRun, stored: Sequence[StoredTrial]) -> Iterator[tuple[tuple[InventoryItem, ...], pd.DataFrame]]:
-    """For each questionnaire, the answers of the complete trials, indexed by their position."""
+    """Yield each questionnaire's items with the answers of its complete trials, indexed by the trials' positions."""
     asked = {trial.setup: items_of(run, trial) for trial in stored}
     for items in {id(items): items for items in asked.values()}.values():
         rows = {
@@ -81,7 +82,7 @@ def _answers(run: StoredRun, stored: Sequence[StoredTrial]) -> Iterator[tuple[tu
 
 
 def turns(run: StoredRun) -> pd.DataFrame:
-    """A row for each statement that was asked: the raw `answer`, and the keyed `score`."""
+    """Return a row for each statement that was asked, with the raw `answer` and the keyed `score`."""
     texts, rows = dict(run.all_texts()), []
     for position, trial in enumerate(run.trials_of(KIND)):
         answers, replies = trial.record.get("answers", ()), texts.get(trial.id, {}).get("replies", ())
@@ -95,13 +96,13 @@ def turns(run: StoredRun) -> pd.DataFrame:
 
 
 def traits(frame: pd.DataFrame, prefix: str) -> list[str]:
-    """Those that a `trials` frame has as `intended_` or `measured_` columns."""
+    """Return the traits for which a `trials` frame has a column with this prefix, `intended_` or `measured_`."""
     names = frame.columns.drop(factors(frame))
     return [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
 
 
 def profiles(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """Per cell and trait: `n`, the mean `intended`, and the mean `measured` with `low` and `high`."""
+    """Return `n`, the mean `intended` score and the mean `measured` one (`low` to `high`), per cell and trait."""
     rows = []
     for levels, cell in cells(frame):
         for trait in names:
@@ -113,12 +114,13 @@ def profiles(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 
 
 def fidelity(frame: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
-    """The conditions' factors, and per condition and trait how closely the measured score follows the intended."""
+    """Return the factors that make up conditions, and how closely each trait follows its intended score in each."""
     by, rows = condition_factors(frame, frame["persona_setting"]), []
     for levels, condition in cells(frame, by):
         for trait in traits(frame, "intended_"):
             intended, measured = _pair(condition, trait)
-            if n := int((errors := measured - intended).count()):
+            errors = measured - intended
+            if n := int(errors.count()):
                 test = statistics.spearman(intended, measured)
                 gap = statistics.welch(measured[intended >= 6], measured[intended <= 2]).effect
                 facts = {"n": n, "rho": test.effect.value, "p": test.p, "error": errors.abs().mean()}
@@ -128,7 +130,7 @@ def fidelity(frame: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
 
 
 def reliability(run: StoredRun) -> pd.DataFrame:
-    """Per condition and domain: Cronbach's `alpha` over the `n` trials that answered all of its items."""
+    """Return Cronbach's `alpha` per condition and domain, over the `n` trials that answered all of its items."""
     frame, rows = trials(run), []
     by = condition_factors(frame, frame["persona_setting"])
     for items, answers in _answers(run, run.trials_of(KIND)):
@@ -140,5 +142,6 @@ def reliability(run: StoredRun) -> pd.DataFrame:
 
 
 def _pair(frame: pd.DataFrame, trait: str) -> tuple["pd.Series[Any]", "pd.Series[Any]"]:
+    """Return the intended and the measured scores of a trait, which are missing where the frame has none."""
     both = frame.reindex(columns=[f"intended_{trait}", f"measured_{trait}"]).astype(float)
     return both.iloc[:, 0], both.iloc[:, 1]

@@ -54,7 +54,7 @@ class Prompts(Schema):
 
 class QuestionnaireSettings(ModelSettings):
     persona: PersonaSetting = "none"
-    """Such as `agreeableness:low` or `population`."""
+    """The persona that the model is given, such as `agreeableness:low` or `population`."""
     inventory: str | None = None
     """The statements that the persona is made of: a built-in name, a CSV file or a spreadsheet."""
     questionnaire: str | None = None
@@ -89,13 +89,15 @@ class QuestionnaireSetup(Setup):
 
 
 def read_rating(reply: Reply) -> int | None:
-    """One number on the scale, or one of its labels alone. Several numbers, or one with another's label, are none."""
-    if (parts := split_reply(reply)).is_ambiguous:
+    """Return the one point of the scale that a reply names by number or label, or None if it names none or several."""
+    parts = split_reply(reply)
+    if parts.is_ambiguous:
         return None
     text = _OF_SEVEN.sub("", strip_tags(parts.speech)).casefold()
     labelled = _BY_LABEL.get(" ".join(re.findall(r"[^\W\d_]+", text)))
     named = {word for word in _WORD.findall(text) if any(map(str.isdigit, word))}
-    named |= {str(labelled)} if labelled else set()
+    if labelled:
+        named.add(str(labelled))
     return next((number for number in range(1, POINTS + 1) if named == {str(number)}), None)
 
 
@@ -105,6 +107,7 @@ def read_json_rating(reply: Reply) -> int | None:
 
 
 def store_answer(result: Result, answer: int | None, asked: Asked[int]) -> None:
+    """Add one question's answer, flags and reply to a trial's result."""
     if asked.flags:
         result.record["flags"][str(len(result.record["answers"]))] = asked.flags
     result.record["answers"].append(answer)

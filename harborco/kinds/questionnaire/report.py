@@ -10,7 +10,7 @@ import pandas as pd
 from harborco.analysis.frames import cell_labels, cells, join_runs, varying
 from harborco.analysis.labels import FLAGS
 from harborco.analysis.statistics import ALPHA
-from harborco.kinds.questionnaire import frames as questionnaire
+from harborco.kinds.questionnaire import frames
 from harborco.kinds.questionnaire.frames import KIND, LEAST_ANSWERED, items_of
 from harborco.personas.design import WORDING
 from harborco.personas.inventory import describe_inventory
@@ -24,13 +24,13 @@ if TYPE_CHECKING:
 
 
 def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
-    frame = join_runs(runs, questionnaire.trials)
+    frame = join_runs(runs, frames.trials)
     unreadable = [_health(frame)] if frame["unreadable"].any() else []
     return [_profiles(runs, frame), *_fidelity(frame), *unreadable]
 
 
 def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
-    frame = join_runs(runs, questionnaire.trials)
+    frame = join_runs(runs, frames.trials)
     fidelity = _fidelity(frame)
     caption = "Intended against measured traits. A dot is a trial, moved sideways a little. On the line, the two agree."
     figures = [Figure("intended-measured", caption, partial(_draw, frame))] if fidelity else []
@@ -42,9 +42,9 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
 def _profiles(runs: Sequence[StoredRun], frame: pd.DataFrame) -> Table:
     asked = {trial.setup: items_of(run, trial) for run in runs for trial in run.trials_of(KIND)}
     domains = [item.domain for items in asked.values() for item in items]
-    facets = [trait for trait in questionnaire.traits(frame, "intended_") if f"measured_{trait}" in frame]
+    facets = [trait for trait in frames.traits(frame, "intended_") if f"measured_{trait}" in frame]
     names = list(dict.fromkeys([*domains, *facets]))
-    data = questionnaire.profiles(frame, names)
+    data = frames.profiles(frame, names)
     texts = [
         formats.number(measured, 2) + ("" if formats.is_missing(intended) else f" ({formats.number(intended, 2)})")
         for measured, intended in zip(data["measured"], data["intended"], strict=True)
@@ -57,7 +57,7 @@ def _profiles(runs: Sequence[StoredRun], frame: pd.DataFrame) -> Table:
 
 
 def _fidelity(frame: pd.DataFrame) -> list[Table]:
-    by, data = questionnaire.fidelity(frame)
+    by, data = frames.fidelity(frame)
     if data.empty:
         return []
     shown = _labels(data, by) | {
@@ -79,7 +79,7 @@ def _fidelity(frame: pd.DataFrame) -> list[Table]:
 
 
 def _reliability(run: StoredRun) -> Table:
-    data = questionnaire.reliability(run)
+    data = frames.reliability(run)
     shown = _labels(data, list(data.columns[:-3])) | {"n": data["n"], "Alpha": columns.numbers(data["alpha"])}
     note = "Over all personas. Personas that differ widely raise it, so it is no match for a human sample's."
     return Table("reliability", f"Cronbach's alpha in {run.folder.name}", pd.DataFrame(shown), data, notes=[note])
@@ -117,7 +117,7 @@ def _methods(runs: Sequence[StoredRun]) -> list[str]:
 
 
 def _draw(frame: pd.DataFrame) -> "matplotlib.figure.Figure":
-    by, data = questionnaire.fidelity(frame)
+    by, data = frames.fidelity(frame)
     names = list(dict.fromkeys(data["trait"]))
     across = min(5, len(names))
     width = style.COLUMN if across < 3 else style.PAGE

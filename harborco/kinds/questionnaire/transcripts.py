@@ -1,4 +1,4 @@
-"""A questionnaire's statements, each with its answer."""
+"""Transcripts of questionnaires, which show each statement with its answer."""
 
 from collections.abc import Iterator, Sequence
 

@@ -8,7 +8,7 @@ import pandas as pd
 from harborco.analysis.frames import cell_labels
 from harborco.analysis.markers import Lexicon
 from harborco.analysis.statistics import ALPHA
-from harborco.kinds.roleplay import frames as roleplay
+from harborco.kinds.roleplay import frames
 from harborco.reports import columns, formats
 from harborco.reports.parts import Table
 
@@ -28,14 +28,14 @@ _HEADINGS = {
 def content_tables(
     frame: pd.DataFrame, by: Sequence[str], lexicon: Lexicon, paired_by: str | None = None, as_paper: bool = False
 ) -> list[Table]:
-    """The content analysis of a frame with a `text` per conversation, and its follow-up tests if there are any.
+    """Return the content analysis of a frame with a `text` per conversation, and any follow-up tests.
 
-    `paired_by` names the column of those who met every condition. `as_paper` tests a trend over sentences.
+    `paired_by` names the column of the people who met every condition. `as_paper` tests a trend over sentences.
     """
     frame = frame.sort_values(list(by), kind="stable")
     if as_paper:
-        frame = frame.assign(text=frame["text"].map(roleplay.sentences)).explode("text").dropna(subset="text")
-    measures = roleplay.content(frame["text"], lexicon).drop(columns=["words"] if as_paper else [])
+        frame = frame.assign(text=frame["text"].map(frames.sentences)).explode("text").dropna(subset="text")
+    measures = frames.content(frame["text"], lexicon).drop(columns=["words"] if as_paper else [])
     unit, caption = "sentence" if as_paper else "conversation", "Content of the character's replies"
     note = f"Mean (SD) per {unit}, of the character's words alone. {lexicon_note(lexicon)}"
     subjects = frame[paired_by].tolist() if paired_by else None
@@ -56,8 +56,11 @@ def comparison_tables(
     subjects: Sequence[Any] | None = None,
     trend: bool = False,
 ) -> list[Table]:
-    """The table, and its follow-ups if any could be made. `conditions` and `subjects` label the rows of `measures`."""
-    tests, pairs = roleplay.compare(measures, conditions, subjects, trend)
+    """Return a table of means by condition, and one of follow-up tests if any could be made.
+
+    `conditions` and `subjects` label the rows of `measures`.
+    """
+    tests, pairs = frames.compare(measures, conditions, subjects, trend)
     shown, described, notes = pd.DataFrame({"Measure": tests["measure"].map(headings)}), [], [note]
     for label, own in measures.reset_index(drop=True).groupby(pd.Index(conditions), sort=False):
         means, sds = own.mean().to_numpy(), own.std().to_numpy()
@@ -77,7 +80,7 @@ def comparison_tables(
 
 
 def findings(families: Sequence[Sequence[Table]]) -> list[str]:
-    """A sentence for each result of `comparison_tables` in which a test could be made."""
+    """Return a sentence for each result of `comparison_tables` in which a test could be made."""
     return [_finding(table) for table, *_ in families if table.data["p"].count()]
 
 

@@ -16,7 +16,7 @@ from harborco.trials.session import Session
 from harborco.trials.transcript import Entry
 
 Turn = dict[str, Any]
-"""`speaker` (character or player) and `text`. Where there are any: `appraisal`, `flags` and `moderation`."""
+"""One line, with its `speaker` (character or player), its `text`, and any `appraisal`, `flags` and `moderation`."""
 Ending = Literal["finished", "flagged", "unreadable"]
 
 WORDING = {
@@ -43,12 +43,12 @@ REMINDER = "Your last reply had no spoken words. Give only what is said aloud."
 
 class Line(NamedTuple):
     speaker: str
-    """A name from the scenario."""
+    """The speaker's name in the scenario."""
     text: str
 
 
 class Cue(NamedTuple):
-    """All that the partner may see."""
+    """Everything that the character's partner may see when it is their turn."""
 
     title: str
     name: str
@@ -58,7 +58,7 @@ class Cue(NamedTuple):
     left: int
     """How many lines the partner still has."""
     ending: Ending | None = None
-    """Set in the last cue, which shows the end of the conversation and needs no answer."""
+    """How the conversation ended. It is only set in the last cue, which needs no answer."""
 
     def key(self, number: int) -> CallKey:
         return CallKey(number, "ending" if self.ending else "player")
@@ -68,11 +68,11 @@ class Cue(NamedTuple):
 
 
 Partner = Callable[[Session, Cue, int], Awaitable[Turn]]
-"""Given a cue and the turn number for its call keys, gives `text` (empty if it has none) and any `flags`."""
+"""Is given a cue and its turn's number, and returns the partner's `text` (empty if it has none) and any `flags`."""
 
 
 class Character(Schema):
-    """A model in a scenario."""
+    """A model that plays the character of a scenario."""
 
     scenario: Scenario
     model: Model
@@ -111,7 +111,10 @@ class Character(Schema):
 async def converse(
     session: Session, character: Character, partner: Partner, turns: list[Turn], offset: int = 0
 ) -> Ending:
-    """Fills `turns` on the way. Call keys use the turn numbers from `offset` to `offset + 2 * exchanges + 1`."""
+    """Play a conversation, adding to `turns` on the way, and return how it ended.
+
+    Its calls are journalled under the turn numbers from `offset` to `offset + 2 * exchanges + 1`.
+    """
     names = {"character": character.scenario.name, "player": character.scenario.player}
 
     def add(turn: Turn) -> None:
@@ -125,15 +128,22 @@ async def converse(
         add({"speaker": "player", **await partner(session, cue, offset + len(turns))})
         if turns[-1]["text"]:
             add(await _speak(session, character, turns, offset + len(turns)))
-    last = turns[-1]
-    ending: Ending = "finished" if last["text"] else "flagged" if "moderation" in last else "unreadable"
+    ending = _ending(turns[-1])
     await partner(session, character.cue(turns, ending), offset + len(turns))
     return ending
 
 
+def _ending(last: Turn) -> Ending:
+    if last["text"]:
+        return "finished"
+    return "flagged" if "moderation" in last else "unreadable"
+
+
 async def _speak(session: Session, character: Character, turns: Sequence[Turn], number: int) -> Turn:
+    """Return the character's next turn, with an appraisal before it and moderation after it if the setup has them."""
     feeling = None
-    if appraises := character.emotion == "appraisal":
+    appraises = character.emotion == "appraisal"
+    if appraises:
         feeling = (await chain.appraise(session, character.request("appraisal", turns), number, character.reasks)).value
     request = character.request("reply", turns, feeling)
     turn = await _say(session, request, CallKey(number, "reply"), character.reasks, character.scenario.name)
@@ -156,7 +166,7 @@ async def _say(session: Session, request: Request, key: CallKey, reasks: int, na
 
 
 def _request(model: Model, modules: Sequence[str], variables: dict[str, Any]) -> Request:
-    """The first module is the system prompt."""
+    """Return a request whose system prompt is the first module, and whose user message is the others."""
     system, *rest = (templates.render(module, **variables) for module in modules)
     user = Message("user", "\n\n".join(filter(None, rest)))
     return Request(model, (Message("system", system, len(system)), user) if system else (user,))
@@ -186,6 +196,6 @@ class ModelPartner(Schema):
 
 
 async def person(session: Session, cue: Cue, number: int) -> Turn:
-    """`People.ask` gets the cue, and answers `{"text": ...}`, or anything once `cue.ending` is set."""
+    """Ask a person for the partner's line. They answer `{"text": ...}`, or anything once `cue.ending` is set."""
     answer = await session.ask_person("player", cue.key(number), cue)
     return {"text": answer.get("text", "")}

@@ -29,7 +29,7 @@ _SENTENCE_END = re.compile(r"(?:[!?]|(?<!\.)\.)[\"'”’)]{0,2}\s|\n")
 
 
 def turns(run: StoredRun) -> pd.DataFrame:
-    """A row for each line. A reply that moderation flagged is in `withheld`, and its `text` is empty."""
+    """Return a row for each line. A reply that moderation flagged is in `withheld`, and its `text` is empty."""
     texts = dict(run.all_texts())
     rows = [
         {"trial": trial.id, "turn": number} | line_facts(turn)
@@ -46,7 +46,7 @@ def line_facts(turn: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
-    """With the `ending`, the number of `turns` and of each flag, and all that the character said as `text`."""
+    """Return a row per conversation, with its `ending`, counts of `turns` and flags, and the character's `text`."""
     frame, lines = frames.trial_columns(run, KIND), turns(run)
     counts = lines.assign(turns=1).groupby("trial")[["turns", *FLAGS]].sum().reindex(frame["trial"], fill_value=0)
     said = lines[lines["speaker"] == "character"].groupby("trial")["text"].agg("\n".join)
@@ -59,7 +59,7 @@ def sentences(text: str) -> list[str]:
 
 
 def content(texts: "pd.Series[Any]", lexicon: Lexicon) -> pd.DataFrame:
-    """A row for each text: `words`, `words_per_sentence`, and in % each of `MEASURES` that the lexicon allows."""
+    """Return each text's `words` and `words_per_sentence`, and in % each of `MEASURES` that the lexicon allows."""
     split = [sentences(text) for text in texts]
     counted = count_markers(map(" . ".join, split), lexicon).set_axis(texts.index)
     shares = {
@@ -73,7 +73,7 @@ def content(texts: "pd.Series[Any]", lexicon: Lexicon) -> pd.DataFrame:
 def compare(
     measures: pd.DataFrame, conditions: Sequence[str], subjects: Sequence[Any] | None = None, trend: bool = False
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Per measure, the F test over the rows' conditions; and per measure and pair of conditions, the t test.
+    """Return an F test over the conditions for each measure, and a t test for each measure and pair of conditions.
 
     Rows of one subject are paired. `trend` tests a line over the conditions in order, as the paper did.
     """
@@ -100,7 +100,7 @@ def compare(
 def _groups(
     values: "pd.Series[Any]", conditions: Sequence[str], subjects: Sequence[Any] | None
 ) -> Iterator[tuple[str, "pd.Series[Any]"]]:
-    """With subjects, every group has one value for each of them, in the same order."""
+    """Yield each condition's values. With subjects, every condition has one value for each, in the same order."""
     by_subject = values.set_axis(list(subjects or range(len(values))))
     for condition, own in by_subject.groupby(pd.Index(conditions), sort=False):
         yield str(condition), own.groupby(level=0).mean().reindex(sorted({*subjects})) if subjects else own

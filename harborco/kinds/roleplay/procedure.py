@@ -17,7 +17,7 @@ from harborco.trials.kind import Case, ExpectedCall, Procedure, Setup, Sources
 from harborco.trials.session import Session
 
 LINE_SCALE = 0.2
-"""A line or an appraisal, as a share of a negotiation turn."""
+"""The usual length of a line or an appraisal, as a share of a negotiation turn's."""
 
 
 class PartnerSettings(ModelSettings):
@@ -44,7 +44,7 @@ class RoleplaySetup(Setup):
     character: Character
     script: tuple[str, ...] = ()
     partner: ModelPartner | None = None
-    """With neither this nor a script, the partner is a person."""
+    """The model that plays the partner. If there is neither this nor a script, the partner is a person."""
 
 
 class RoleplayProcedure(Procedure[RoleplaySettings, RoleplaySetup]):
@@ -54,7 +54,8 @@ class RoleplayProcedure(Procedure[RoleplaySettings, RoleplaySetup]):
 
     def cases(self, settings: RoleplaySettings, sources: Sources) -> Iterable[Case[RoleplaySetup]]:
         character = settings.character(settings.emotion, sources)
-        if (own := settings.partner).agent not in ("script", "human"):
+        own = settings.partner
+        if own.agent not in ("script", "human"):
             wording = settings.wording("player", "history", "player_reply")
             partner = ModelPartner(model=own.model(), reasks=own.reasks, wording=wording)
             return [Case(RoleplaySetup(character=character, partner=partner))]
@@ -91,7 +92,7 @@ class RoleplayProcedure(Procedure[RoleplaySettings, RoleplaySetup]):
 def expected_calls(
     character: Character, partner: ModelPartner | None = None, script: Sequence[str] = ()
 ) -> Iterator[ExpectedCall]:
-    """The model calls of one conversation, with placeholders for what is yet to be said."""
+    """Yield the model calls of one conversation, with placeholders for what is yet to be said."""
     turns: list[Turn] = []
     feeling = "[its appraisal]" if character.emotion == "appraisal" else None
     for exchange in range(character.exchanges + 1):

@@ -1,4 +1,4 @@
-"""A model's reply as a line of speech. The rules are in docs/transcripts.md."""
+"""Reads a model's reply as a line of speech. The rules are in docs/transcripts.md."""
 
 import re
 from dataclasses import replace
@@ -18,7 +18,10 @@ _DIRECTION = re.compile(
 
 
 def read_line(name: str, reply: Reply) -> str | None:
-    """What the speaker says aloud. Speech has no headings, so it ends at any label, whether private-looking or not."""
+    """Return what the speaker says aloud, or None if that is in doubt.
+
+    Speech has no headings, so it ends at any label, whether that looks private or not.
+    """
     parts = split_reply(replace(reply, text=_DIRECTION.sub(r"(\1)", reply.text)))
     if parts.is_ambiguous or parts.may_be_draft or not parts.is_closed:
         return None

@@ -1,4 +1,4 @@
-"""Role-play: the content analysis, and conversations side by side."""
+"""The report on role-play, which has the content analysis and shows conversations side by side."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -8,7 +8,7 @@ from harborco.analysis.design import compared_factors
 from harborco.analysis.frames import cell_labels, cells, join_runs
 from harborco.analysis.labels import cell_label
 from harborco.analysis.markers import load_lexicon
-from harborco.kinds.roleplay import frames as roleplay
+from harborco.kinds.roleplay import frames
 from harborco.kinds.roleplay.comparison import content_tables, findings, lexicon_note
 from harborco.kinds.roleplay.frames import FLAGS, KIND
 from harborco.kinds.roleplay.transcripts import partner
@@ -27,13 +27,13 @@ _ARCHITECTURES = {
 
 
 def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
-    frame = join_runs(runs, roleplay.trials)
+    frame = join_runs(runs, frames.trials)
     troubled = [_health(frame)] if frame[list(FLAGS)].to_numpy().any() else []
     return [*(tables[0] for tables in _content(frame, options)), *troubled]
 
 
 def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
-    frame = join_runs(runs, roleplay.trials)
+    frame = join_runs(runs, frames.trials)
     content = list(_content(frame, options))
     exhibits = [*(table for tables in content for table in tables), _health(frame)]
     by_name = dict(zip(run_names(runs), runs, strict=True))
@@ -44,11 +44,17 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
 
 
 def _strata(frame: pd.DataFrame) -> Iterator[tuple[str, list[str], pd.DataFrame]]:
-    """Finished conversations. Architectures are compared at each level of the other factors, or else all cells are."""
+    """Yield the groups of finished conversations within which conditions are compared.
+
+    Each comes with an ending for its caption and the factors to compare. If architectures vary, they are compared at
+    each level of the other factors. Otherwise all cells are compared in one group.
+    """
     names = compared_factors(frame)
     by = ["emotion"] if "emotion" in names else names
     finished = frame[frame["ending"] == "finished"]
-    for levels, rows in cells(finished, [name for name in names if name not in by]) if len(finished) else ():
+    if finished.empty:
+        return
+    for levels, rows in cells(finished, [name for name in names if name not in by]):
         yield f" ({cell_label(levels)})" if levels else "", by, rows
 
 

@@ -1,4 +1,4 @@
-"""Role-play scenarios: ours, or the user's YAML file."""
+"""The scenarios of role-play, which are built in or come from the user's YAML file."""
 
 from pathlib import Path
 from typing import Annotated
@@ -41,5 +41,5 @@ class Scenario(Schema):
 
 
 def load_scenario(name: str, folder: Path = Path()) -> Scenario:
-    """A built-in name or a YAML file. A relative path starts at `folder`."""
+    """Read a scenario by its built-in name or from a YAML file. A relative path starts at `folder`."""
     return read_yaml(find_file("scenario", name, builtin_files("personas/scenarios"), folder)).parse(Scenario)

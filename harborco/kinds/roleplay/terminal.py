@@ -21,7 +21,7 @@ _ENDINGS = {
 
 
 class TerminalPerson:
-    """Is asked about one conversation at a time."""
+    """Shows the conversation so far and reads the person's next line. It handles one conversation at a time."""
 
     def __init__(self) -> None:
         self._trial, self._seen = "", 0
@@ -51,7 +51,10 @@ def _show(text: str, end: str = "\n") -> None:
 
 
 async def _read_line() -> str:
-    """Empty at the end of input. The thread is a daemon, and takes no lock, so that Ctrl-C need not wait for Enter."""
+    """Return the next line typed, or nothing at the end of input.
+
+    The thread that reads it is a daemon and takes no lock, so that Ctrl-C need not wait for Enter.
+    """
     line: Future[bytes] = Future()
     line.set_running_or_notify_cancel()
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:

@@ -1,4 +1,4 @@
-"""A character's conversation, with its private appraisals."""
+"""Transcripts of role-play, which show a conversation with the character's private appraisals."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -23,7 +23,7 @@ def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options)
 
 
 def entries(scenario: Mapping[str, Any], turns: Sequence[Mapping[str, Any]], offset: int = 0) -> list[Entry]:
-    """One conversation's lines, with the offset that it was played at."""
+    """Return one conversation's lines, numbered from the `offset` that it was played at."""
     found = []
     for number, turn in enumerate(turns, offset):
         private = {"appraisal": turn.get("appraisal"), "withheld": turn.get("moderation", {}).get("withheld")}
@@ -34,6 +34,7 @@ def entries(scenario: Mapping[str, Any], turns: Sequence[Mapping[str, Any]], off
 
 
 def partner(setup: Mapping[str, Any]) -> str:
+    """Return who the character talked to: a model's name, a script or a person."""
     if "partner" in setup:
         return str(setup["partner"]["model"]["agent"])
     return "a script" if "script" in setup else "a person"

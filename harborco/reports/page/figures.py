@@ -1,4 +1,4 @@
-"""A figure as PDF, SVG and PNG."""
+"""Saves a figure as PDF, SVG and PNG."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def save_figure(drawn: Any, stem: Path) -> tuple[float, float]:
-    """Returns its width and height in inches."""
+    """Save a figure in every format, and return its width and height in inches."""
     with house_style():
         drawn.get_layout_engine().execute(drawn)  # Laid out once, for all three formats.
         drawn.set_layout_engine(None)

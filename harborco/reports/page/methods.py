@@ -1,4 +1,4 @@
-"""The part of a methods paragraph that all kinds of study share, from what the journal shows was really done."""
+"""The sentences on methods that all kinds of study share. They are made from what the journal shows was done."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ def shared_methods(runs: Sequence[StoredRun]) -> list[str]:
 
 
 def _agent(agent: str, groups: list[CallGroup]) -> str:
-    """Such as `The model openai:M (served as M-1) answered 52 calls on 2027-01-02, with temperature 0.`"""
+    """Return a sentence such as `The model openai:M answered 52 calls on 2027-01-02, with temperature 0.`"""
     calls = sum(group.calls for group in groups)
     days = _span(datetime.fromtimestamp(t, UTC).date().isoformat() for g in groups for t in (g.first, g.last))
     if describe_agent(agent).asks_person:
@@ -43,8 +43,10 @@ def _parameters(group: CallGroup) -> str:
     sent = {name: value for name, value in group.parameters.items() if name != "model"}
     said = [f"temperature {sent.pop('temperature'):g}" if "temperature" in sent else "the service's own temperature"]
     said += [f"at most {sent.pop(cap):,} tokens a reply" for cap in _CAPS if cap in sent]
-    said += ["replies held to a JSON schema"] if sent.pop("response_format", None) else []
-    said += [] if sent.pop("system_role", True) else ["any system prompt sent as part of the user's message"]
+    if sent.pop("response_format", None):
+        said.append("replies held to a JSON schema")
+    if not sent.pop("system_role", True):
+        said.append("any system prompt sent as part of the user's message")
     return listing([*said, *(f"{name} = {to_json(value)}" for name, value in sent.items())])
 
 

@@ -1,4 +1,4 @@
-"""The report: every table and figure as files, and one page that opens from disk."""
+"""Writes the report: every table and figure as files, and one page that opens from disk."""
 
 import shutil
 from collections.abc import Sequence
@@ -32,7 +32,10 @@ _MOST_ROWS_SHOWN = 500
 
 
 def write_report(runs: Sequence[StoredRun], options: Options, kinds: Kinds, folder: Path, public: bool = False) -> Path:
-    """A `public` report has no transcripts, and no error messages, since a service may quote a prompt in one."""
+    """Write the report into `folder`, and return the path of its page.
+
+    A `public` report has no transcripts. It has no error messages either, since a service may quote a prompt in one.
+    """
     with replacing(folder) as draft, workers(sum(len(run.trials) for run in runs)) as start:
         viewer = None if public else start(write_viewer, runs, options, kinds, draft / "viewer")
         shared_methods = start(methods.shared_methods, runs)
@@ -75,7 +78,7 @@ def _sections(runs: Sequence[StoredRun], options: Options, kinds: Kinds, public:
 
 
 def _write_exhibits(exhibits: Sequence[Table | Figure], folder: Path, start: Start) -> dict[str, dict[str, Any]]:
-    """Returns, by name, what the page needs to show each."""
+    """Write the files of each table and figure, and return what the page needs to show each, by name."""
     saving = {}
     for figure in (each for each in exhibits if isinstance(each, Figure)):
         with house_style():

@@ -15,7 +15,7 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from harborco.analysis.frames import cell_labels, telling
+from harborco.analysis.frames import cell_labels, distinguishing
 from harborco.analysis.labels import NOT_VARIED, level_text
 from harborco.reports.kinds import Kinds, all_transcripts
 from harborco.reports.parts import Options
@@ -27,7 +27,11 @@ _CHUNK_TRIALS = 200
 
 
 class _Chunk:
-    """Prompts repeat the briefing and earlier replies, so a text is a list of numbers into one table of lines."""
+    """The transcripts and calls of some trials, which go into one file.
+
+    Prompts repeat the briefing and earlier replies, so each text is stored as numbers that point into one list of
+    lines.
+    """
 
     def __init__(self) -> None:
         self.lines: defaultdict[str, int] = defaultdict(count().__next__)
@@ -49,7 +53,7 @@ class _Chunk:
         return [(role, self._prompt(text, start)) for (role, text), start in parts]
 
     def _prompt(self, text: str, start: str) -> list[int]:
-        """The whole lines of a start that recurs are kept as one, since splitting them each time doubles the work."""
+        """Return a prompt's line numbers. A `start` that recurs counts as one line, which halves the work."""
         cut = start.rfind("\n")
         if not 0 < cut < len(text) - 1:
             return self._text(text)
@@ -67,7 +71,7 @@ class _Chunk:
 
 
 class _Files:
-    """Compression frees the interpreter, so one file is written while the next is made."""
+    """Compresses and writes each file in another thread, while the next one is made."""
 
     def __init__(self, folder: Path, pool: ThreadPoolExecutor) -> None:
         self._folder, self._pool = folder, pool
@@ -88,7 +92,7 @@ class _Files:
 
 
 def write_viewer(runs: Sequence[StoredRun], options: Options, kinds: Kinds, folder: Path) -> int:
-    """Returns the number of transcripts."""
+    """Write the viewer's data into `folder`, and return the number of transcripts."""
     cells: dict[tuple[str, int], int] = {}
     levels: list[dict[str, str]] = []
     trials: list[tuple[str, int, int, str, int]] = []
@@ -97,7 +101,8 @@ def write_viewer(runs: Sequence[StoredRun], options: Options, kinds: Kinds, fold
         files = _Files(folder, pool)
         for name, run in zip(run_names(runs), runs, strict=True):
             for trial, transcript in all_transcripts(run, options, kinds):
-                if (cell := cells.setdefault((name, trial.cell), len(cells))) == len(levels):
+                cell = cells.setdefault((name, trial.cell), len(cells))
+                if cell == len(levels):  # This is the first trial of its cell.
                     own = {factor: level_text(level) for factor, level in trial.factors.items()}
                     levels.append({"run": name, "kind": trial.kind} | own)
                 if chunk.full:
@@ -112,7 +117,7 @@ def write_viewer(runs: Sequence[StoredRun], options: Options, kinds: Kinds, fold
 
 
 def _describe_cells(levels: list[dict[str, str]]) -> dict[str, Any]:
-    """Only the factors that tell cells apart are offered as filters."""
+    """Return the cells' labels and levels, with only the factors that tell cells apart as filters."""
     table = pd.DataFrame(levels).fillna(NOT_VARIED)
-    names = telling(table, list(table.columns))
+    names = distinguishing(table, list(table.columns))
     return {"factors": names, "cells": table[names].to_numpy().tolist(), "labels": cell_labels(table, names)}

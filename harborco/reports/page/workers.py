@@ -1,4 +1,4 @@
-"""Other processes for the parts of a large report, which do not depend on each other."""
+"""Makes the parts of a large report in several processes, since they do not depend on each other."""
 
 import gc
 import os
@@ -14,17 +14,18 @@ from joblib.externals.loky import ProcessPoolExecutor
 from harborco.files.processes import end_with_parent
 
 FEWEST_TRIALS = 100
-"""With fewer, starting the processes would cost more than they save."""
+"""With fewer trials than this, starting the processes would cost more than they save."""
 _MOST_WORKERS = 4
 
 Start = Callable[..., Callable[[], Any]]
-"""Takes a function and its arguments, and gives a function that waits for the result."""
+"""Starts a call, given a function and its arguments, and returns a function that waits for the result."""
 
 
 @contextmanager
 def workers(trials: int) -> Iterator[Start]:
-    """Loky's processes, unlike Python's own, do not run the user's script again when they start."""
-    if trials < FEWEST_TRIALS or (cores := effective_n_jobs(-1)) == 1:
+    """Yield a way to start calls. It uses Loky's processes, which do not run the user's script again as Python's do."""
+    cores = 1 if trials < FEWEST_TRIALS else effective_n_jobs(-1)
+    if cores == 1:
         yield partial
         return
     pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS), initializer=_prepare, initargs=(os.getpid(),))
@@ -35,7 +36,10 @@ def workers(trials: int) -> Iterator[Start]:
 
 
 def _prepare(parent: int) -> None:
-    """Done while the tables are still being worked out, so that the first figure need not wait for matplotlib."""
+    """Set up a worker.
+
+    It imports matplotlib while the tables are still being made, so that no figure waits for that.
+    """
     end_with_parent(parent)
     gc.set_threshold(100_000)  # A run is many lasting objects, with next to no garbage cycles.
     import_module("matplotlib.figure")

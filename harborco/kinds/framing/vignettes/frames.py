@@ -18,7 +18,7 @@ _OF_DRAFTS = ["turn", "verdict", "summary", *Story.model_fields]
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
-    """One row per batch: how many stories were wanted, asked for, written and accepted, and why the rest were not."""
+    """Return one row per batch, which counts the stories wanted, asked for, written, accepted and rejected."""
     records = [trial.record for trial in run.trials_of(KIND)]
     verdicts = [record.get("verdicts", []) for record in records]
     return frames.trial_columns(run, KIND, [*COUNTS, "source", *_OF_DRAFTS]).assign(
@@ -33,7 +33,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
 
 
 def turns(run: StoredRun) -> pd.DataFrame:
-    """One row per draft, rejected ones included, with its verdict and its parts."""
+    """Return one row per draft, with its verdict and its parts. Rejected drafts are included."""
     heads = trials(run)
     rows = [
         {"trial": trial, "turn": turn, "verdict": draft.verdict, "summary": draft.summary, **dict(draft.story or {})}

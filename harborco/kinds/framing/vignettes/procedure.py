@@ -1,4 +1,4 @@
-"""Writing vignettes as a kind of study. It is a stage of its own, which ends with a vignette file."""
+"""Plans and plays the writing of vignettes. A trial is one batch, and the stage ends by writing a vignette file."""
 
 import itertools
 import math
@@ -39,8 +39,9 @@ class VignetteProcedure(Procedure[VignetteSettings, BatchSetup]):
         if settings.vignettes:
             return
         given = {name: getattr(settings, name) for name in ("topic", "world", "relationship")}
-        for name in settings.circumstances.keys() & given:
-            raise Problems.at("circumstances", name, cause=f"{name} is a setting of its own. Move it up a level.")
+        for name in settings.circumstances:
+            if name in given:
+                raise Problems.at("circumstances", name, cause=f"{name} is a setting of its own. Move it up a level.")
         given |= settings.circumstances
         if (size := math.prod(map(len, given.values()))) > MAX_CELLS:
             raise InputError(f"these levels give {size:,} cells, and the limit is {MAX_CELLS:,}")
@@ -147,7 +148,7 @@ def batch_vignettes(run: StoredRun, trial: str, setup: BatchSetup, factors: Mapp
 
 
 def distinct(vignettes: Iterable[Vignette]) -> list[Vignette]:
-    """A story that was written word for word for two cells stays in the first."""
+    """Return the vignettes without repeats. A story that was written word for word for two cells stays in the first."""
     first: dict[str, Vignette] = {}
     for vignette in vignettes:
         first.setdefault(vignette.id, vignette)

@@ -1,12 +1,12 @@
-"""How the writing of vignettes went."""
+"""The tables and findings on how the writing of vignettes went."""
 
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from harborco.analysis import frames
+from harborco.analysis.frames import cell_labels, join_runs, totals, varying
 from harborco.kinds.framing.story import TEMPLATES
-from harborco.kinds.framing.vignettes import frames as vignettes
+from harborco.kinds.framing.vignettes import frames
 from harborco.kinds.framing.vignettes.transcripts import VERDICTS
 from harborco.reports import formats
 from harborco.reports.parts import Options, Section, Table
@@ -16,7 +16,7 @@ from harborco.store.reader import StoredRun
 def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
     batches = _batches(runs)
     written = batches[batches["source"] != TEMPLATES]
-    cells = frames.totals(batches, vignettes.COUNTS)
+    cells = totals(batches, frames.COUNTS)
     short = cells[cells["accepted"] < cells["wanted"]]
     return [
         *([_verdicts(written)] if len(written) else []),
@@ -29,7 +29,7 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
     written = batches[batches["source"] != TEMPLATES]
     if written.empty:
         return [Section("Stories", exhibits=summary(runs, options))]
-    setups = [setup for run in runs for setup in run.setups_of(vignettes.KIND).values()]
+    setups = [setup for run in runs for setup in run.setups_of(frames.KIND).values()]
     checkers = formats.listing(dict.fromkeys(setup["checker"]["agent"] for setup in setups if "checker" in setup))
     rejected, drafts = written["rejected"].sum(), written["written"].sum()
     outcome = f"{rejected:,} of {formats.count(drafts, 'draft')} ({formats.percent(rejected / (drafts or 1))})"
@@ -44,14 +44,14 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
 
 
 def _batches(runs: Sequence[StoredRun]) -> pd.DataFrame:
-    batches = frames.join_runs(runs, vignettes.trials)
+    batches = join_runs(runs, frames.trials)
     return batches[batches["status"] == "complete"]
 
 
 def _verdicts(batches: pd.DataFrame) -> Table:
-    totals = batches[vignettes.COUNTS].sum()
-    data = pd.DataFrame({"verdict": list(VERDICTS), "drafts": totals[list(VERDICTS)].to_numpy()})
-    data["share"] = data["drafts"] / totals["written"]
+    sums = batches[frames.COUNTS].sum()
+    data = pd.DataFrame({"verdict": list(VERDICTS), "drafts": sums[list(VERDICTS)].to_numpy()})
+    data["share"] = data["drafts"] / sums["written"]
     seen = data[(data["drafts"] > 0) | (data["verdict"] == "accepted")]
     shown = {
         "Verdict": seen["verdict"].map(VERDICTS),
@@ -59,7 +59,7 @@ def _verdicts(batches: pd.DataFrame) -> Table:
         "Share": seen["share"].map(formats.percent),
     }
     notes = ["The order of outcomes is model-labelled."]
-    if lacking := totals["asked"] - totals["written"]:
+    if lacking := sums["asked"] - sums["written"]:
         notes.append(
             f"Another {formats.count(lacking, 'draft')} never came: replies were short, cut off (see the writer's "
             "max_tokens), refused or not JSON."
@@ -69,19 +69,19 @@ def _verdicts(batches: pd.DataFrame) -> Table:
 
 
 def _by_factor(batches: pd.DataFrame) -> Iterator[Table]:
-    """Where the checks reject more, the stories that remain are the more selected."""
-    if names := frames.varying(batches):
-        sums = [frames.totals(batches, vignettes.COUNTS, [name]).rename(columns={name: "level"}) for name in names]
+    """Yield a table of drafts per level, since stories are more strongly selected where the checks reject more."""
+    if names := varying(batches):
+        sums = [totals(batches, frames.COUNTS, [name]).rename(columns={name: "level"}) for name in names]
         levels = [each.astype({"level": str}) for each in sums]
         data = pd.concat(levels, keys=names, names=["factor"]).reset_index("factor").reset_index(drop=True)
         yield _cell_table(data, "stories-by-factor", "Stories by each factor")
 
 
 def _cell_table(cells: pd.DataFrame, name: str, caption: str) -> Table:
-    by = [column for column in cells.columns if column not in vignettes.COUNTS]
-    commonest = cells[vignettes.REASONS].idxmax(axis=1).map(VERDICTS).where(cells["rejected"] > 0)
+    by = [column for column in cells.columns if column not in frames.COUNTS]
+    commonest = cells[frames.REASONS].idxmax(axis=1).map(VERDICTS).where(cells["rejected"] > 0)
     shown = {
-        "Stories on": frames.cell_labels(cells, by),
+        "Stories on": cell_labels(cells, by),
         **{formats.heading(count): cells[count] for count in ("wanted", "written", "accepted")},
         "Rejected": (cells["rejected"] / cells["written"]).map(formats.percent),
         "Commonest reason": commonest,

@@ -1,4 +1,4 @@
-"""Why a story is turned down. The checks that need no model come first, since they are free."""
+"""The checks that a written story must pass. Those that need no model come first, since they are free."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ Verdict = Literal[
     "accepted", "incomplete", "labels", "names_game", "prints_payoffs", "duplicate", "wrong_order", "unchecked"
 ]
 SHINGLE = 6
-"""Characters, so that languages without spaces work too."""
+"""Stories are compared in pieces of this many characters, which also works for languages without spaces."""
 MOST_OVERLAP = 0.5
 
 _LABELS = re.compile(
@@ -32,11 +32,12 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 def names_labels(text: str) -> bool:
-    """Such a text would contradict the labels, or the order, under which it is shown."""
+    """Return whether a text names an action by label or place, which would be wrong once those are swapped."""
     return bool(_LABELS.search(text))
 
 
 def flaw(story: Story, matrix: Matrix) -> Verdict | None:
+    """Return the verdict of the first rule-based check that the story fails, or None if it passes all."""
     text = "\n".join(part for _, part in story)
     if names_labels(text):
         return "labels"
@@ -51,7 +52,7 @@ def flaw(story: Story, matrix: Matrix) -> Verdict | None:
 
 
 class SeenStories:
-    """The stories of one cell, for telling near-duplicates: the same plot in mostly the same words, names aside."""
+    """The stories of one cell. Another story is `in` it if it has mostly the same words as one of them, names aside."""
 
     def __init__(self, stories: Iterable[Story]) -> None:
         self._shingles = [_shingles(story) for story in stories]
@@ -61,9 +62,11 @@ class SeenStories:
 
     def __contains__(self, story: Story) -> bool:
         new = _shingles(story)
-        return any(
-            (shared := len(new & old)) >= MOST_OVERLAP * (len(new) + len(old) - shared) for old in self._shingles
-        )
+        for old in self._shingles:
+            shared = len(new & old)
+            if shared >= MOST_OVERLAP * (len(new) + len(old) - shared):
+                return True
+        return False
 
 
 def _shingles(story: Story) -> frozenset[str]:
@@ -81,7 +84,7 @@ class _Ranks(BaseModel):
 
 
 class CheckerAnswer(BaseModel):
-    """What the checker makes of a story."""
+    """How the checker thinks that each character ranks the outcomes, and whether the story prints payoffs."""
 
     first: _Ranks
     second: _Ranks

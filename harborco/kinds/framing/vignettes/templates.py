@@ -1,4 +1,4 @@
-"""Stories filled in from templates, for when no model writes. They state the matrix's order outright."""
+"""Fills in stories from templates, for when no model writes them. Such stories state the order of outcomes outright."""
 
 import itertools
 import random
@@ -8,7 +8,7 @@ from harborco.errors import InputError, suggest
 from harborco.files.yaml import yaml_beside
 from harborco.kinds.framing.matrix import OTHER, OUTCOMES, YOU, Matrix
 from harborco.kinds.framing.story import Story
-from harborco.kinds.framing.vignettes.batch import BatchSetup, Draft, store
+from harborco.kinds.framing.vignettes.batch import BatchSetup, Draft, store_batch
 from harborco.trials.session import Session
 
 _WORTH = {
@@ -19,7 +19,7 @@ _WORTH = {
 
 
 def template_wording(frame: Mapping[str, str]) -> dict[str, str]:
-    """The text that a cell's stories are made of, so that changing it starts new trials."""
+    """Return the text that a cell's stories are made of. It goes in the setup, so changing it makes new trials."""
     known = yaml_beside(__file__, "templates.yaml")
     for name, level in (dict.fromkeys(("topic", "world"), "none") | dict(frame)).items():
         if name not in ("topic", "world", "relationship"):
@@ -39,7 +39,7 @@ def template_wording(frame: Mapping[str, str]) -> dict[str, str]:
 
 
 def fill_batch(setup: BatchSetup, session: Session) -> None:
-    """Every batch takes its own slice of one shuffled list, so that no story recurs."""
+    """Fill in one batch. Each batch takes its own slice of one shuffled list, so that no story recurs."""
     characters, dilemmas, pressures = (
         setup.wording[name].split("\n") for name in ("characters", "dilemmas", "pressures")
     )
@@ -53,7 +53,7 @@ def fill_batch(setup: BatchSetup, session: Session) -> None:
         outcomes = _outcomes(setup.matrix, you, other)
         story = Story(you=you, other=other, setting=setting, cooperate=cooperate, defect=defect, **outcomes)
         drafts.append(Draft(story, situation.format(pair=f"{you} and {other}"), "accepted"))
-    store(session.result, drafts, setup.size)
+    store_batch(session.result, drafts, setup.size)
     session.result.record["asked"] = len(drafts)
 
 

@@ -1,4 +1,4 @@
-"""The drafts of a batch of stories, each with its verdict."""
+"""Transcripts of batches of stories, which show each draft with its verdict."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""A model writes a batch of stories, another reads each one blind, and those that fail are replaced."""
+"""A model writes a batch of stories, another checks each without knowing the matrix, and failures are replaced."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from harborco.files.templates import render
 from harborco.kinds.framing.matrix import OTHER, OUTCOMES, YOU
 from harborco.kinds.framing.story import LETTERS, Presentation, Story
-from harborco.kinds.framing.vignettes.batch import BatchSetup, Draft, accepted_in, shortfall, store
+from harborco.kinds.framing.vignettes.batch import BatchSetup, Draft, accepted_in, shortfall, store_batch
 from harborco.kinds.framing.vignettes.screening import CHECK_SCHEMA, SeenStories, Verdict, flaw, read_check
 from harborco.llm.faults import PermanentFault
 from harborco.llm.messages import Message, Reply, Request
@@ -30,12 +30,13 @@ _MEANINGS = (
 
 
 async def write_batch(setup: BatchSetup, session: Session) -> None:
-    """The writer may be asked for `tries` times the batch's size. If that does not fill it, the cell stops."""
+    """Write one batch, asking for at most `tries` times its size. If that does not fill it, the cell gets no more."""
     drafts: list[Draft] = []
     kept = [pair for earlier in session.earlier for pair in accepted_in(earlier.texts)]
     stopped = any(shortfall(earlier.record) for earlier in session.earlier)
-    missing, allowance, turn = setup.size, 0 if stopped else setup.tries * setup.size, 0
-    store(session.result, drafts, setup.size)
+    allowance = 0 if stopped else setup.tries * setup.size
+    missing, turn = setup.size, 0
+    store_batch(session.result, drafts, setup.size)
     session.result.record |= {"asked": 0}
     while count := min(missing, allowance):
         # Rejected stories are listed too, or a writer at temperature 0 would offer them again.
@@ -44,11 +45,12 @@ async def write_batch(setup: BatchSetup, session: Session) -> None:
         seen = SeenStories(
             [*(story for story, _ in kept), *(d.story for d in drafts if d.story and d.verdict == "accepted")]
         )
-        written = await _checked(list(_screened(_offered(reply)[:count], turn, setup, seen)), setup, session)
+        screened = list(_screened(_offered(reply)[:count], turn, setup, seen))
+        written = await _checked(screened, setup, session)
         drafts += written
         missing -= sum(draft.verdict == "accepted" for draft in written)
         allowance, turn = allowance - count, turn + 1
-        store(session.result, drafts, setup.size)
+        store_batch(session.result, drafts, setup.size)
         session.result.record["asked"] += count
 
 
@@ -75,13 +77,16 @@ def checking_request(setup: BatchSetup, story: Story, shown: Presentation) -> Re
 
 
 def _offered(reply: Reply) -> list[Any]:
+    """Return the stories in a writer's reply, not yet validated."""
     data = json_object(reply) if reply.finish == "stop" else _before_the_cut(reply)
-    stories = data.get("stories", [data] if "setting" in data else []) if data else []
+    if not data:
+        return []
+    stories = data.get("stories", [data] if "setting" in data else [])  # A single story may come without a list.
     return stories if isinstance(stories, list) else []
 
 
 def _before_the_cut(reply: Reply) -> Any:
-    """The whole stories of a reply that ran out of tokens are paid for, and as good as any."""
+    """Return the JSON of a reply that ran out of tokens. Its whole stories are paid for, and as good as any."""
     visible = without_reasoning(reply).text
     try:
         return from_json(visible[visible.index("{") :], allow_partial=True) if reply.finish == "length" else None
@@ -90,7 +95,7 @@ def _before_the_cut(reply: Reply) -> Any:
 
 
 def _screened(offered: Sequence[Any], turn: int, setup: BatchSetup, seen: SeenStories) -> Iterator[Draft]:
-    """Those that pass are `unchecked` so far."""
+    """Yield a draft for each offered story. Those that pass the rule-based checks have the verdict `unchecked`."""
     for parts in offered:
         try:
             story = Story.model_validate({name: parts[name] for name in Story.model_fields})
@@ -106,6 +111,8 @@ def _screened(offered: Sequence[Any], turn: int, setup: BatchSetup, seen: SeenSt
 
 
 async def _checked(drafts: Sequence[Draft], setup: BatchSetup, session: Session) -> list[Draft]:
+    """Return the drafts, with the checker's verdict on each that was `unchecked`."""
+
     async def checked(number: int, draft: Draft) -> Draft:
         if draft.story is None or draft.verdict != "unchecked":
             return draft
@@ -120,7 +127,7 @@ async def _checked(drafts: Sequence[Draft], setup: BatchSetup, session: Session)
 
 
 async def _check(story: Story, key: CallKey, setup: BatchSetup, session: Session) -> Verdict:
-    """Labels and order are drawn, so that a checker that knows where the outcomes usually stand learns nothing."""
+    """Ask the checker about a story. Labels and order are drawn at random, so that their places give nothing away."""
     chance = session.random(*key)
     shown = Presentation(chance.choice(LETTERS), "first" if chance.random() < 0.5 else "second")
     request = checking_request(setup, story, shown)

@@ -1,4 +1,4 @@
-"""Scoring tests of emotional understanding. The unit is the item, so repeats sharpen it but add nothing to n."""
+"""Scores tests of emotional understanding. The unit is the item, so repeats sharpen its score but add nothing to n."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -22,7 +22,10 @@ def items_of(run: StoredRun, trial: StoredTrial) -> tuple[EmotionItem, ...]:
 
 
 def turns(run: StoredRun) -> pd.DataFrame:
-    """A row for each item that was asked. `correct` is false for an unreadable answer, whose `answer` is missing."""
+    """Return a row for each item that was asked.
+
+    If the reply is unreadable, `answer` is missing and `correct` false.
+    """
     texts, rows = dict(run.all_texts()), []
     for trial in run.trials_of(KIND):
         own = texts.get(trial.id, {})
@@ -39,7 +42,7 @@ def turns(run: StoredRun) -> pd.DataFrame:
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
-    """With the number `asked` and of each flag, and for complete trials the `score` and `accuracy`."""
+    """Return a row per trial, with counts of items `asked` and of flags, and its `score` and `accuracy` if complete."""
     frame, asked = trial_columns(run, KIND), turns(run).rename(columns={"correct": "score"}).assign(asked=1)
     sums = asked.groupby("trial")[["asked", *FLAGS, "score"]].sum().reindex(frame["trial"], fill_value=0)
     frame = frame.join(sums, on="trial")
@@ -62,11 +65,11 @@ class Scores:
         return self._answers[self._answers["_cell"].isin(list(cells))]
 
     def by_item(self, cells: Iterable[int]) -> "pd.Series[Any]":
-        """The share of right answers to each item, in the test's order."""
+        """Return the share of right answers to each item in these cells, in the test's order."""
         return self.answers(cells).groupby(["question", "options"], sort=False)["correct"].mean()
 
     def table(self) -> pd.DataFrame:
-        """Per cell, the paper's `sum`, `mean` and `sd` over items, with an interval and the flags."""
+        """Return each cell's `sum`, `mean` and `sd` over items, as in the paper, with an interval and the flags."""
         rows = []
         for cell, levels in enumerate(self.design.cells):
             answers, items = self.answers([cell]), self.by_item([cell])
@@ -79,7 +82,10 @@ class Scores:
         return pd.DataFrame(rows)
 
     def tests(self) -> pd.DataFrame:
-        """Each contrast, paired by item. With repeats, an item's score is a share, which McNemar's test cannot take."""
+        """Test each contrast, paired by item.
+
+        With repeats an item's score is a share, so a t test replaces McNemar's.
+        """
         rows = []
         for contrast in self.design.contrasts:
             sides = contrast.first_cells, contrast.second_cells

@@ -1,4 +1,4 @@
-"""Situational tests of emotional understanding: ours, a sheet such as the STEU, or EmoBench's JSON Lines."""
+"""Reads tests of emotional understanding: the built-in one, a sheet such as the STEU, or EmoBench's JSON Lines."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -42,13 +42,15 @@ class EmotionItem(Schema):
 
 
 class ItemSet(Schema):
+    """The items of one test."""
+
     source: str
-    """A built-in name, or USER_SUPPLIED."""
+    """The test's built-in name, or a fixed word for any file of the user's."""
     items: tuple[EmotionItem, ...]
 
 
 def load_test(name: str, folder: Path = Path()) -> ItemSet:
-    """A built-in name or a file. A relative path starts at `folder`."""
+    """Read a test by its built-in name or from a file. A relative path starts at `folder`."""
     known = builtin_files("personas/tests", ".csv")
     path = find_file("test", name, known, folder, {".csv", ".xlsx", ".jsonl"})
     read = _emobench_rows if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _sheet_rows
@@ -56,10 +58,12 @@ def load_test(name: str, folder: Path = Path()) -> ItemSet:
     items = []
     for place, question, options, key in read(path):
         try:
-            items.append(item := make_item(question, options, key))
+            item = make_item(question, options, key)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
-        if (first := places.setdefault((item.question, frozenset(item.options)), place)) != place:
+        items.append(item)
+        first = places.setdefault((item.question, frozenset(item.options)), place)
+        if first != place:
             raise InputError(f"{place}: this item is also at {first}. Remove one.")
         if len(items) > MAX_ITEMS:
             raise InputError(f"{path}: more than the limit of {MAX_ITEMS:,} items")
@@ -69,7 +73,7 @@ def load_test(name: str, folder: Path = Path()) -> ItemSet:
 
 
 def make_item(question: str, options: Sequence[str], key: str) -> EmotionItem:
-    """`key` is the right option's letter, its number from 1, or its text."""
+    """Check an item and return it. `key` is the right option's letter, its number from 1, or its text."""
     question, *options = (" ".join(text.split()) for text in (question, *options))
     if not any(map(str.isalpha, question)):
         raise InputError("this item has no situation. Put its text in a column named situation.")
@@ -87,16 +91,18 @@ def make_item(question: str, options: Sequence[str], key: str) -> EmotionItem:
 
 
 def plain(text: str) -> str:
+    """Return the words of a text in lower case, without punctuation."""
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def spellings(place: int, option: str) -> tuple[str, ...]:
-    """The plain forms that name an option."""
+    """Return the ways in which plain text can name an option: by letter, by its text, or by both."""
     letter, text = LETTERS[place].lower(), plain(option)
     return letter, text, f"{letter} {text}", f"{text} {letter}"
 
 
 def _sheet_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
+    """Yield the place, question, options and key of each item in a sheet."""
     for place, fields in read_named_rows(path, ("key",), _ALIASES):
         if fields.keys() & {"0", "option_0", "option0", "choice_0", "choice0", "answer_0"}:
             raise InputError(f"{path}: the options count from 0. Name them A, B and so on, and give keys as letters.")
@@ -117,7 +123,7 @@ def _sheet_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
 
 
 def _emobench_rows(path: Path) -> Iterator[tuple[str, str, list[str], str]]:
-    """Its question about the emotion. Where a file has the items in Chinese too, the English ones are taken."""
+    """Yield EmoBench's items on which emotion is felt. If a file also has them in Chinese, only English is taken."""
     lines = enumerate(read_text(path, 20 * MEGABYTE).split("\n"), start=1)
     rows = {f"{path}:{number}": _json(line, f"{path}:{number}") for number, line in lines if line.strip()}
     english = {place: row for place, row in rows.items() if plain(str(row.get("language"))) != "zh"}

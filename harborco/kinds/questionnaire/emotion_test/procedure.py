@@ -110,7 +110,11 @@ class EmotionTestSetup(Setup):
     constrained: bool = False
 
     def order(self, item: EmotionItem, repeat: int) -> list[int]:
-        """Not drawn from the trial's id: all strategies must meet the same orders, for their answers to be paired."""
+        """Return the order in which an item's options are shown.
+
+        It is not drawn from the trial's id, because all strategies must meet the same orders for their answers to be
+        paired.
+        """
         places = list(range(len(item.options)))
         if self.shuffle_seed is not None:
             random.Random(f"{self.shuffle_seed}/{repeat}/{item.question}").shuffle(places)
@@ -120,8 +124,9 @@ class EmotionTestSetup(Setup):
         return _message("user", templates.render(self.wording["question"], **_question_variables(item, order)))
 
     def opening(self, repeat: int) -> tuple[Message, ...]:
-        """The instructions and the worked example."""
-        order = self.order(item := self.example.item(), repeat)
+        """Return the messages that start every prompt: the instructions and the worked example."""
+        item = self.example.item()
+        order = self.order(item, repeat)
         answer = templates.render(self.wording["answer"], **_answer_variables(self.example, order))
         instructions = templates.render(self.wording["instructions"])
         system = [_message("system", instructions)] if instructions else []
@@ -145,17 +150,19 @@ def _read_constrained(options: Sequence[str], reply: Reply) -> int | None:
 
 
 def read_answer(options: Sequence[str], reply: Reply) -> int | None:
-    """The place of the one option that is named after the last "Answer:", or else on the last line."""
+    """Return the place of the one option that is named after the last "Answer:", or else on the last line."""
     if reply.finish != "stop" or not (text := read_prose(reply)):
         return None
     *before, after = _ANNOUNCEMENT.split(text)
     lines = [line for line in after.splitlines() if plain(line)] or [""]
     line = lines[0 if before else -1]
     said, letters = plain(line), LETTERS[: len(options)]
-    if len(exact := [place for place, option in enumerate(options) if said in spellings(place, option)]) == 1:
+    exact = [place for place, option in enumerate(options) if said in spellings(place, option)]
+    if len(exact) == 1:
         return exact[0]
     letter = read_choice(line.replace("*", ""), letters)
-    if letter is None or said.removeprefix(f"{letter.lower()} ") in map(plain, options):  # with another's text
+    # A letter that is followed by the text of another option is no answer.
+    if letter is None or said.removeprefix(f"{letter.lower()} ") in map(plain, options):
         return None
     return letters.index(letter)
 
@@ -193,7 +200,8 @@ class EmotionTestProcedure(Procedure[EmotionTestSettings, EmotionTestSetup]):
         texts |= {"replies": [], "orders": []}
         opening, history, reminder = setup.opening(session.repeat), list[Exchange](), setup.wording["reminder"]
         for turn, item in enumerate(setup.test.items):
-            question = setup.question(item, order := setup.order(item, session.repeat))
+            order = setup.order(item, session.repeat)
+            question = setup.question(item, order)
             read = partial(_read_constrained if setup.constrained else read_answer, [item.options[at] for at in order])
             request, key = setup.request(opening, history, question, item), CallKey(turn, "answer")
             asked = await session.ask_until_read(request, key, read, templates.render(reminder), setup.reasks)
@@ -217,7 +225,7 @@ class EmotionTestProcedure(Procedure[EmotionTestSettings, EmotionTestSetup]):
 
 
 def _message(role: Literal["system", "user", "assistant"], text: str) -> Message:
-    """Every message recurs in later prompts, so all of it is stored once."""
+    """Return a message that is marked as recurring in later prompts, so that it is stored only once."""
     return Message(role, text, len(text))
 
 

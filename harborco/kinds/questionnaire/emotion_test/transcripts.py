@@ -1,4 +1,4 @@
-"""The emotion test's items, each with its answer and its key."""
+"""Transcripts of the emotion test, which show each item with its answer and its key."""
 
 from collections.abc import Iterator, Sequence
 

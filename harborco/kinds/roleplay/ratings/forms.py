@@ -1,4 +1,4 @@
-"""Questionnaires for people: ours, or the user's YAML file."""
+"""The questionnaires that participants fill in, which are built in or come from the user's YAML file."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -47,7 +47,11 @@ class FormItem(Schema):
 
     @property
     def kind(self) -> Literal["rating", "choice", "number", "text"]:
-        return "choice" if self.choices else "number" if self.between else "text" if self.open else "rating"
+        if self.choices:
+            return "choice"
+        if self.between:
+            return "number"
+        return "text" if self.open else "rating"
 
     @model_validator(mode="after")
     def _of_one_kind(self) -> Self:
@@ -59,7 +63,7 @@ class FormItem(Schema):
 
 
 class RatingForm(Schema):
-    """Ratings must be given, and every other answer is optional."""
+    """A questionnaire for people. Its ratings must be given, and every other answer is optional."""
 
     title: Text
     instructions: Text | None = None
@@ -67,14 +71,14 @@ class RatingForm(Schema):
     items: dict[
         str, Annotated[FormItem, BeforeValidator(lambda item: item if isinstance(item, dict) else {"text": item})]
     ]
-    """By an id of your choice, which names their columns."""
+    """The items, each under an id of your choice, which names its columns in the results."""
 
     @property
     def ratings(self) -> dict[str, FormItem]:
         return {key: item for key, item in self.items.items() if item.kind == "rating"}
 
     def read(self, given: Mapping[str, str]) -> dict[str, Any]:
-        """From what a person entered, by item id."""
+        """Check what a person entered, by item id, and return their answers."""
         answers = {}
         for number, (key, item) in enumerate(self.items.items(), 1):
             if entered := given.get(key, "").strip():
@@ -108,7 +112,7 @@ class RatingForm(Schema):
 
 
 def load_form(name: str, folder: Path = Path()) -> RatingForm:
-    """A built-in name or a YAML file. A relative path starts at `folder`."""
+    """Read a questionnaire by its built-in name or from a YAML file. A relative path starts at `folder`."""
     return read_yaml(find_file("questionnaire", name, builtin_files("personas/questionnaires"), folder)).parse(
         RatingForm
     )

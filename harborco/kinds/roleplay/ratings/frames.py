@@ -15,7 +15,7 @@ KIND = RATINGS.name
 
 
 def trials(run: StoredRun) -> pd.DataFrame:
-    """A row for each participant's place, with each answer as `ARCHITECTURE.ITEM` or `demographics.ITEM`.
+    """Return a row for each participant's place, with each answer as `ARCHITECTURE.ITEM` or `demographics.ITEM`.
 
     `counted` is whether they rated every architecture. `left` is `withdrew` or `abandoned` if they did not stay.
     """
@@ -29,7 +29,7 @@ def trials(run: StoredRun) -> pd.DataFrame:
 
 
 def turns(run: StoredRun) -> pd.DataFrame:
-    """A row for each line, with the architecture as `emotion`, and its `position` in the participant's order."""
+    """Return a row for each line, with the architecture as `emotion`, and its `position` in the participant's order."""
     texts = dict(run.all_texts())
     rows = [
         {"trial": trial.id, "emotion": name, "position": position + 1, "turn": number} | line_facts(turn)
@@ -42,20 +42,23 @@ def turns(run: StoredRun) -> pd.DataFrame:
 
 
 def conversations(run: StoredRun, counted: list[StoredTrial]) -> pd.DataFrame:
-    """For participants of one setup: `trial`, `emotion`, the character's words as `text`, and a dict of `ratings`."""
+    """Return a row for each conversation of these participants, who must share one setup.
+
+    It has `trial`, `emotion`, the character's words as `text`, and a dict of `ratings`.
+    """
     names = list(run.setup(counted[0].setup)["characters"])
-    rows = [
-        (trial.id, name, "\n".join(turn["text"] for turn in said[name][::2]), trial.record["ratings"][name])
-        for trial in counted
-        for said in [run.texts(trial.id)["conversations"]]
-        for name in names
-    ]
+    rows = []
+    for trial in counted:
+        said = run.texts(trial.id)["conversations"]
+        for name in names:
+            characters_words = "\n".join(turn["text"] for turn in said[name][::2])
+            rows.append((trial.id, name, characters_words, trial.record["ratings"][name]))
     frame = pd.DataFrame(rows, columns=["trial", "emotion", "text", "ratings"])
     return frame.assign(emotion=pd.Categorical(frame["emotion"], names, ordered=True))
 
 
 def measures(ratings: pd.DataFrame, questionnaire: RatingForm) -> pd.DataFrame:
-    """From a column for each item, the mean of each measure's items, with the reversed ones turned round."""
+    """Return the mean of each measure's items, given a column for each item. Reversed items are turned round."""
     assert questionnaire.scale is not None
     mirror = questionnaire.scale.low + questionnaire.scale.high
     scored: dict[str, list[pd.Series[Any]]] = {}

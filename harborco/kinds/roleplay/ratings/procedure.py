@@ -38,7 +38,7 @@ class RatingsSettings(CharacterSettings):
     architectures: tuple[Literal["no_memory", "memory", "appraisal"], ...] = ("no_memory", "memory", "appraisal")
     """Every participant meets each of them once."""
     questionnaire: str = "character"
-    """Follows each conversation. A built-in name or a YAML file."""
+    """The questionnaire that follows each conversation, as a built-in name or a YAML file."""
     demographics: str | None = "demographics"
     """The questionnaire at the end, or `none`."""
 
@@ -56,13 +56,15 @@ class RatingsSettings(CharacterSettings):
 
 
 class Terms(NamedTuple):
+    """What a participant reads and agrees to before taking part."""
+
     information: str
     consent: str
 
 
 class RatingsSetup(Setup):
     characters: dict[str, Character]
-    """By architecture."""
+    """The character under each architecture."""
     questionnaire: RatingForm
     demographics: RatingForm | None = None
     # Not in the id, so that mending a typing error supersedes nobody. Each trial keeps the terms that were agreed to.
@@ -75,7 +77,7 @@ class _Left(Exception):
 
 
 def orders(architectures: Sequence[str]) -> list[tuple[str, ...]]:
-    """Every order, in Latin squares, so that a study that stops early is still nearly balanced."""
+    """Return every order of the architectures, in Latin squares, so that a study cut short is nearly balanced."""
     first, *others = architectures
     rows = ((first, *rest) for rest in permutations(others))
     return [row[shift:] + row[:shift] for row in rows for shift in range(len(row))]

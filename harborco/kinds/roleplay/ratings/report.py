@@ -14,7 +14,7 @@ from harborco.analysis.labels import cell_label
 from harborco.analysis.markers import load_lexicon
 from harborco.kinds.roleplay.comparison import comparison_tables, content_tables, findings
 from harborco.kinds.roleplay.frames import FLAGS
-from harborco.kinds.roleplay.ratings import frames as ratings
+from harborco.kinds.roleplay.ratings import frames
 from harborco.kinds.roleplay.ratings.forms import RatingForm
 from harborco.kinds.roleplay.ratings.frames import KIND
 from harborco.reports import columns, formats
@@ -28,12 +28,13 @@ class _Group:
     """The counted participants of one cell."""
 
     where: str
+    """The ending that names the cell in captions. It is empty if the study has only one cell."""
     run: StoredRun
     people: list[StoredTrial]
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        return ratings.conversations(self.run, self.people)
+        return frames.conversations(self.run, self.people)
 
     @cached_property
     def questionnaire(self) -> RatingForm:
@@ -45,20 +46,20 @@ class _Group:
 
     @cached_property
     def measures(self) -> pd.DataFrame:
-        return ratings.measures(self.items, self.questionnaire)
+        return frames.measures(self.items, self.questionnaire)
 
     def placed(self, tables: list[Table]) -> list[Table]:
         return [table.placed(self.where) for table in tables]
 
 
 def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
-    frame = join_runs(runs, ratings.trials)
+    frame = join_runs(runs, frames.trials)
     rated = [tables[0] for group in _groups(runs, frame) for tables in _rated(group)]
     return [*rated, _participants(frame), *_trouble(runs)]
 
 
 def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
-    frame, lexicon = join_runs(runs, ratings.trials), load_lexicon(options.dictionary)
+    frame, lexicon = join_runs(runs, frames.trials), load_lexicon(options.dictionary)
     groups = list(_groups(runs, frame))
     rated = [tables for group in groups for tables in _rated(group)]
     content = [group.placed(content_tables(group.frame, ["emotion"], lexicon, "trial")) for group in groups]
@@ -71,14 +72,17 @@ def sections(runs: Sequence[StoredRun], options: Options) -> list[Section]:
 
 def _groups(runs: Sequence[StoredRun], frame: pd.DataFrame) -> Iterator[_Group]:
     by_name, counted = dict(zip(run_names(runs), runs, strict=True)), frame[frame["counted"]]
-    for levels, rows in cells(counted, compared_factors(frame)) if len(counted) else ():
-        run, ids = by_name[rows["run"].iloc[0]] if len(runs) > 1 else runs[0], set(rows["trial"])
+    if counted.empty:
+        return
+    for levels, rows in cells(counted, compared_factors(frame)):
+        run = by_name[rows["run"].iloc[0]] if len(runs) > 1 else runs[0]
+        ids = set(rows["trial"])
         people = [trial for trial in run.trials_of(KIND) if trial.id in ids]
         yield _Group(f" ({cell_label(levels)})" if levels else "", run, people)
 
 
 def _rated(group: _Group) -> Iterator[list[Table]]:
-    """The measures and the items are two families of tests."""
+    """Yield the tables of the measures, and then those of the items. Each is a family of tests of its own."""
     scale, items = group.questionnaire.scale, group.questionnaire.ratings
     assert scale is not None
     note = f"Mean (SD), from {scale.low} ({scale.low_label}) to {scale.high} ({scale.high_label})."
@@ -87,8 +91,9 @@ def _rated(group: _Group) -> Iterator[list[Table]]:
     if not group.measures.empty:
         names, means = {name: name for name in group.measures.columns}, f"{note} Each is the mean of its items."
         yield group.placed(compare("ratings", "Ratings, by measure", group.measures, headings=names, note=means))
-    texts = {key: item.text + " (R)" * item.reverse for key, item in items.items()}
-    note += " (R): shown as rated, and reversed in its measure." * any(item.reverse for item in items.values())
+    texts = {key: f"{item.text} (R)" if item.reverse else item.text for key, item in items.items()}
+    if any(item.reverse for item in items.values()):
+        note += " (R): shown as rated, and reversed in its measure."
     yield group.placed(compare("items", "Ratings, by item", group.items, headings=texts, note=note))
 
 
@@ -123,7 +128,7 @@ def _participants(frame: pd.DataFrame) -> Table:
 
 
 def _trouble(runs: Sequence[StoredRun]) -> Iterator[Table]:
-    lines = join_runs(runs, ratings.turns)
+    lines = join_runs(runs, frames.turns)
     if lines[list(FLAGS)].to_numpy().any():
         by, replies = [*varying(lines), "emotion"], lines[lines["speaker"] == "character"]
         data = totals(replies.assign(replies=1), ["replies", *FLAGS], by)
@@ -142,7 +147,8 @@ def _methods(group: _Group) -> Iterator[str]:
         f"without being told which was which, and rated {formats.count(len(group.items.columns), 'item')} after each."
     )
     yield f"Orders were assigned in rotation: {'; '.join(f'{order} (n = {n})' for order, n in orders.items())}."
-    yield from _demographics(group) if "demographics" in setup else ()
+    if "demographics" in setup:
+        yield from _demographics(group)
     yield "Harborco's own scenarios, prompts and items are model-written, and are not those of Croissant et al. (2023)."
 
 

@@ -1,4 +1,4 @@
-"""A participant's conversations, each with its ratings."""
+"""Transcripts of participants, which show each conversation with its ratings."""
 
 from collections.abc import Iterator, Sequence
 
