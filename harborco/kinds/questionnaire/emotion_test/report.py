@@ -68,7 +68,7 @@ def _tests(scores: Scores) -> list[Table]:
         "Items better": data["better"],
         "Items worse": data["worse"],
         "Difference": columns.points(data),
-        "ItemSet": data["test"],
+        "Test": data["test"],
         **columns.p_values(data),
     }
     bold = columns.significant(data, shown)
@@ -120,7 +120,7 @@ def _draw(scores: Scores) -> "matplotlib.figure.Figure":
             chances.add((0, *scores.answers([cell]).groupby("turn")["chance"].mean().cumsum().round(6)))
     for number, chance in enumerate(sorted(chances)):
         axes.plot(chance, color=style.GREY, linewidth=0.6, label=None if number else "Chance", zorder=1)
-    axes.set(xlabel="EmotionItem", ylabel="Cumulative score", xlim=(0, None), ylim=(0, None))
+    axes.set(xlabel="Item", ylabel="Cumulative score", xlim=(0, None), ylim=(0, None))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.grid(axis="y")
