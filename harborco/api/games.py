@@ -34,7 +34,8 @@ def new_game(path: str | Path, *, force: bool = False) -> Path:
     if formats.format_of(path) != "yaml":
         return save_game(starter, path, force=force)
     files = {path: f"# yaml-language-server: $schema={SCHEMA_FILE}\n{starter.read_text('utf-8')}"}
-    if not (schema := path.with_name(SCHEMA_FILE)).exists():
+    schema = path.with_name(SCHEMA_FILE)
+    if not schema.exists():
         files[schema] = json.dumps(game_schema(), indent=2)
     return write_files(files, force)[0]
 

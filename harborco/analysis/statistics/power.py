@@ -41,7 +41,10 @@ def repeats_needed(first: float, second: float, power: float = 0.8, alpha: float
     An exact test's power does not rise steadily with the repeats, so the next two numbers must reach it too.
     """
     too_many = InputError(f"a difference this small needs more than {MOST_REPEATS:,} repeats per cell")
-    if first == second or (guess := _approximate(first, second, power, alpha)) > MOST_REPEATS:
+    if first == second:
+        raise too_many
+    guess = _approximate(first, second, power, alpha)
+    if guess > MOST_REPEATS:
         raise too_many
 
     def enough(repeats: int) -> bool:
