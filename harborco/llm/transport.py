@@ -1,8 +1,13 @@
-"""Sends one HTTP request to one server, through the `openai` package. The package's own retries are switched off."""
+"""Sends one HTTP request to one server, with the HTTP client that the `openai` package provides.
+
+The package's `AsyncOpenAI` is not put around that client. Harborco writes its own requests and makes its own retries,
+so that layer would only add CPU time, and headers from OpenAI's environment variables that other servers must not see.
+"""
 
 import asyncio
 import json
 import os
+from collections.abc import Awaitable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -35,59 +40,45 @@ class Server:
         self.in_flight, self.failures, self.avoided_until = 0, 0, 0.0
         address = urlsplit(route.address)
         is_loopback = address.hostname in ("localhost", "127.0.0.1", "::1")
-        http = openai.DefaultAioHttpClient(
+        self._http = openai.DefaultAioHttpClient(
+            base_url=route.address,
+            headers=_headers(route.key, is_openai),
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=1_000_000, keepalive_expiry=4),  # `RateLimiter` sets the limit.
             follow_redirects=False,
             trust_env=not is_loopback,  # A proxy cannot reach this machine.
             verify=not (is_loopback and address.scheme == "http"),  # Certificates are slow to load.
         )
-        self._api = openai.AsyncOpenAI(
-            api_key=route.key or "none", admin_api_key="", base_url=route.address, http_client=http
-        )
-        self._headers = _headers(self._api, route.key, is_openai)
-        self._options: openai.RequestOptions = {
-            "headers": self._headers,
-            "params": {},
-            "max_retries": 0,
-            "timeout": httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-        }
+        self._chat_url = httpx2.URL(f"{route.address}/chat/completions")  # Parsing this for each call would be slow.
 
     async def close(self) -> None:
-        await self._api.close()
+        await self._http.aclose()
 
     async def chat(self, body: dict[str, Any], request: Request) -> Response:
         """Send `body` as a chat completion. `request` is for a subclass that needs to know which text recurs."""
-        # The package handles a whole address more quickly than a path.
-        return await self.post(f"{self.route.address}/chat/completions", body)
+        return await self.post(self._chat_url, body)
 
-    async def post(self, path: str, body: Any) -> Response:
-        content = orjson.dumps(body)
-        return await self._send(self._api.post(path, cast_to=httpx2.Response, content=content, options=self._options))
+    async def post(self, path: str | httpx2.URL, body: Any) -> Response:
+        """Send `body` as JSON. Here and in `get`, `path` is relative to the server's address, or is a whole address."""
+        headers = {"Content-Type": "application/json"}
+        return await self._send(self._http.post(path, content=orjson.dumps(body), headers=headers))
 
     async def get(self, path: str, *, lines: bool = False, **query: Any) -> Response:
         """Send a GET request. With `lines`, the body of a successful response is read as JSON Lines."""
-        options: openai.RequestOptions = {**self._options, "params": query}
-        return await self._send(self._api.get(path, cast_to=httpx2.Response, options=options), lines)
+        return await self._send(self._http.get(path, params=query), lines)
 
     async def upload_batch(self, content: bytes) -> Response:
-        headers = {**self._headers, "Content-Type": "multipart/form-data"}
-        options: openai.RequestOptions = {**self._options, "headers": headers}
-        files = [("file", ("harborco.jsonl", content))]
-        body = {"purpose": "batch"}
-        return await self._send(
-            self._api.post("files", cast_to=httpx2.Response, body=body, files=files, options=options)
-        )
+        files = {"file": ("harborco.jsonl", content)}
+        return await self._send(self._http.post("files", data={"purpose": "batch"}, files=files))
 
-    async def _send(self, sending: Any, lines: bool = False) -> Response:
+    async def _send(self, sending: Awaitable[httpx2.Response], lines: bool = False) -> Response:
         try:
-            # The package has no deadline for a whole call, and a queued one can be fed blank lines for ever.
+            # The client has no deadline for a whole call, and a queued one can be fed blank lines for ever.
             async with asyncio.timeout(self._timeout):
-                response: httpx2.Response = await sending
-        except openai.APIStatusError as error:
-            response = error.response
+                response = await sending
         except TimeoutError:
             raise CallError(Cause.REPLY_LOST, f"no reply from {self.route.address} within {self._timeout} s") from None
-        except (openai.APIConnectionError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
+        except (httpx2.RequestError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             raise self._connection_error(error) from None
         content = self._without_key(response.content)
         if lines and response.is_success:
@@ -110,23 +101,16 @@ class Server:
         return content.replace(key, b"[key]").replace(key.replace(b"/", rb"\/"), b"[key]")
 
 
-def _headers(api: openai.AsyncOpenAI, key: str, is_openai: bool) -> dict[str, str | openai.Omit]:
-    """Return the headers to give with every request: ours, and `omit` for each that the package would add.
-
-    The package reads OpenAI's organisation, project and custom headers from the environment, and would send them to
-    any address.
-    """
-    ours: dict[str, str | openai.Omit] = {
-        "Authorization": f"Bearer {key}" if key else openai.omit,
-        "Content-Type": "application/json",
-        "User-Agent": api.user_agent,
-    }
-    if is_openai and key:
+def _headers(key: str, is_openai: bool) -> dict[str, str]:
+    """Return the headers for every request. OpenAI's organisation and project go only where OpenAI's key does."""
+    headers = {"User-Agent": f"Harborco OpenAI/Python {openai.__version__}"}
+    if key:
+        headers["Authorization"] = f"Bearer {key}"
+    if key and is_openai:
         for header, variable in (("OpenAI-Organization", "OPENAI_ORG_ID"), ("OpenAI-Project", "OPENAI_PROJECT_ID")):
             if value := os.environ.get(variable):
-                ours[header] = value
-    omitted = {header: openai.omit for header in api.default_headers if header not in ours}
-    return {**omitted, **ours}
+                headers[header] = value
+    return headers
 
 
 def _decoded(content: bytes) -> Any:
