@@ -4,7 +4,7 @@
     python benchmarks/calls.py --peer peer/bin/python
 
 Each side is one whole process, start-up and logging included. Harborco plays `base` games: it renders every prompt,
-reads every reply and prints its summary. The peer only sends as many prompts of the same size.
+reads and prices every reply, and prints its summary. The peer only sends as many prompts of the same size.
 """
 
 import argparse
@@ -66,7 +66,7 @@ def fake_server(latency):
 def compare(games, latency, peer):
     with fake_server(latency) as url, tempfile.TemporaryDirectory() as folder:
         study, out = Path(folder, "study.yaml"), Path(folder, "run")
-        # The name of a real model, so that each call is priced from the list as in a paid run. No key is sent.
+        # A real model's name has each call priced from the list, as in a paid run. The fake server gets no key.
         study.write_text(f"game: base\nagent: openai:gpt-4o\nrepeats: {games}\n")
         options = ("--out", out, "--base-url", url, "--concurrency", games)
         ours = measure(sys.executable, "-m", "harborco", "run", study, *options)
@@ -86,7 +86,8 @@ def main():
     parser.add_argument("--games", type=int, nargs="+", default=[256, 1024])
     parser.add_argument("--latency", type=float, default=1.0, help="seconds per reply, so a game takes 26 at least")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as cache:  # both sides start from compiled modules, as after a pip install
+    with tempfile.TemporaryDirectory() as cache:
+        # A first, short run compiles both sides' modules, as a pip install would.
         os.environ.update(PYTHONPYCACHEPREFIX=cache, PYTHONDONTWRITEBYTECODE="")
         list(compare(1, 0, options.peer))
         for games in options.games:

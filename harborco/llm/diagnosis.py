@@ -18,7 +18,7 @@ class Response(NamedTuple):
 
     status: int
     body: Any
-    """JSON data, or else text."""
+    """The body as JSON data, or as text if it is not JSON."""
     headers: Mapping[str, str] = {}
 
 

@@ -110,7 +110,7 @@ def _list_cost(terms: _Terms, usage: Usage, cache_writes: int) -> Decimal:
     """Return what `_look_up` would, but from remembered rates where that is possible."""
     longest = max(_rounded_up(usage.input_tokens), _STEP)
     rates = _rates(terms, longest)
-    if rates != _rates(terms, longest - _STEP + 1):  # the dearer rates for long prompts begin within this range
+    if rates != _rates(terms, longest - _STEP + 1):  # Dearer rates for long prompts begin within this range.
         return _look_up(terms, usage, cache_writes)
     return (
         rates.call

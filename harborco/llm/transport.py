@@ -24,7 +24,7 @@ from harborco.llm.routes import Route
 _CONNECT_SECONDS = 30
 _NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 _SHORTEST_SECRET = 8
-"""A shorter key is a placeholder such as "EMPTY", and hiding it would garble replies."""
+"""A key of fewer characters is not hidden. Hiding a placeholder such as "EMPTY" would garble replies."""
 
 
 class Server:

@@ -47,7 +47,7 @@ _USUAL_SETTINGS = {
     "use_sliding_window": False,
     "no_rope_layer_interval": 4,
 }
-"""A model with any other value of these would convert without an error, and then compute something else."""
+"""A model with any other value for these is refused, since it would convert and then compute the wrong thing."""
 
 
 class _Tensor(NamedTuple):

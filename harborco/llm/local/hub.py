@@ -28,7 +28,7 @@ _ANSWER_SECONDS = 20
 
 
 class Snapshot(NamedTuple):
-    """A repository at one commit."""
+    """A repository on the hub at one commit, with the names of its files."""
 
     repository: str
     commit: str
