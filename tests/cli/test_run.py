@@ -1,11 +1,14 @@
 import json
+import pkgutil
 import subprocess
 import sys
 
 import pytest
 
+from harborco.cli import commands
 from harborco.cli.main import ORDER, main
 from harborco.files.data import builtin_studies
+from harborco.kinds.registry import KINDS
 from tests.fake_server import DROP
 
 
@@ -72,7 +75,9 @@ def test_wording_on_the_command_line_is_taken_as_typed(command):
 
 def test_help_is_in_order_of_use_and_cuts_nothing_off(command):
     listed = command("--help")[1].partition("Commands:")[2].strip().splitlines()
-    assert [line.split()[0] for line in listed] == ORDER.split()
+    shared = [module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__)]
+    of_kinds = [name for kind in KINDS.values() for name in kind.commands()]
+    assert [line.split()[0] for line in listed] == sorted([*shared, *of_kinds], key=ORDER.split().index)
     listed += command("game", "--help")[1].partition("Commands:")[2].strip().splitlines()
     assert all(line.endswith(".") and not line.endswith("...") for line in listed)
 

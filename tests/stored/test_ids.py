@@ -13,6 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from harborco.api.running import make_plan
 from harborco.kinds.registry import KINDS
+from harborco.llm.messages import Model
 from harborco.store.layout import digest
 from harborco.trials.kind import Setup
 from tests.kinds.registered import is_registered
@@ -74,7 +75,7 @@ def defaults():
 
     for settings in [kind.procedure().settings for kind in KINDS.values()]:
         visit(settings)
-    for setup in Setup.__subclasses__():
+    for setup in [Model, *Setup.__subclasses__()]:
         visit(setup)
     return {
         name.removeprefix("harborco."): value for name, value in sorted(found.items()) if name.startswith("harborco.")

@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 import harborco
 from harborco.errors import InputError
+from harborco.kinds.questionnaire.emotion_test import report
 from harborco.kinds.questionnaire.emotion_test.items import EmotionItem, load_test
 from harborco.kinds.questionnaire.emotion_test.procedure import read_answer
 from harborco.llm.messages import Reply
+from harborco.reports.parts import Options
 from tests.fake_server import error, in_turn
 
 STRATEGIES = {"emotion": ["no_memory", "memory", "appraisal"]}
@@ -156,6 +158,9 @@ def test_the_papers_table_1(play, server):
     ]
     assert run.trials["score"].tolist() == [24, 31, 35]
     assert tests["p"].tolist() == pytest.approx([2 / 2**7, 2 / 2**11, 2 / 2**4])  # exact McNemar, all gains one way
+    _, figure, comparisons = report.sections([run.stored], Options())[0].exhibits
+    assert comparisons.shown["Test"].tolist() == ["McNemar"] * 3
+    assert figure.draw().axes[0].get_xlabel() == "Item"
 
 
 def test_repeats_do_not_pass_for_more_items(play, server):
