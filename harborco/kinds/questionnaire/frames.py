@@ -134,7 +134,9 @@ def reliability(run: StoredRun) -> pd.DataFrame:
     frame, rows = trials(run), []
     by = condition_factors(frame, frame["persona_setting"])
     for items, answers in _answers(run, run.trials_of(KIND)):
-        for levels, condition in cells(frame.loc[answers.index], by) if len(answers) else ():
+        if not len(answers):
+            continue
+        for levels, condition in cells(frame.loc[answers.index], by):
             for domain in dict.fromkeys(item.domain for item in items):
                 scores = keyed(answers.loc[condition.index], by_trait(items)[domain])
                 rows.append(levels | {"trait": domain, "n": len(scores.dropna()), "alpha": alpha(scores)})

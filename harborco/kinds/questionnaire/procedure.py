@@ -158,10 +158,12 @@ class QuestionnaireProcedure(Procedure[QuestionnaireSettings, QuestionnaireSetup
 
     def notes(self, setups: Sequence[QuestionnaireSetup]) -> Iterator[str]:
         for setup in setups:
-            for trait in setup.persona.totals if setup.persona else ():
+            if not setup.persona:
+                continue
+            for trait in setup.persona.totals:
                 if trait not in by_trait(setup.questionnaire.items):
                     yield f"The questionnaire does not measure {trait}, so that target cannot be checked."
-            shown = {item.statement for item in setup.persona.items} if setup.persona else set()
+            shown = {item.statement for item in setup.persona.items}
             if any(item.statement in shown for item in setup.questionnaire.items):
                 yield (
                     "The model can copy some answers from its persona, which has the same statements. "
