@@ -16,6 +16,7 @@ from harborco.analysis.markers import load_lexicon
 from harborco.kinds.roleplay.comparison import content_tables
 from harborco.kinds.roleplay.frames import compare, content
 from tests.fake_server import prompt_of
+from tests.kinds.registered import is_registered
 
 
 def test_measures_of_a_known_text():
@@ -47,6 +48,7 @@ def test_conversations_of_one_person_are_paired():
     assert follow_ups.data["p"][0] == pytest.approx(stats.ttest_rel([5, 13, 21, 1], [3, 10, 20, 7]).pvalue)
 
 
+@pytest.mark.skipif(not is_registered("paper-emotion"), reason="the study also has the emotion test")
 def test_the_built_in_study_and_its_report(server, tmp_path, monkeypatch, capsys):
     chance = random.Random(0)
 
