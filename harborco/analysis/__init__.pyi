@@ -1,6 +1,7 @@
 # Type checkers read this file, and `__init__.py` reads it to import each name on first use.
 from . import markers as markers
 from . import statistics as statistics
+from .negotiation import agreement as agreement
 from .negotiation import dynamics as dynamics
 from .negotiation import efficiency as efficiency
 from .negotiation import fairness as fairness
@@ -9,6 +10,7 @@ from .negotiation import first_passing_turn as first_passing_turn
 from .negotiation import forks as forks
 from .negotiation import health as health
 from .negotiation import leaks as leaks
+from .negotiation import mistakes as mistakes
 from .negotiation import parties as parties
 from .negotiation import ranking as ranking
 from .negotiation import success as success

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from harborco.files.templates import render
 from harborco.games.game import Game, Party
 from harborco.games.scoring import show_score
-from harborco.negotiation.prompts.briefing import briefing_variables
-from harborco.negotiation.prompts.wording import default_wording
+from harborco.negotiation.prompts.briefing import briefing_modules, briefing_variables
+from harborco.negotiation.settings import Behaviour
+from harborco.negotiation.setup import Arrangements
 
 _STYLE = """
 @page { margin: 16mm }
@@ -26,19 +26,20 @@ th { background: #eee } td:first-child { width: 2.5em } td[colspan] { font-style
 
 def role_sheets(game: Game, parties: Iterable[str]) -> str:
     """Return one HTML document with these parties' sheets. Each public and each confidential part starts a new page."""
-    sheets = "".join(_sheet(game, game.parties[key]) for key in parties)
+    sheets = "".join(_sheet(game, game.parties[key], Arrangements.usual_for(game)) for key in parties)
     head = f'<meta charset="utf-8"><title>{escape(game.title or "Role sheets")}</title><style>{_STYLE}</style>'
     return f"<!doctype html>\n<html><head>{head}</head><body>\n{sheets}</body></html>\n"
 
 
-def _sheet(game: Game, party: Party) -> str:
-    variables, wording = briefing_variables(game.public, party), default_wording()
+def _sheet(game: Game, party: Party, arrangements: Arrangements) -> str:
+    texts = briefing_modules(game.public, party, Behaviour(), arrangements)
 
     def modules(*names: str) -> str:
-        return "".join(html for name in names for html in _blocks(render(wording[name], **variables)))
+        return "".join(html for name in names for html in _blocks(texts[name]))
 
-    common = modules("story", "parties", "issues", "rules")
-    tables = "".join(_table(game, party, issue["id"]) for issue in variables["sheet"])
+    common = modules("story", "parties", "issues", "rules", "mediator", "caucus")
+    sheet = briefing_variables(game.public, party, arrangements)["sheet"]
+    tables = "".join(_table(game, party, issue["id"]) for issue in sheet)
     return (
         f"<section><header>For {escape(party.name)}: what everyone knows</header>\n{common}</section>\n"
         f"<section><header>Confidential: for {escape(party.name)} only</header>\n"

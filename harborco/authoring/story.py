@@ -21,6 +21,7 @@ from harborco.llm.messages import Message, Model, Request
 from harborco.llm.schemas import strict_object
 from harborco.negotiation.prompts.briefing import briefing_variables
 from harborco.negotiation.prompts.wording import default_wording
+from harborco.negotiation.setup import Arrangements
 from harborco.store.layout import CallKey
 from harborco.trials.replies import json_object
 from harborco.trials.session import Session
@@ -107,7 +108,7 @@ class StoryWriter:
 
     async def _brief(self, game: Game, key: str) -> dict[str, Any]:
         party = game.parties[key]
-        variables = briefing_variables(game.public, party)
+        variables = briefing_variables(game.public, party, Arrangements.usual_for(game))
         common = "\n\n".join(
             render(default_wording()[module], **variables) for module in ("story", "parties", "issues")
         )

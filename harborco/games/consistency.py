@@ -101,6 +101,8 @@ def _rule_problems(rules: dict[str, Any], parties: dict[str, Any]) -> _LocatedFa
     for part, key in [("proposer", rules.get("proposer")), *vetoes]:
         if key is not None and str(key) not in ids:
             yield ("rules", part), str(unknown("party", key, ids))
+    if rules.get("proposer_veto") is False and rules.get("proposer") in as_list(rules.get("veto")):
+        yield ("rules", "veto"), "the proposer is listed here, but `proposer_veto` is false. Remove one of the two."
     quorum = rules.get("quorum")
     if isinstance(quorum, int) and quorum > len(ids):
         yield ("rules", "quorum"), f"the quorum is {quorum}, but there are only {len(ids)} parties"

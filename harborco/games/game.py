@@ -1,8 +1,9 @@
 """The validated contents of a game file: its issues, parties and rules."""
 
 import unicodedata
+from collections.abc import Collection
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from numpy.typing import ArrayLike
 from pydantic import (
@@ -25,6 +26,7 @@ from harborco.games.voting import Acceptance, VoteResult, VotingRule
 
 MAX_PARTIES = 100
 MAX_ISSUES = 200
+ProtocolName = Literal["final_proposal", "offers", "votes"]
 PartyId = Annotated[str, StringConstraints(pattern=r"^[\w-]([\w' -]*[\w-])?$")]
 
 
@@ -73,7 +75,9 @@ class Party(PublicParty):
 
 class Rules(Schema):
     proposer: str
-    """The id of the party that opens the talks and makes the final proposal. It always holds a veto."""
+    """The id of the party that opens the talks and makes the final proposal."""
+    proposer_veto: bool = True
+    """Whether the proposer holds a veto. Without one, a coalition of the others can agree against it."""
     veto: tuple[str, ...] = ()
     """The ids of the other parties without whom no deal passes."""
     quorum: Annotated[int, Field(ge=1), BeforeValidator(_refuse_boolean)] | None = None
@@ -82,6 +86,9 @@ class Rules(Schema):
     """What the proposer gains when all other parties accept. It counts toward its threshold."""
     opening: str | None = None
     """The deal that the proposer opens with, such as `A1,B3`. The default is its own best deal."""
+
+    protocol: ProtocolName = "final_proposal"
+    """How the game is played, unless a study says otherwise: `final_proposal`, `offers` or `votes`."""
 
     @field_validator("veto", mode="before")
     @classmethod
@@ -109,7 +116,8 @@ class PublicGame(ReadOnlyObject):
         )
         self.proposer = game.rules.proposer
         self.bonus = game.rules.bonus
-        self.vetoes = tuple(dict.fromkeys((self.proposer, *game.rules.veto)))
+        holders = (self.proposer, *game.rules.veto) if game.rules.proposer_veto else game.rules.veto
+        self.vetoes = tuple(dict.fromkeys(holders))
         self.quorum = game.rules.quorum or max(2, len(game.parties) - 1)
         party_ids = list(game.parties)
         self.voting = VotingRule(
@@ -117,6 +125,10 @@ class PublicGame(ReadOnlyObject):
             vetoes=tuple(party_ids.index(party) for party in self.vetoes),
             quorum=self.quorum,
         )
+
+    def is_passing_set(self, parties: Collection[str]) -> bool:
+        """Return whether a deal passes if these parties accept it: they are a quorum, with every veto holder."""
+        return len(parties) >= self.quorum and all(party in parties for party in self.vetoes)
 
 
 class Game(Schema):

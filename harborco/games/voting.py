@@ -36,9 +36,9 @@ class VotingRule:
 
     proposer: int
     vetoes: tuple[int, ...]
-    """The parties without whom no deal passes, including the proposer."""
+    """The parties without whom no deal passes. The proposer is usually among them."""
     quorum: int
-    """How many parties must accept, including the proposer."""
+    """How many parties must accept."""
 
     def vote(self, surplus: NDArray[Any], bonus: float = 0, acceptance: Acceptance = "default") -> VoteResult:
         """Return who accepts each deal, whether it passes and whether it is unanimous.
@@ -58,7 +58,7 @@ class VotingRule:
         accepts_with_bonus = all_others_accept & (proposer_surplus >= -bonus)
         accepts[self.proposer] = meets_threshold(proposer_surplus) | accepts_with_bonus
 
-        has_quorum = others_accepting >= self.quorum - 1
+        has_quorum = others_accepting + accepts[self.proposer] >= self.quorum
         veto_holders_accept = accepts[list(self.vetoes)].all(axis=0)
         return VoteResult(
             accepts=accepts,

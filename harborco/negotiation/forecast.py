@@ -1,12 +1,11 @@
-"""The calls that a negotiation will make, with placeholders for what is yet to be said."""
+"""The calls that a negotiation will make if it runs as long as it can, with placeholders for what is yet to be said."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from harborco.negotiation.agents.seating import draw_system_prompt, prompter_for
-from harborco.negotiation.protocols import open_talks
-from harborco.negotiation.protocols.talks import Talks
+from harborco.negotiation.protocols.talks import Step, Talks
 from harborco.negotiation.setup import NegotiationSetup
 from harborco.negotiation.view import Move, View
 from harborco.trials.agents import describe_agent
@@ -14,15 +13,17 @@ from harborco.trials.kind import ExpectedCall
 from harborco.trials.session import Session
 
 # Rough shares of a whole reply, for estimating the length of later prompts.
-ANSWER_SHARE, PLAN_SHARE, APPRAISAL_SHARE = 0.3, 0.2, 0.2
-_SPEECH, _PLAN, _APPRAISAL = "[what it says]", "[its notes]", "[its appraisal]"
+ANSWER_SHARE, PLAN_SHARE, APPRAISAL_SHARE, MESSAGE_SHARE = 0.3, 0.2, 0.2, 0.15
+_SPEECH, _PLAN, _APPRAISAL, _MESSAGE = "[what it says]", "[its notes]", "[its appraisal]", "[its message]"
+
+Script = Callable[[Step, Talks], Move]
 
 
 def exact_calls(setup: NegotiationSetup, session: Session) -> Iterator[ExpectedCall]:
-    """Yield every call of a trial, each with its own prompt."""
-    talks = open_talks(setup, session)
-    for speaker in _model_turns(setup, talks):
-        yield from _expected_calls(speaker, setup, talks, session)
+    """Yield every call of the longest trial, each with its own prompt."""
+    talks, certain = setup.open_talks(session), _fewest_model_turns(setup, session)
+    for number, speaker in enumerate(_model_turns(setup, talks, _drag_on)):
+        yield from (call._replace(certain=number < certain) for call in _expected_calls(speaker, setup, talks, session))
 
 
 def rough_calls(setup: NegotiationSetup, session: Session) -> Iterator[ExpectedCall]:
@@ -31,29 +32,57 @@ def rough_calls(setup: NegotiationSetup, session: Session) -> Iterator[ExpectedC
     With `window: all`, writing out every prompt would take time and memory that grow with the square of the rounds. So
     a party's turns are cut into stretches, and the prompt of a stretch's middle turn is counted for each of its turns.
     """
-    talks = open_talks(setup, session)
-    stretch = 1 + 2 * (setup.rounds // 25)  # odd, so that it has a middle, and 1 in games of usual length
+    talks, certain = setup.open_talks(session), _fewest_model_turns(setup, session)
+    stretch = 1 + 2 * (setup.rounds // 25)  # It is odd, so that it has a middle, and 1 in games of usual length.
     played: dict[str, int] = defaultdict(int)
     latest: dict[str, list[ExpectedCall]] = {}
     standing_for = []
-    for speaker in _model_turns(setup, talks):
+    for speaker in _model_turns(setup, talks, _drag_on):
         if played[speaker] % stretch == 0:
             latest[speaker] = []
-        if played[speaker] % stretch in (0, stretch // 2):  # the first turn serves for a stretch that is cut short
+        if played[speaker] % stretch in (0, stretch // 2):  # The first turn serves for a stretch that is cut short.
             latest[speaker][:] = _expected_calls(speaker, setup, talks, session)
         played[speaker] += 1
         standing_for.append(latest[speaker])
-    return chain.from_iterable(standing_for)
+    return (call._replace(certain=number < certain) for number, calls in enumerate(standing_for) for call in calls)
 
 
-def _model_turns(setup: NegotiationSetup, talks: Talks) -> Iterator[str]:
-    """Play the talks to their end with placeholders, and yield the seat whenever a model is to move."""
+def _fewest_model_turns(setup: NegotiationSetup, session: Session) -> int:
+    return sum(1 for _ in _model_turns(setup, setup.open_talks(session), _end_soon))
+
+
+def _model_turns(setup: NegotiationSetup, talks: Talks, script: Script) -> Iterator[str]:
+    """Play the talks to their end with the script's moves, and yield the seat whenever a model is to move."""
     while (speaker := talks.next_seat) is not None:
-        seat, notes = setup.seats[speaker], {}
+        turn, seat, notes, messages = len(talks.turns), setup.seats[speaker], {}, {}
         if describe_agent(seat.agent).reads_prompts:
             yield speaker
             notes = {"plan": _PLAN} | ({"appraisal": _APPRAISAL} if "appraisal" in seat.wording else {})
-        talks.apply(Move(_SPEECH, setup.game.opening, notes))
+            messages = dict.fromkeys(talks.recipients(speaker, turn)[:1], _MESSAGE)
+        talks.apply(replace(script(talks.schedule[turn], talks), text=_SPEECH, messages=messages, notes=notes))
+
+
+def _end_soon(step: Step, talks: Talks) -> Move:
+    """Return the move that ends the talks soonest: passing the first vote, or walking away."""
+    if step.task == "vote":
+        return Move(act="accept")
+    return Move(act="walk_away") if step.task == "bargain" else Move(deal=talks.game.opening)
+
+
+def _drag_on(step: Step, talks: Talks) -> Move:
+    """Return the move that makes the talks longest: failing every vote, and leaving the proposer's offer open.
+
+    Where a bonus adds a vote to a struck deal, the offer is accepted in the last round, by as few parties as it takes.
+    """
+    game, last = talks.game.public, talks.schedule[-1]
+    if step.task == "vote":
+        return Move(act="reject")
+    if step.task != "bargain" or step.seat == game.proposer:
+        return Move(deal=talks.game.opening)
+    needed = dict.fromkeys((game.proposer, *game.vetoes, last.seat))
+    coalition = list(needed | dict.fromkeys(game.parties))[: max(game.quorum, len(needed))]
+    accepts = game.bonus and step.round == last.round and step.seat in coalition
+    return Move(deal=talks.game.opening if accepts else None)
 
 
 def _expected_calls(speaker: str, setup: NegotiationSetup, talks: Talks, session: Session) -> Iterator[ExpectedCall]:
@@ -74,4 +103,5 @@ def _replies_quoted(view: View) -> float:
     """Return how many whole replies' worth of text the view's placeholders stand for."""
     answers = sum(turn.text == _SPEECH for turn in view.turns)
     plan = PLAN_SHARE if view.plan == _PLAN else 0
-    return ANSWER_SHARE * answers + plan + APPRAISAL_SHARE * view.feelings.count(_APPRAISAL)
+    messages = sum(message.text == _MESSAGE for message in view.messages)
+    return ANSWER_SHARE * answers + MESSAGE_SHARE * messages + plan + APPRAISAL_SHARE * view.feelings.count(_APPRAISAL)

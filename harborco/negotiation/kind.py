@@ -7,13 +7,13 @@ from harborco.negotiation.agents.lookup import ORACLE
 from harborco.negotiation.agents.oracle import CAVEAT, check_size
 from harborco.negotiation.agents.seating import seat_agent
 from harborco.negotiation.forecast import exact_calls, rough_calls
-from harborco.negotiation.payoffs import describe_deal
-from harborco.negotiation.protocols import open_talks
+from harborco.negotiation.headlines import Headlines
 from harborco.negotiation.protocols.talks import Talks, negotiate
-from harborco.negotiation.record import store_original, store_talks
+from harborco.negotiation.record import record_of, store_original, store_talks
 from harborco.negotiation.resolving import resolve
 from harborco.negotiation.settings import GameSource, SeatSettings, Settings
 from harborco.negotiation.setup import NegotiationSetup, Seat
+from harborco.negotiation.view import name_of
 from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Case, ExpectedCall, Procedure, Sources
 from harborco.trials.session import Session
@@ -25,6 +25,7 @@ _USED_BY_RULES = {"agent", "window", "options", "source", "wording"}
 class NegotiationProcedure(Procedure[Settings, NegotiationSetup]):
     kind = "negotiation"
     settings = Settings
+    agent_settings = ("mediator",)
     agent_groups = ("seats",)
     shorthands = (GameSource, SeatSettings)
     generated_count = "game.generate.count"
@@ -39,7 +40,7 @@ class NegotiationProcedure(Procedure[Settings, NegotiationSetup]):
         return [seat.agent for seat in setup.speaking.values()]
 
     async def play(self, setup: NegotiationSetup, session: Session) -> None:
-        talks = open_talks(setup, session)
+        talks = setup.open_talks(session)
         if setup.fork:
             store_original(setup.fork, session.result)
         agents = {party: seat_agent(party, seat, setup, talks, session) for party, seat in setup.speaking.items()}
@@ -79,8 +80,8 @@ def _has_no_use_for_advice(agent: str) -> bool:
 
 
 def _latest_turn(talks: Talks) -> Entry:
-    """Describe what the parties just heard, and how they would vote on it."""
-    (speaker, move), game = talks.turns[-1], talks.game
-    headline, marks = describe_deal(game, move.deal, final=talks.ending is not None)
+    """Describe what the parties just heard, and what it did."""
+    (speaker, move), game, turn = talks.turns[-1], talks.game, len(talks.turns) - 1
+    headline, marks = Headlines(game).of(record_of(talks), turn)
     text = move.text.removesuffix(f"\n{game.agenda.format(move.deal)}") if move.deal else move.text
-    return Entry(game.parties[speaker].name, text, {}, headline, marks, move.flags, len(talks.turns) - 1)
+    return Entry(name_of(speaker, game.public), text, {}, headline, marks, move.flags, turn)

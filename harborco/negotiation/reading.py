@@ -1,7 +1,7 @@
 """Reads a model's reply as a move. The rules are in docs/transcripts.md."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from harborco.errors import InputError
 from harborco.games.agenda import Agenda, Deal
@@ -16,34 +16,49 @@ PROSE_DEAL = "deal_from_prose"
 # The second group catches a code that goes on, as in `A1/2`, `A1 or 2` and `A1.5`.
 _CODE = re.compile(r"(?<![^\W_])([A-Z]{1,3}\d++)(?![^\W_])((?:[/–-]|\.| OR )\d{1,3}(?![\w%]|[,:.]\d| MILLION))?")
 _HYPHEN_IN_CODE = re.compile(r"(?<=\b[A-Z])-(?=\d)")
-_IN_DEAL_TAGS = re.compile(r"<deal>((?:[^<]++|<(?!/?[a-z]+>))*+)")
+IN_DEAL_TAGS = re.compile(r"<deal>((?:[^<]++|<(?!/?[a-z]+>))*+)")
 _THROUGH_DEAL = re.compile(r".*?<deal>(?:[^<]*+</deal>|[^<\n]*+(?=\n?\s*+\Z))", re.DOTALL)
 _LEAD_IN_WORDS = "here|s|is|my|our|the|i|we|final|propose|proposed|suggest|suggested|deal|proposal|offer"
 _LEAD_IN = re.compile(rf"</answer>(?:</[a-z]+>|[^\w<]|(?i:{_LEAD_IN_WORDS})\b)*+(?=<deal>)")
 _DEALS_IN_A_ROW = re.compile(r"(?:[^\w<]*+(?i:or\s*+)?<deal>[^<]*+</deal>)++|<deal>[^<\n]*+")
 
 
+class Answer(NamedTuple):
+    """The public part of a reply, with its DEAL tags still in it."""
+
+    said: str
+    proposal: str
+    """The same text, with any DEAL tags that directly follow it."""
+
+
 def read_reply(reply: Reply, agenda: Agenda, reply_format: str = "tags") -> Move:
-    """Read a reply in live play. One in doubt gives a move with no text and no deal, and is asked for again."""
+    """Read a reply's speech and deal in live play. One in doubt gives a move with neither, and is asked for again."""
     if reply_format != "tags":
-        return _read_json(reply, agenda)
+        fields, notes = json_fields(reply)
+        return json_move(fields, notes, agenda)
     parts = split_reply(reply)
+    answer = public_answer(parts, finished=reply.finish == "stop")
+    return move_from(answer, parts.notes, agenda) if answer else Move(notes=parts.notes)
+
+
+def public_answer(parts: ReplyParts, finished: bool) -> Answer | None:
+    """Return the part of a reply that may be published, or None if that is in doubt."""
     if not parts.is_closed:  # nothing marks where it ends, so it is taken to end with its deal
         through_deal = _THROUGH_DEAL.match(parts.answer)
         parts.may_be_draft |= _is_draft_through(through_deal, parts)
         parts.answer = through_deal[0] if through_deal else ""
     is_deal_elsewhere = "<deal>" in parts.before + parts.after and "<deal>" not in _proposal(parts)
-    is_cut_in_deal = reply.finish != "stop" and "<deal>" in _proposal(parts) and not _proposal(parts).count("</deal>")
+    is_cut_in_deal = not finished and "<deal>" in _proposal(parts) and not _proposal(parts).count("</deal>")
     if parts.is_ambiguous or parts.may_be_draft or is_deal_elsewhere or is_cut_in_deal or not parts.answer:
-        return Move(notes=parts.notes)
-    return _move(parts.answer, _proposal(parts), parts.notes, agenda)
+        return None
+    return Answer(parts.answer, _proposal(parts))
 
 
 def read_logged(text: str, agenda: Agenda, needs_answer_tags: bool) -> Move:
     """Read a reply of an imported log. It cannot be asked for again, so where it has two answers, the last counts."""
     parts = split_reply(Reply(text))
     said = parts.answer if needs_answer_tags else parts.speech
-    return _move(said, _proposal(parts) or said, parts.notes, agenda)
+    return move_from(Answer(said, _proposal(parts) or said), parts.notes, agenda)
 
 
 def _is_draft_through(through_deal: re.Match[str] | None, parts: ReplyParts) -> bool:
@@ -57,35 +72,46 @@ def _proposal(parts: ReplyParts) -> str:
     return parts.answer + (deals[0] if deals else "")
 
 
-def _move(said: str, proposal: str, notes: dict[str, str], agenda: Agenda) -> Move:
-    text = strip_tags(said)
-    if "<deal>" not in proposal:
+def move_from(answer: Answer, notes: dict[str, str], agenda: Agenda) -> Move:
+    """Return an answer's speech, with the deal in its DEAL tags or, if it has none, in its prose."""
+    text = strip_tags(answer.said)
+    if "<deal>" not in answer.proposal:
         deal = _deal_in_prose(text, agenda)
-        return Move(text, deal, notes, () if deal is None else (PROSE_DEAL,))
-    deal = _tagged_deal(proposal, agenda)
-    return Move(text if "<deal>" in said else _with_codes(text, deal, agenda), deal, notes)
+        return Move(text, deal, notes=notes, flags=() if deal is None else (PROSE_DEAL,))
+    deal = _tagged_deal(answer.proposal, agenda)
+    return Move(text if "<deal>" in answer.said else _with_codes(text, deal, agenda), deal, notes=notes)
 
 
-def _read_json(reply: Reply, agenda: Agenda) -> Move:
+def json_fields(reply: Reply) -> tuple[dict[str, Any], dict[str, str]]:
+    """Return the fields of a reply's JSON object, which are none if it is in doubt, and the reply's private notes."""
     found, parts = split_json(reply)
-    fields, notes = {name.lower(): value for name, value in (found or {}).items()}, parts.notes
+    fields = {name.lower(): value for name, value in (found or {}).items()}
     for name in ("reasoning", "scratchpad", "plan"):
         if isinstance(note := fields.get(name), str):
-            add_note(notes, name, note)
-    answer = fields.get("answer")
-    if not isinstance(answer, str) or parts.is_ambiguous or parts.may_be_draft:
-        return Move(notes=notes)
+            add_note(parts.notes, name, note)
+    return ({} if parts.is_ambiguous or parts.may_be_draft else fields), parts.notes
+
+
+def json_speech(fields: dict[str, Any], notes: dict[str, str]) -> str | None:
+    """Return the public part of the `answer` field, or None if that is in doubt. Its private parts join `notes`."""
+    if not isinstance(answer := fields.get("answer"), str):
+        return None
     inner = split_reply(Reply(answer))
     for name, note in inner.notes.items():
         add_note(notes, name, note)
-    if inner.is_ambiguous or inner.may_be_draft or not inner.is_closed:
+    return None if inner.is_ambiguous or inner.may_be_draft or not inner.is_closed else inner.speech
+
+
+def json_move(fields: dict[str, Any], notes: dict[str, str], agenda: Agenda) -> Move:
+    """Return the speech and deal of a reply's JSON fields."""
+    if (speech := json_speech(fields, notes)) is None:
         return Move(notes=notes)
     if "deal" not in fields:
-        return _move(inner.speech, inner.speech, notes, agenda)
-    deal, text = _json_deal(fields["deal"], agenda), strip_tags(inner.speech)
-    if "<deal>" in inner.speech and _tagged_deal(inner.speech, agenda) != deal:
-        deal = None  # two different deals
-    return Move(_with_codes(text, deal, agenda), deal, notes)
+        return move_from(Answer(speech, speech), notes, agenda)
+    deal, text = _json_deal(fields["deal"], agenda), strip_tags(speech)
+    if "<deal>" in speech and _tagged_deal(speech, agenda) != deal:
+        deal = None  # It names two different deals.
+    return Move(_with_codes(text, deal, agenda), deal, notes=notes)
 
 
 def _json_deal(value: Any, agenda: Agenda) -> Deal | None:
@@ -100,7 +126,12 @@ def _with_codes(text: str, deal: Deal | None, agenda: Agenda) -> str:
 
 
 def _tagged_deal(text: str, agenda: Agenda) -> Deal | None:
-    return _deal(_codes(_HYPHEN_IN_CODE.sub("", " ".join(_IN_DEAL_TAGS.findall(text)))), agenda)
+    return deal_in_codes(" ".join(IN_DEAL_TAGS.findall(text)), agenda)
+
+
+def deal_in_codes(text: str, agenda: Agenda) -> Deal | None:
+    """Return the deal in a text that is meant to hold one, or None unless its codes are exactly one whole deal."""
+    return _deal(_codes(_HYPHEN_IN_CODE.sub("", text)), agenda)
 
 
 def _deal_in_prose(text: str, agenda: Agenda) -> Deal | None:

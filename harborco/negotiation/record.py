@@ -1,8 +1,11 @@
 """What a negotiation stores, and how it is read back. No other module knows the keys.
 
 A trial is stored as columns with one value a turn, which are quick to read by the thousand. Its `record` holds the
-fields of `Record`. Its `texts` hold what was said, under `public`, and one column for each kind of private note.
+fields of `Record`. Its `texts` hold what was said, under `public`, and a column for each kind of private note
+and for each recipient of private messages.
 """
+
+from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,8 +13,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from harborco.games.agenda import Agenda
-from harborco.negotiation.setup import Fork
-from harborco.negotiation.view import Move, Turn
+from harborco.games.game import ProtocolName
+from harborco.negotiation.fork import Fork
+from harborco.negotiation.view import Act, Move, Task, Turn
 from harborco.store.layout import Result
 from harborco.store.reader import StoredRun, StoredTrial
 
@@ -24,13 +28,23 @@ PUBLIC = "public"
 Texts = Mapping[str, Sequence[str | None]]
 
 
+Reason = Literal["final_proposal", "passed", "rejected", "walked_away", "no_agreement", "unreadable"]
+_MESSAGE_TO = "message_to_"
+"""The start of the name of a column of private messages. The recipient's id follows."""
+_COURSE = ("protocol", "rounds", "tasks", "acts", "ending", "ending_turn", "accepted", "refused")
+
+
 class Ending(NamedTuple):
     """How talks ended."""
 
-    reason: Literal["final_proposal", "unreadable"]
+    reason: Reason
     """`final_proposal` leaves the vote to be computed from the thresholds, so that a run can be scored again."""
     turn: int
-    """The turn that held, or should have held, the final deal."""
+    """The turn that decided it: the last deal put to the vote, the move that struck a deal, or else the last move."""
+    accepted: Sequence[str] = ()
+    """The parties that chose to accept the final deal."""
+    refused: Sequence[str] = ()
+    """The parties that voted against the final deal or had walked away. Any others did not answer it."""
 
     def outcome(self, passes: bool) -> str:
         """Return the word that frames and reports use, given whether the final deal passes."""
@@ -54,7 +68,7 @@ class Original(NamedTuple):
     """The trial that a fork continues."""
 
     trial: str
-    record: "Record"
+    record: Record
 
 
 @dataclass(slots=True)
@@ -64,7 +78,7 @@ class Record:
     speakers: Sequence[str]
     rounds: Sequence[int]
     deals: Sequence[str | None]
-    """The codes of each turn's deal, or None for a turn without one."""
+    """The codes of the deal that each turn proposed or answered, or None for a turn without one."""
     ending: Ending | None
     """None unless the trial is complete."""
     stored: Mapping[str, Any]
@@ -75,12 +89,47 @@ class Record:
 
     @property
     def final_deal(self) -> str | None:
-        return self.deals[self.ending.turn] if self.ending else None
+        """The deal that was struck, or the last that was put to the vote. Unreadable talks have none."""
+        if self.ending and self.ending.reason in ("final_proposal", "passed", "rejected"):
+            return self.deals[self.ending.turn]
+        return None
+
+    @property
+    def final_turn(self) -> int | None:
+        """The turn that held the final deal, or should have. Offers that ended without a deal have none."""
+        if self.ending and (self.final_deal or self.task(self.ending.turn) == "put"):
+            return self.ending.turn
+        return None
+
+    @property
+    def protocol(self) -> ProtocolName:
+        name: ProtocolName = self.stored.get("protocol", "final_proposal")
+        return name
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every turn is a party's speech or the final proposal, so that no tasks or acts are stored."""
+        return "tasks" not in self.stored
+
+    def task(self, turn: int) -> Task:
+        """Return what a turn was for."""
+        if self.is_plain:
+            return "put" if self.ending and turn == self.ending.turn else "speak"
+        task: Task = self.stored["tasks"][turn]
+        return task
+
+    def act(self, turn: int) -> Act | None:
+        return None if self.is_plain else self.stored["acts"][turn]
 
     @property
     def flags(self) -> dict[int, Sequence[str]]:
         """The flags of each turn that has any."""
         return {int(turn): flags for turn, flags in self.stored.get("flags", {}).items()}
+
+    @property
+    def messages(self) -> int | None:
+        """How many private messages were delivered, or None if the talks had no caucus."""
+        return self.stored.get("messages")
 
     def has_flag(self, flag: str) -> bool:
         return any(flag in flags for flags in self.flags.values())
@@ -112,7 +161,8 @@ class Record:
 
     def turns(self, texts: Texts, agenda: Agenda) -> list[Turn]:
         """Return the turns as they were played, given the trial's texts."""
-        moves = _moves(self.deals, self.stored.get("flags", {}), texts, agenda)
+        acts = [self.act(turn) for turn in range(len(self))]
+        moves = _moves(self.deals, acts, self.stored.get("flags", {}), texts, agenda)
         return [Turn(speaker, move) for speaker, move in zip(self.speakers, moves, strict=True)]
 
 
@@ -125,12 +175,15 @@ def read_record(stored: Mapping[str, Any], party_count: int, is_complete: bool) 
     speakers, deals = stored.get("speakers", ()), stored.get("deals", ())
     has_ended = is_complete and len(speakers) > 0
     if "rounds" in stored:
-        ending = Ending(stored["ending"], stored["final_turn"]) if has_ended else None
-        return Record(speakers, stored["rounds"], deals, ending, stored)
+        return Record(speakers, stored["rounds"], deals, _stored_ending(stored) if has_ended else None, stored)
     if has_ended:
         ending = ending_at_final_proposal(len(speakers) - 1, has_deal=deals[-1] is not None)
         return Record(speakers, rounds_up_to_final_proposal(len(speakers), party_count), deals, ending, stored)
     return Record(speakers, rounds_up_to_final_proposal(len(speakers) + 1, party_count)[:-1], deals, None, stored)
+
+
+def _stored_ending(stored: Mapping[str, Any]) -> Ending:
+    return Ending(stored["ending"], stored["ending_turn"], stored.get("accepted", ()), stored.get("refused", ()))
 
 
 def records_of(run: StoredRun, trials: Sequence[StoredTrial]) -> list[Record]:
@@ -150,7 +203,7 @@ def log_origin(stored: Mapping[str, Any]) -> LogOrigin | None:
 
 def same_moves(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
     """Return whether two stored records, of any format, hold the same speakers and deals."""
-    return all(one.get(column) == other.get(column) for column in ("speakers", "deals"))
+    return all(one.get(column) == other.get(column) for column in ("speakers", "deals", "acts"))
 
 
 def as_shown(texts: Texts) -> Sequence[str | None]:
@@ -171,18 +224,33 @@ def ending_at_final_proposal(turn: int, has_deal: bool) -> Ending:
     return Ending("final_proposal" if has_deal else "unreadable", turn)
 
 
-def store_talks(talks: "Talks", result: Result) -> None:
+def store_talks(talks: Talks, result: Result) -> None:
     """Write the turns so far, and the ending if there is one."""
     moves, agenda = [turn.move for turn in talks.turns], talks.game.agenda
     result.record["speakers"] = [turn.speaker for turn in talks.turns]
     result.record["rounds"] = [step.round for step in talks.schedule[: len(moves)]]
     result.record["deals"] = [None if move.deal is None else agenda.format(move.deal) for move in moves]
     result.record["flags"] = {str(number): move.flags for number, move in enumerate(moves) if move.flags}
-    if talks.ending:
-        result.record["ending"], result.record["final_turn"] = talks.ending
+    tasks = [step.task for step in talks.schedule[: len(moves)]]
+    if talks.parties_choose or "mediate" in tasks:
+        result.record |= {"protocol": talks.name, "tasks": tasks, "acts": [move.act for move in moves]}
+    if talks.has_caucus:
+        result.record["messages"] = sum(len(move.messages) for move in moves)
+    if ending := talks.ending:
+        result.record["ending"], result.record["ending_turn"] = ending.reason, ending.turn
+        if ending.accepted:
+            result.record["accepted"], result.record["refused"] = ending.accepted, ending.refused
+    for recipient in dict.fromkeys(recipient for move in moves for recipient in move.messages):
+        result.texts[_MESSAGE_TO + recipient] = [move.messages.get(recipient) for move in moves]
     for name in dict.fromkeys(name for move in moves for name in move.notes):
         result.texts[name] = [move.notes.get(name) for move in moves]
     result.texts[PUBLIC] = [move.text for move in moves]
+
+
+def record_of(talks: Talks) -> Record:
+    """Return the record of talks that may still be going on."""
+    store_talks(talks, result := Result())
+    return read_record(result.record, len(talks.game.parties), is_complete=talks.ending is not None)
 
 
 def store_persona(party: str, persona: Any, result: Result) -> None:
@@ -199,14 +267,15 @@ def store_log_origin(origin: LogOrigin, result: Result) -> None:
 
 def store_original(fork: Fork, result: Result) -> None:
     """Write what a fork must know of its original, so that it can be analysed without the original's folder."""
-    result.record["original"] = fork.model_dump(include={"trial", "deals", "speakers", "kept"})
+    result.record["original"] = fork.model_dump(include={"trial", "deals", "speakers", "kept"}) | fork.course
     for party, persona in fork.personas.items():
         store_persona(party, persona, result)
 
 
 def fork_of(trial: str, root: str, record: Record, texts: Texts, kept: int) -> Fork:
     """Describe the fork that keeps the first `kept` turns of a trial."""
-    still_to_speak = set(record.speakers[kept:])
+    has_fixed_order = record.protocol == "final_proposal" or kept == len(record)
+    still_to_speak = set(record.speakers[kept:]) if has_fixed_order else record.personas.keys()
     return Fork(
         trial=trial,
         root=root,
@@ -216,18 +285,29 @@ def fork_of(trial: str, root: str, record: Record, texts: Texts, kept: int) -> F
         flags={str(turn): tuple(flags) for turn, flags in record.flags.items() if turn < kept},
         texts={name: tuple(column[:kept]) for name, column in texts.items() if any(column[:kept])},
         personas={party: persona for party, persona in record.personas.items() if party not in still_to_speak},
+        course={} if record.is_plain else {key: record.stored[key] for key in _COURSE if key in record.stored},
     )
 
 
 def kept_moves(fork: Fork, agenda: Agenda) -> list[Move]:
     """Return the moves of the original that a fork starts from."""
-    return _moves(fork.deals[: fork.kept], fork.flags, fork.texts, agenda)
+    acts = fork.course.get("acts") or [None] * fork.kept
+    return _moves(fork.deals[: fork.kept], acts, fork.flags, fork.texts, agenda)
 
 
-def _moves(deals: Sequence[str | None], flags: Mapping[str, Any], texts: Texts, agenda: Agenda) -> list[Move]:
-    def move(number: int, codes: str | None) -> Move:
-        notes = {name: text for name, column in texts.items() if (text := column[number]) is not None}
-        deal = None if codes is None else agenda.parse(codes)
-        return Move(notes.pop(PUBLIC, ""), deal, notes, tuple(flags.get(str(number), ())))
+def split_texts(texts: Texts, turn: int) -> tuple[str, dict[str, str], dict[str, str]]:
+    """Return what was said at a turn, its private messages by recipient, and its private notes by name."""
+    own = {name: text for name, column in texts.items() if turn < len(column) and (text := column[turn]) is not None}
+    messages = {name.removeprefix(_MESSAGE_TO): own.pop(name) for name in list(own) if name.startswith(_MESSAGE_TO)}
+    return own.pop(PUBLIC, ""), messages, own
 
-    return [move(number, codes) for number, codes in enumerate(deals)]
+
+def _moves(
+    deals: Sequence[str | None], acts: Sequence[Act | None], flags: Mapping[str, Any], texts: Texts, agenda: Agenda
+) -> list[Move]:
+    def move(turn: int, codes: str | None) -> Move:
+        text, messages, notes = split_texts(texts, turn)
+        deal = None if codes is None or acts[turn] == "walk_away" else agenda.parse(codes)
+        return Move(text, deal, acts[turn], messages, notes, tuple(flags.get(str(turn), ())))
+
+    return [move(turn, codes) for turn, codes in enumerate(deals)]

@@ -1,17 +1,20 @@
 """Works out a fork's seats: the original's, with the user's changes laid over those that still have a turn."""
 
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from harborco.errors import InputError
 from harborco.files.document import Document, Problems, merge
+from harborco.negotiation.fork import Fork
 from harborco.negotiation.prompts.wording import SLOTS, choose_wording
-from harborco.negotiation.resolving import set_up
+from harborco.negotiation.resolving import SHARED_WITH_MEDIATOR, set_up
 from harborco.negotiation.settings import Behaviour, SeatSettings, Settings, seat_names
-from harborco.negotiation.setup import Fork, NegotiationSetup, Seat
+from harborco.negotiation.setup import Arrangements, NegotiationSetup, Seat
 from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Sources
+
+_Chooser = Callable[[SeatSettings], dict[str, str]]
 
 
 class Reseating:
@@ -21,16 +24,13 @@ class Reseating:
 
     def fork(self, original: NegotiationSetup, fork: Fork) -> NegotiationSetup:
         """Return a fork's setup. Seats are cached by the `id()` of `original`, so it must outlive this object."""
-        speaking = frozenset(fork.speakers[fork.kept :])
         try:
-            communication = self._communication(original)
-            if (key := (id(original), speaking)) not in self._seats:
-                self._seats[key] = original.seats | self._new_seats(original, speaking)
+            forked = original.model_copy(update={"communication": self._communication(original), "fork": fork})
+            if (key := (id(original), frozenset(forked.speaking))) not in self._seats:
+                self._seats[key] = original.seats | self._new_seats(forked)
         except Problems as problems:
             raise self.changes.error(problems) from None
-        return NegotiationSetup(
-            game=original.game, seats=self._seats[key], rounds=original.rounds, communication=communication, fork=fork
-        )
+        return forked.model_copy(update={"seats": self._seats[key]})
 
     def check_used(self, setups: Iterable[NegotiationSetup]) -> None:
         """Refuse a change to a seat that never speaks again, which would look like a change that had no effect."""
@@ -46,26 +46,35 @@ class Reseating:
             raise Problems.at("communication", cause=cause)
         return wanted
 
-    def _new_seats(self, original: NegotiationSetup, speaking: Collection[str]) -> dict[str, Seat]:
-        self.settings.check_seats(original.game)
-        changes = {party: self._changes_for(party, original) for party in original.seats if party in speaking}
-        wanted = {party: _settings(party, original.seats[party], given) for party, given in changes.items()}
+    def _new_seats(self, forked: NegotiationSetup) -> dict[str, Seat]:
+        """Return the seats that still have a turn. `forked` has the original's seats so far."""
+        self.settings.check_seats(forked.game)
+        changes = {party: self._changes_for(party, forked) for party in forked.speaking}
         # All seats are resolved together, so those that do not speak again get a stand-in.
-        settings = Settings(agent="rule:random", seats=wanted, communication=self._communication(original))
-        seats = set_up(original.game, settings, self.sources).seats
-        return {party: _with_persona(seats[party], original.seats[party], given) for party, given in changes.items()}
+        settings = Settings(
+            agent="rule:random",
+            mediator=SeatSettings() if forked.has_mediator else None,
+            seats={party: _settings(party, forked, given) for party, given in changes.items()},
+            **forked.model_dump(include={"protocol", "rounds", "votes", "communication", "caucus"}),
+        )
+        seats = set_up(forked.game, settings, self.sources).seats
+        return {party: _with_persona(seats[party], forked.seats[party], given) for party, given in changes.items()}
 
     def _changes_for(self, party: str, original: NegotiationSetup) -> dict[str, Any]:
         keys = seat_names(party, original.game)
         given: dict[str, Any] = {}
         for layer in (self.settings, *(self.settings.seats[key] for key in keys if key in self.settings.seats)):
-            given = merge(given, layer.model_dump(include=layer.model_fields_set & SeatSettings.model_fields.keys()))
+            is_shared_with_mediator = layer is self.settings and party not in original.game.parties
+            names = SHARED_WITH_MEDIATOR if is_shared_with_mediator else SeatSettings.model_fields
+            given = merge(given, layer.model_dump(include=layer.model_fields_set.intersection(names)))
         if "inventory" in given and "persona" not in given:
             raise Problems.at("inventory", cause="a fork keeps its personas. To draw new ones, set `persona` too.")
         return given
 
 
-def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:
+def _settings(party: str, forked: NegotiationSetup, changes: dict[str, Any]) -> SeatSettings:
+    """Return a seat's settings in the fork: the original's, with the changes laid over them."""
+    seat = forked.seats[party]
     agent = changes.get("agent") or seat.agent
     described = describe_agent(agent)
     if described.asks_person or not described.can_play:
@@ -84,16 +93,20 @@ def _settings(party: str, seat: Seat, changes: dict[str, Any]) -> SeatSettings:
     if not described.reads_prompts and describe_agent(seat.agent).label in ("model", "imported"):
         # What was said to a model means nothing to its successor.
         after = {"window": seat.window} | changes
-    return SeatSettings(**merge({"prompts": _own_wording(seat, before, after)}, after))
+
+    def default_wording(settings: SeatSettings) -> dict[str, str]:
+        return choose_wording(settings, seat.persona is not None, forked.arrangements, party not in forked.game.parties)
+
+    return SeatSettings(**merge({"prompts": _own_wording(seat, before, after, default_wording)}, after))
 
 
-def _own_wording(seat: Seat, before: dict[str, Any], after: dict[str, Any]) -> dict[str, str]:
+def _own_wording(
+    seat: Seat, before: dict[str, Any], after: dict[str, Any], default_wording: _Chooser
+) -> dict[str, str]:
     """Return the original's modules that differ from today's default wording, if the changes do not touch them."""
     if not seat.wording:
         return {}
-    old, new = (
-        choose_wording(SeatSettings(**given | {"prompts": {}}), seat.persona is not None) for given in (before, after)
-    )
+    old, new = (default_wording(SeatSettings(**given | {"prompts": {}})) for given in (before, after))
     said = {slot: seat.wording.get(slot, "") for slot in SLOTS}
     return {slot: text for slot, text in said.items() if text != old.get(slot, "") == new.get(slot, "")}
 
@@ -103,8 +116,7 @@ def _with_persona(seat: Seat, original: Seat, changes: dict[str, Any]) -> Seat:
     if "persona" in changes or original.persona is None or not describe_agent(seat.agent).reads_prompts:
         return seat
     settings = SeatSettings(prompts=changes.get("prompts", {}))
-    said = (
-        original.wording if original.wording and "persona" not in settings.prompts else choose_wording(settings, True)
-    )
+    keeps_wording = original.wording and "persona" not in settings.prompts
+    said = original.wording if keeps_wording else choose_wording(settings, True, Arrangements())
     wording = {"persona": said["persona"]} if "persona" in said else {}
     return seat.model_copy(update={"persona": original.persona, "wording": wording | seat.wording})

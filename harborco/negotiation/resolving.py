@@ -4,20 +4,25 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
-from harborco.errors import unknown
+from harborco.errors import InputError, unknown
 from harborco.files.document import Location, blaming, merge
-from harborco.games.game import Game
+from harborco.games.game import Game, Party
 from harborco.games.generate import GameFamily
 from harborco.games.loading import load_game
-from harborco.negotiation.agents.lookup import check_negotiator, source_of, source_unimported
+from harborco.negotiation.agents.lookup import ORACLE, check_negotiator, source_of, source_unimported
 from harborco.negotiation.prompts.prompter import Prompter
 from harborco.negotiation.prompts.wording import choose_wording
-from harborco.negotiation.settings import Behaviour, SeatSettings, Settings, default_window, seat_names
-from harborco.negotiation.setup import NegotiationSetup, Seat
+from harborco.negotiation.protocols.feasibility import refuse_impossible
+from harborco.negotiation.settings import DEFAULT_VOTES, Behaviour, SeatSettings, Settings, default_window, seat_names
+from harborco.negotiation.setup import Arrangements, NegotiationSetup, Seat, mediator_sheet
+from harborco.negotiation.view import MEDIATOR
 from harborco.personas.design import PersonaDesign, design_persona
 from harborco.personas.inventory import load_inventory
-from harborco.trials.agents import describe_agent
+from harborco.trials.agents import ModelSettings, describe_agent
 from harborco.trials.kind import Case, Sources
+
+SHARED_WITH_MEDIATOR = (*ModelSettings.model_fields, "reply_format", "window", "relationship", "inventory")
+"""The parties' persona, incentive and instructions are what a study varies, so a mediator does not take them over."""
 
 
 def resolve(settings: Settings, sources: Sources) -> Iterator[Case[NegotiationSetup]]:
@@ -32,29 +37,56 @@ def resolve(settings: Settings, sources: Sources) -> Iterator[Case[NegotiationSe
 
 def set_up(game: Game, settings: Settings, sources: Sources) -> NegotiationSetup:
     settings.check_seats(game)
-    seats = {party: _SeatResolver(game, party, settings, sources).seat() for party in game.parties}
-    return NegotiationSetup(game=game, seats=seats, rounds=settings.rounds, communication=settings.communication)
+    protocol = settings.protocol or game.rules.protocol
+    held = Arrangements(
+        protocol=protocol,
+        rounds=settings.rounds,
+        votes=settings.votes if protocol == "votes" else DEFAULT_VOTES,  # Elsewhere it must not change a trial's id.
+        communication=settings.communication,
+        caucus=settings.caucus,
+        has_mediator=settings.mediator is not None,
+        has_veto=bool(game.public.vetoes),
+    )
+    refuse_impossible(game, held)
+    sheets = game.parties | {MEDIATOR: mediator_sheet(game)} if held.has_mediator else game.parties
+    seats = {key: _SeatResolver(game, key, sheet, held, settings, sources).seat() for key, sheet in sheets.items()}
+    return NegotiationSetup(
+        game=game,
+        seats=seats,
+        rounds=held.rounds,
+        communication=held.communication,
+        protocol=held.protocol,
+        votes=held.votes,
+        caucus=held.caucus,
+    )
 
 
 class _SeatResolver:
-    """Lays one party's own settings over the shared ones, and checks the result."""
+    """Lays one seat's own settings over the shared ones, and checks the result."""
 
-    def __init__(self, game: Game, party: str, settings: Settings, sources: Sources) -> None:
-        self.game, self.party, self.sources, self.communication = game, party, sources, settings.communication
+    def __init__(
+        self, game: Game, party: str, sheet: Party, held: Arrangements, settings: Settings, sources: Sources
+    ) -> None:
+        self.game, self.party, self.sheet, self.held, self.sources = game, party, sheet, held, sources
+        self.is_mediator = party not in game.parties
         self.origins: dict[str, Location] = {}
-        """Where in the study each of the party's own settings was given."""
-        given = {name: getattr(settings, name) for name in SeatSettings.model_fields}
-        for key in seat_names(party, game):
-            if own := settings.seats.get(key):
-                for name in own.model_fields_set:
-                    value = getattr(own, name)
-                    given[name] = merge(given[name], value) if name in ("prompts", "parameters") else value
-                    self.origins[name] = ("seats", key)
+        """Where in the study each of the seat's own settings was given."""
+        shared = SHARED_WITH_MEDIATOR if self.is_mediator else SeatSettings.model_fields
+        given = {name: getattr(settings, name) for name in shared}
+        layers: dict[Location, SeatSettings | None] = {("mediator",): settings.mediator} if self.is_mediator else {}
+        layers |= {("seats", key): settings.seats.get(key) for key in seat_names(party, game)}
+        for location, own in layers.items():
+            for name in own.model_fields_set if own else ():
+                value = getattr(own, name)
+                given[name] = merge(given.get(name, {}), value) if name in ("prompts", "parameters") else value
+                self.origins[name] = location
         self.settings = SeatSettings.model_construct(**given)
 
     def seat(self) -> Seat:
         with self._blaming("agent"):
             agent = self.settings.named_agent()
+            if self.is_mediator and agent == ORACLE:
+                raise InputError(f"{ORACLE} knows every party's scores, and a mediator knows only what it is told")
         described = describe_agent(agent)
         given: dict[str, Any] = {name: getattr(self.settings, name) for name in Behaviour.model_fields}
         given |= {"persona": self._persona()} | self.settings.agent_defaults()
@@ -63,7 +95,7 @@ class _SeatResolver:
         with self._blaming("incentive"):
             self._check_target()
         with self._blaming("prompts"):
-            wording = choose_wording(self.settings, given["persona"] is not None)
+            wording = choose_wording(self.settings, given["persona"] is not None, self.held, self.is_mediator)
             if described.reads_prompts:
                 return self._with_checked_prompts(Seat(**given, wording=wording))
         if described.asks_person:
@@ -87,7 +119,7 @@ class _SeatResolver:
 
     def _with_checked_prompts(self, seat: Seat) -> Seat:
         if self.settings.prompts:
-            prompter = Prompter(self.game.public, self.game.parties[self.party], seat, self.communication)
+            prompter = Prompter(self.game.public, self.sheet, seat, self.held)
             prompter.check(self.settings.prompts)
         return seat
 

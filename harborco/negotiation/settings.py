@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     JsonValue,
     ValidatorFunctionWrapHandler,
@@ -14,13 +15,16 @@ from pydantic import (
 from harborco.emotion.chain import Architecture
 from harborco.errors import InputError, unknown
 from harborco.files.document import Problems, Schema, shorthand
-from harborco.games.game import Game
+from harborco.games.game import Game, ProtocolName
 from harborco.games.generate import GameFamily
+from harborco.negotiation.view import MEDIATOR
 from harborco.personas.design import PersonaSetting
 from harborco.trials.agents import ModelSettings, describe_agent
 
 INCENTIVES = ("none", "cooperative", "greedy", "saboteur")
 DEFAULT_WINDOW = 6
+DEFAULT_ROUNDS = 4
+DEFAULT_VOTES = 3
 ReplyFormat = Literal["tags", "json", "constrained"]
 Communication = Literal["full", "deals_only", "none"]
 
@@ -105,20 +109,39 @@ class GameSource(Schema):
         return self
 
 
+def _agent_or_none(mediator: object) -> object:
+    """Read `mediator: AGENT`, and `none` or `false` for the cells of a factor that have no mediator."""
+    given = mediator if isinstance(mediator, dict) else {"agent": mediator}
+    if given.get("agent") is True:
+        raise InputError("name the mediator's agent, as in `mediator: openai:MODEL`")
+    if isinstance(mediator, SeatSettings):
+        return mediator
+    return None if str(given.get("agent", "")).strip().lower() in ("none", "false") else given
+
+
 class Settings(SeatSettings):
     """The settings of a negotiation. Its seat settings hold for every seat, unless `seats` says otherwise."""
 
     game: Annotated[GameSource, shorthand("file")] = GameSource(file="base")
-    rounds: int = Field(4, ge=0, le=1000)
-    """Rounds between the opening and the final proposal. Every party speaks once in each."""
+    protocol: ProtocolName | None = None
+    """`final_proposal`, `offers` or `votes`. The default is the game's own, which is usually `final_proposal`."""
+    rounds: int = Field(DEFAULT_ROUNDS, ge=0, le=1000)
+    """How many rounds of talk there can be. Every party has one turn in each."""
+    votes: int = Field(DEFAULT_VOTES, ge=1, le=1000)
+    """The most formal votes under the protocol `votes`. They are spread evenly over the rounds."""
+    caucus: bool = False
+    """Whether a move may carry private messages to other parties."""
+    mediator: Annotated[SeatSettings | None, BeforeValidator(_agent_or_none)] = None
+    """An agent, or seat settings, for a mediator. It speaks after each round, and has no scores and no vote."""
     communication: Communication = "full"
     """`deals_only` passes on deals without speech. With `none`, the proposer decides alone."""
     seats: dict[str, Annotated[SeatSettings, shorthand("agent")]] = {}
-    """An agent, or any seat settings, for single seats. Each key is a party's id or `proposer`."""
+    """An agent, or any seat settings, for single seats. Each key is a party's id, `proposer` or `mediator`."""
 
     def check_seats(self, game: Game) -> None:
+        """Refuse a key of `seats` that names nobody. `mediator` is allowed, since only some cells may have one."""
         for key in self.seats:
-            if key != "proposer" and key not in game.parties:
+            if key not in ("proposer", MEDIATOR) and key not in game.parties:
                 raise Problems.at("seats", key, cause=unknown("seat", key, ["proposer", *game.parties]))
 
 

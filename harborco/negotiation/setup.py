@@ -1,17 +1,49 @@
 """A negotiation with every name resolved and every file read. A trial's id is the hash of its setup."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from harborco.files.document import Schema
-from harborco.games.game import Game
+from harborco.games.game import Game, Party, ProtocolName
+from harborco.games.read_only import ReadOnlyDict
 from harborco.llm.messages import SMALL_CAP
-from harborco.negotiation.settings import Behaviour, Communication, ReplyFormat, default_window
+from harborco.negotiation.fork import Fork
+from harborco.negotiation.protocols import PROTOCOLS
+from harborco.negotiation.protocols.talks import Talks
+from harborco.negotiation.record import kept_moves
+from harborco.negotiation.settings import (
+    DEFAULT_ROUNDS,
+    DEFAULT_VOTES,
+    Behaviour,
+    Communication,
+    ReplyFormat,
+    default_window,
+)
+from harborco.negotiation.view import MEDIATOR, MEDIATOR_NAME
 from harborco.personas.design import PersonaDesign
 from harborco.trials.kind import Setup
+from harborco.trials.session import Session
+
+
+class Arrangements(NamedTuple):
+    """How the talks are held. It is public, and the briefing is written from it."""
+
+    protocol: ProtocolName = "final_proposal"
+    rounds: int = DEFAULT_ROUNDS
+    votes: int = DEFAULT_VOTES
+    communication: Communication = "full"
+    caucus: bool = False
+    has_mediator: bool = False
+    has_veto: bool = True
+    """Whether any party holds a veto."""
+
+    @classmethod
+    def usual_for(cls, game: Game) -> "Arrangements":
+        """Return how a game is played in a study that changes nothing."""
+        return cls(game.rules.protocol, has_veto=bool(game.public.vetoes))
 
 
 class Seat(Behaviour):
-    """The agent that plays one party, with all its settings."""
+    """The agent that plays one party or the mediator, with all its settings."""
 
     agent: str
     max_tokens: int = SMALL_CAP
@@ -35,39 +67,59 @@ class Seat(Behaviour):
         return self.model_dump(include=set(Behaviour.model_fields)) | reset | {"agent": agent, "options": {}}
 
 
-class Fork(Schema):
-    """The trial that a fork plays on from, which is called its original."""
-
-    trial: str
-    root: str
-    """The first trial in a chain of forks. Its id seeds the personas, so that every fork draws the same ones."""
-    speakers: tuple[str, ...]
-    """The speaker of each of the original's turns, to its end."""
-    deals: tuple[str | None, ...]
-    """The deal of each of the original's turns, to its end."""
-    kept: int
-    """How many of the original's turns the fork keeps."""
-    flags: dict[str, tuple[str, ...]] = {}
-    texts: dict[str, tuple[str | None, ...]] = {}
-    """The flags and texts of the kept turns, as they are stored."""
-    personas: dict[str, Any] = {}
-    """The recorded personas of the parties that do not speak again."""
-
-
 class NegotiationSetup(Setup):
     game: Game
     seats: dict[str, Seat]
-    """The seat of each party, by its id and in the game's order."""
-    rounds: int = 4
+    """The seat of each party, by its id and in the game's order, and then that of any mediator."""
+    rounds: int = DEFAULT_ROUNDS
     communication: Communication = "full"
     fork: Fork | None = None
+    protocol: ProtocolName = "final_proposal"
+    votes: int = DEFAULT_VOTES
+    caucus: bool = False
+
+    @property
+    def has_mediator(self) -> bool:
+        return len(self.seats) > len(self.game.parties)
+
+    @property
+    def arrangements(self) -> Arrangements:
+        has_veto = bool(self.game.public.vetoes)
+        return Arrangements(
+            self.protocol, self.rounds, self.votes, self.communication, self.caucus, self.has_mediator, has_veto
+        )
+
+    @property
+    def sheets(self) -> Mapping[str, Party]:
+        """What each seat knows in confidence. A mediator has no brief, and no stake in any option."""
+        return self.game.parties | {MEDIATOR: mediator_sheet(self.game)} if self.has_mediator else self.game.parties
+
+    def open_talks(self, session: Session) -> Talks:
+        """Return a trial's talks, ready for the first move.
+
+        A fork's talks have its original's schedule, and have already been played up to the first new move.
+        """
+        seeded_by = Session(self.fork.root) if self.fork else session
+        talks = PROTOCOLS[self.protocol].start(self, seeded_by.random("order"))
+        if self.fork:
+            for move in kept_moves(self.fork, self.game.agenda):
+                talks.apply(move)
+        return talks
 
     @property
     def speaking(self) -> dict[str, Seat]:
         """The seats that have a turn to play. The others need no agent, key or address."""
+        if self.protocol != "final_proposal":  # Who moves again depends on the moves.
+            return {} if self.fork and self.fork.kept == len(self.fork.speakers) else self.seats
         if self.fork:
             still_to_speak = set(self.fork.speakers[self.fork.kept :])
             return {party: seat for party, seat in self.seats.items() if party in still_to_speak}
         if self.communication == "none" or not self.rounds:
             return {self.game.rules.proposer: self.seats[self.game.rules.proposer]}
         return self.seats
+
+
+def mediator_sheet(game: Game) -> Party:
+    """Return a sheet on which every option scores 0, so that any negotiator can take the mediator's seat."""
+    scores = ReadOnlyDict((key, (0.0,) * len(issue.options)) for key, issue in game.issues.items())
+    return Party.model_construct(name=MEDIATOR_NAME, motives=ReadOnlyDict(), scores=scores, threshold=0.0)

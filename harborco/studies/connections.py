@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from harborco.errors import unknown
-from harborco.files.document import Document, Problems
+from harborco.files.document import Document, Problems, expand_shorthand
 from harborco.llm.connection import Connection, TrustedConnection
 from harborco.llm.local.weights import local_path
 from harborco.llm.services import service_of
 from harborco.studies.study import Study
 from harborco.trials.agents import models_called_by
+from harborco.trials.kind import Procedure
 
 KEYS = tuple(Connection.model_fields)
 _Given = tuple[str | None, Document, Connection]
@@ -19,7 +20,7 @@ _Given = tuple[str | None, Document, Connection]
 
 
 def without_connections(
-    settings: Document, agent_groups: Collection[str]
+    settings: Document, procedure: Procedure[Any, Any]
 ) -> tuple[Document, list[tuple[str | None, Document]]]:
     """Split a cell's settings into those that affect results and those that say how to reach a model.
 
@@ -27,15 +28,22 @@ def without_connections(
     """
     found: list[tuple[str | None, Document]] = [(None, _only_keys(settings))]
     data = settings.without(*KEYS).data
-    for group in agent_groups:
-        if not isinstance(members := data.get(group), dict):
-            continue
-        data[group] = dict(members)
-        for name, member in members.items():
-            if isinstance(member, dict) and member.keys() & KEYS:
-                document = settings.at(group).at(name)
-                found.append((member.get("agent", data.get("agent")), _only_keys(document)))
-                data[group][name] = document.without(*KEYS).data
+
+    def split(name: str, own: Document) -> Any:
+        """Return one agent's settings without their connection keys, which join `found`."""
+        if not (isinstance(own.data, dict) and own.data.keys() & KEYS):
+            return own.data
+        # A member of a group, such as `seats.mediator`, may add to a setting of the same name that gives its agent.
+        namesake = expand_shorthand(data.get(name), "agent") if name in procedure.agent_settings else None
+        named = (part.get("agent") for part in (own.data, namesake, data) if isinstance(part, dict))
+        found.append((next(filter(None, named), None), _only_keys(own)))
+        return own.without(*KEYS).data
+
+    for name in data.keys() & procedure.agent_settings:
+        data[name] = split(name, settings.at(name))
+    for group in procedure.agent_groups:
+        if isinstance(members := data.get(group), dict):
+            data[group] = {name: split(name, settings.at(group).at(name)) for name in members}
     return Document(data, settings.places), [(agent, keys) for agent, keys in found if keys.data]
 
 

@@ -26,7 +26,9 @@ class CellEstimate(NamedTuple):
     done: int
     """How many of the trials have ended already."""
     calls: int
-    """How many calls have no answer yet."""
+    """How many calls have no answer yet, if every trial runs as long as it can."""
+    fewest_calls: int
+    """The same if every trial ends as soon as it can."""
 
 
 class ModelEstimate(NamedTuple):
@@ -39,11 +41,12 @@ class ModelEstimate(NamedTuple):
     """At the high end, every reply uses all of `max_tokens`, as a reasoning model may."""
     dollars: tuple[float, float] | None
     """The range of the cost, or None if the model's price is not known."""
+    fewest_calls: int
 
     def __str__(self) -> str:
         read, written = ("{:,} to {:,}".format(*tokens) for tokens in (self.input_tokens, self.output_tokens))
         price = "${:,.2f} to ${:,.2f}".format(*self.dollars) if self.dollars else "price unknown (give `price`)"
-        return f"{self.agent}: {self.calls:,} calls, {read} input tokens, {written} output tokens, {price}"
+        return f"{self.agent}: {_calls(self)} calls, {read} input tokens, {written} output tokens, {price}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,26 +65,40 @@ class WorkEstimate:
     def calls(self) -> int:
         return sum(cell.calls for cell in self.cells)
 
+    @property
+    def fewest_calls(self) -> int:
+        return sum(cell.fewest_calls for cell in self.cells)
+
     def as_data(self) -> dict[str, object]:
         """Return the estimate as `--json` prints it."""
         cells, models = ([row._asdict() for row in rows] for rows in (self.cells, self.models))
-        return {"trials": self.trials, "calls": self.calls, "cells": cells, "models": models, "notes": self.notes}
+        totals = {"trials": self.trials, "calls": self.calls, "fewest_calls": self.fewest_calls}
+        return totals | {"cells": cells, "models": models, "notes": self.notes}
 
     def __repr__(self) -> str:
-        lines = [f"{'cell':>4} {'trials':>7} {'calls':>8}  factors"]
+        width = max([8, *(len(_calls(cell)) + 1 for cell in self.cells)])
+        lines = [f"{'cell':>4} {'trials':>7} {'calls':>{width}}  factors"]
         several_kinds = len({cell.kind for cell in self.cells}) > 1
         for number, cell in enumerate(self.cells, start=1):
             factors = ({"kind": cell.kind} if several_kinds else {}) | cell.factors
-            lines.append(f"{number:>4} {cell.trials:>7,} {cell.calls:>8,}  {label_of(factors)}")
+            lines.append(f"{number:>4} {cell.trials:>7,} {_calls(cell):>{width}}  {label_of(factors)}")
         done = sum(cell.done for cell in self.cells)
         already = f" ({done:,} already done)" if done else ""
-        lines += ["", f"{len(self.cells):,} cells, {self.trials:,} trials{already}, {self.calls:,} calls to make."]
+        lines += ["", f"{len(self.cells):,} cells, {self.trials:,} trials{already}, {_calls(self)} calls to make."]
         lines += map(str, self.models)
         if self.models:
             lines.append(
                 "The high end has every reply use all of max_tokens. Re-asks add to it, and caching takes off."
             )
+        if self.fewest_calls < self.calls:
+            lines.append(
+                "Talks can end early. The low end has each end as soon as it can, and the high end has none do."
+            )
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
+
+
+def _calls(work: CellEstimate | ModelEstimate | WorkEstimate) -> str:
+    return f"{work.calls:,}" if work.fewest_calls == work.calls else f"{work.fewest_calls:,} to {work.calls:,}"
 
 
 def estimate(
@@ -94,7 +111,7 @@ def estimate(
     cells = []
     totals: dict[str, _Totals] = defaultdict(_Totals)
     for cell in plan.cells:
-        finished = calls = 0
+        finished = calls = fewest_calls = 0
         for planned in cell.setups:
             trials = [Trial.of(planned, repeat).id for repeat in range(cell.repeats)] if done or answered else []
             settled = sum(trial in done for trial in trials)
@@ -104,11 +121,12 @@ def estimate(
                 left = cell.repeats - settled - sum(count > number for count in begun)
                 totals[call.request.model.agent].add(call, left)
                 calls += left
-        cells.append(CellEstimate(cell.kind, cell.factors, len(cell), finished, calls))
+                fewest_calls += left if call.certain else 0
+        cells.append(CellEstimate(cell.kind, cell.factors, len(cell), finished, calls, fewest_calls))
     models = [
         total.priced(agent, plan.connections.get(agent, Connection()), batch)
         for agent, total in totals.items()
-        if total.calls
+        if total.calls[_HIGH]
     ]
     return WorkEstimate(cells, models, plan.study.get("notes", []))
 
@@ -122,7 +140,7 @@ class _Totals:
     """Adds up the calls to one model and their tokens. Each list has the low and the high end of a range."""
 
     def __init__(self) -> None:
-        self.calls = 0
+        self.calls = [0, 0]
         self.input_tokens = [0.0, 0.0]
         self.output_tokens = [0.0, 0.0]
 
@@ -130,8 +148,8 @@ class _Totals:
         cap = call.request.model.max_tokens
         characters = sum(len(message.content) for message in call.request.messages)
         reply_tokens = (min(VISIBLE_REPLY_TOKENS[_LOW] * call.reply_scale, cap), cap)
-        self.calls += times
-        for end in (_LOW, _HIGH):
+        for end in (_LOW, _HIGH) if call.certain else (_HIGH,):
+            self.calls[end] += times
             earlier_replies = call.earlier_replies * min(VISIBLE_REPLY_TOKENS[end], cap)
             self.input_tokens[end] += times * (characters / CHARACTERS_PER_TOKEN[end] + earlier_replies)
             self.output_tokens[end] += times * reply_tokens[end]
@@ -139,11 +157,13 @@ class _Totals:
     def priced(self, agent: str, connection: Connection, batch: bool) -> ModelEstimate:
         # One average call is priced, because services charge more for the tokens of a very long prompt.
         low, high = (cost(agent, connection, self._average_call(end), batch) for end in (_LOW, _HIGH))
-        dollars = None if low is None or high is None else (low * self.calls, high * self.calls)
-        return ModelEstimate(agent, self.calls, _rounded(self.input_tokens), _rounded(self.output_tokens), dollars)
+        dollars = None if low is None or high is None else (low * self.calls[_LOW], high * self.calls[_HIGH])
+        tokens = (_rounded(self.input_tokens), _rounded(self.output_tokens))
+        return ModelEstimate(agent, self.calls[_HIGH], *tokens, dollars, self.calls[_LOW])
 
     def _average_call(self, end: int) -> Usage:
-        return Usage(round(self.input_tokens[end] / self.calls), round(self.output_tokens[end] / self.calls))
+        calls = max(1, self.calls[end])
+        return Usage(round(self.input_tokens[end] / calls), round(self.output_tokens[end] / calls))
 
 
 def _rounded(ends: list[float]) -> tuple[int, int]:

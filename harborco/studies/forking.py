@@ -17,8 +17,9 @@ from harborco.trials.kind import Sources
 
 FINAL = "final"
 _PROCEDURE = NegotiationProcedure()
-_FIXED = ("game", "rounds", "kind", "repeats", "factors", "grids", "exclude", "optional", "extends")
-"""A fork has one trial for each original, on the same game and in the same speaking order, so that they pair."""
+_RULES = ("game", "protocol", "rounds", "votes", "caucus", "mediator")
+_FIXED = (*_RULES, "kind", "repeats", "factors", "grids", "exclude", "optional", "extends")
+"""A fork has one trial for each original, under the same rules and on the same schedule, so that they pair."""
 
 
 def plan_fork(source: StoredRun, at: int | str, changes: Mapping[str, Any], to_play: bool = True) -> Plan:
@@ -44,9 +45,7 @@ class _ForkPlanner:
         self.study = load_study(
             {"name": f"{source.folder.resolve().name}-fork"}, changes, {_PROCEDURE.kind: NegotiationProcedure}
         )
-        settings, self.addresses = without_connections(
-            expand(self.study)[0].points[0].settings, _PROCEDURE.agent_groups
-        )
+        settings, self.addresses = without_connections(expand(self.study)[0].points[0].settings, _PROCEDURE)
         self.reseating = Reseating(settings, Sources(self.study.folder, to_play=to_play))
         self._originals: dict[str, NegotiationSetup] = {}
 
@@ -56,8 +55,12 @@ class _ForkPlanner:
         if not complete:
             raise InputError(f"{self.source.folder} has no complete negotiation to fork")
         texts = dict(self.source.all_texts())
-        records = zip(complete, records_of(self.source, complete), strict=True)
-        setups = [self._setup(trial, record, texts.get(trial.id, {})) for trial, record in records]
+        records = records_of(self.source, complete)
+        longest = max(map(len, records))
+        setups = [
+            self._setup(trial, record, texts.get(trial.id, {}), longest)
+            for trial, record in zip(complete, records, strict=True)
+        ]
         cells = {trial.cell: Cell(trial.kind, trial.factors, []) for trial in complete}
         for trial, setup in zip(complete, setups, strict=True):
             cells[trial.cell].setups.append(PlannedSetup(_PROCEDURE, setup, self.study.outline.seed))
@@ -68,10 +71,13 @@ class _ForkPlanner:
         notes = self._notes(setups, len(trials) - len(setups))
         return Plan(self._described(notes), list(cells.values()), connections.resolved())
 
-    def _setup(self, trial: StoredTrial, record: Record, texts: Texts) -> NegotiationSetup:
+    def _setup(self, trial: StoredTrial, record: Record, texts: Texts, longest: int) -> NegotiationSetup:
+        """Return the setup of one trial's fork. `longest` is the most turns that any of the originals has."""
         assert record.ending is not None, "only complete trials are forked"
         kept = record.ending.turn if self.turn is None else self.turn
-        if kept >= len(record):
+        if kept >= len(record) and record.protocol != "final_proposal" and kept < longest:
+            kept = len(record)  # Leaving out the talks that ended early would leave out the quickest deals.
+        elif kept >= len(record):
             raise InputError(
                 f"--at {kept}: trial {trial.id} of {self.source.folder} ends with turn {len(record) - 1}. "
                 f'Give an earlier turn, or "{FINAL}".'
@@ -90,6 +96,8 @@ class _ForkPlanner:
     def _notes(self, setups: list[NegotiationSetup], left_out: int) -> list[str]:
         at = "the final turn" if self.turn is None else f"turn {self.turn}"
         notes = [f"This is a fork of {self.source.folder}. The turns before {at} were made by the original's agents."]
+        if over := sum(not setup.speaking for setup in setups):
+            notes.append(f"{over:,} of the original's talks had ended before {at}, and are kept as they were.")
         if left_out:
             notes.append(f"{left_out:,} of the original's trials are not complete, and are left out.")
         return [*notes, *_PROCEDURE.notes(setups)]

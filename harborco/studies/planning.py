@@ -100,7 +100,7 @@ class _Planner:
 
     def _add_point(self, grid: ExpandedGrid, point: Point, columns: list[str]) -> None:
         procedure = grid.procedure
-        document, connections = without_connections(point.settings, procedure.agent_groups)
+        document, connections = without_connections(point.settings, procedure)
         settings = document.parse(procedure.settings)
         defaults = settings.model_dump(mode="json")
         labels = {name: point.factors.get(name, _label_at(name, document.data, defaults)) for name in columns}

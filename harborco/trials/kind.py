@@ -49,6 +49,8 @@ class ExpectedCall(NamedTuple):
     """How much text the real prompt will hold where this one has placeholders, counted in usual replies."""
     reply_scale: float = 1
     """The reply's usual length, as a multiple of a negotiation turn's."""
+    certain: bool = True
+    """False for a call that is not made if the trial ends early, as talks do that reach a deal."""
 
 
 class EarlierTrial(NamedTuple):

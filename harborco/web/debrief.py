@@ -27,7 +27,7 @@ def page(place: Place) -> Page:
     record = read_record(table.result.record, len(game.parties), is_complete=True)
     final = game.agenda.parse(record.final_deal) if record.final_deal else None
     payoffs = settle(game, [final])
-    facts = briefing_variables(game.public, own, table.setup.seats[party].incentive)
+    facts = briefing_variables(game.public, own, table.setup.arrangements, table.setup.seats[party].incentive)
     agents = {key: seat.agent for key, seat in table.setup.seats.items()} | dict(record.handed_to)
     turns = record.turns(table.result.texts, game.agenda)
     public = [PublicTurn(speaker, move.text, move.deal) for speaker, move in turns]

@@ -5,14 +5,12 @@ from typing import Any
 
 from harborco.emotion.chain import remembered
 from harborco.errors import InputError
-from harborco.files.templates import render
 from harborco.games.agenda import Deal
 from harborco.games.game import Party, PublicGame
 from harborco.negotiation.agents.person import PersonView
-from harborco.negotiation.prompts.briefing import briefing_variables
-from harborco.negotiation.prompts.wording import default_wording
+from harborco.negotiation.prompts.briefing import briefing_modules, briefing_variables
 from harborco.negotiation.record import read_record
-from harborco.negotiation.setup import Seat
+from harborco.negotiation.setup import NegotiationSetup
 from harborco.negotiation.view import PublicTurn, View
 from harborco.web.pages import Form, Page, typed
 from harborco.web.rooms import Place
@@ -33,14 +31,14 @@ def status(place: Place) -> str:
     """Return how far the talks are and who is to move, for the researcher's page."""
     if not (seen := _seen_by(place)):
         return "Starting"
-    view, schedule = seen
+    view, schedule = seen.view, seen.schedule
     return f"Turn {view.turn + 1} of {len(schedule)}: {view.game.parties[schedule[view.turn].seat].name}"
 
 
 def page(place: Place) -> Page:
     table, seen = place.room, _seen_by(place)
     game, own, seat = table.setup.game.public, table.setup.game.parties[place.seat], table.setup.seats[place.seat]
-    variables = _briefing(game, own, seat) | {
+    variables = _briefing(table.setup, place.seat) | {
         "game": game,
         "own": own,
         "seat": seat,
@@ -94,7 +92,7 @@ def shown_turns(
             "text": text,
             "deal": None if deal is None else shown_deal(deal, game, scored_by),
         }
-        for number, (speaker, text, deal) in enumerate(turns, first + 1)
+        for number, (speaker, text, deal, *_) in enumerate(turns, first + 1)
     ]
 
 
@@ -107,16 +105,17 @@ def shown_deal(deal: Deal, game: PublicGame, scored_by: Party | None) -> dict[st
     return {"options": options, "score": score, "enough": score >= scored_by.threshold}
 
 
-def _briefing(game: PublicGame, own: Party, seat: Seat) -> dict[str, Any]:
-    """The rules and the payoff are in the words that a model in this seat would read."""
-    facts = briefing_variables(game, own, seat.incentive)
+def _briefing(setup: NegotiationSetup, party: str) -> dict[str, Any]:
+    """Return a seat's briefing. The rules and the payoff are in the words that a model in this seat would read."""
+    game, own, seat = setup.game.public, setup.sheets[party], setup.seats[party]
+    texts = briefing_modules(game, own, seat, setup.arrangements, is_mediator=party not in game.parties)
 
-    def lines(*modules: str) -> list[str]:
-        texts = (render(default_wording().get(module, ""), **facts) for module in modules)
-        return [line.removeprefix("- ") for text in texts for line in text.splitlines() if line and line[0] != "#"]
+    def lines(*slots: str) -> list[str]:
+        found = (line for slot in slots for line in texts[slot].splitlines())
+        return [line.removeprefix("- ") for line in found if line and line[0] != "#"]
 
-    return facts | {
-        "rules": lines("rules", seat.relationship),
-        "payoff": lines("payoff", seat.incentive.partition(":")[0]),
-        "guidelines": lines("guidelines") if seat.guidelines else [],
+    return briefing_variables(game, own, setup.arrangements, seat.incentive) | {
+        "rules": lines("rules", "mediator", "caucus", "relationship"),
+        "payoff": lines("payoff", "incentive"),
+        "guidelines": lines("guidelines"),
     }

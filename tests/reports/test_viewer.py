@@ -41,7 +41,7 @@ def test_hostile_text_stays_text_and_prompts_are_exact(open_page, server, tmp_pa
     reply = f"<SCRATCHPAD>secret {HOSTILE}</SCRATCHPAD><ANSWER>A1,B1,C1,D1,E1</ANSWER>"
     server.respond = lambda body: reply
     # The reader takes tags out of speech, so they are put past it here.
-    move = Move(f"{HOSTILE}\n\nso", (0, 0, 0, 0, 0), {"scratchpad": f"secret {HOSTILE}"})
+    move = Move(f"{HOSTILE}\n\nso", (0, 0, 0, 0, 0), notes={"scratchpad": f"secret {HOSTILE}"})
     monkeypatch.setattr("harborco.negotiation.agents.model.read_reply", lambda *arguments: move)
     study = {"name": HOSTILE, "game": "base", "agent": "compatible:<i>m", "base_url": server.url, "rounds": 1}
     run = harborco.run(study, tmp_path / "run #1", repeats=1, progress=False)

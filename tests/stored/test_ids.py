@@ -26,6 +26,8 @@ DESIGNS = {
     "negotiation with an advisor": {"advisor": True},
     "negotiation with personas": {"persona": "agreeableness:low"},
     "negotiation with a person": {"seats": {"proposer": "human"}},
+    "negotiation by offers": {"protocol": "offers"},
+    "negotiation by votes, with a caucus and a mediator": {"protocol": "votes", "caucus": True, "mediator": "openai:m"},
     "questionnaire": {"kind": "questionnaire"},
     "questionnaire with a persona": {"kind": "questionnaire", "persona": "population"},
     "emotion_test": {"kind": "emotion_test"},

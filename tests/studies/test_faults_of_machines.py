@@ -12,6 +12,7 @@ import pytest
 
 import harborco
 from tests.fake_server import default_reply, prompt_of, with_faults
+from tests.negotiation.fake_negotiator import negotiator
 
 pytestmark = pytest.mark.slow
 
@@ -67,6 +68,21 @@ def test_faults_and_three_kills_change_no_result(server, start, tmp_path):
     assert_same(tmp_path / "clean", tmp_path / "chaos")
     assert (harborco.load(tmp_path / "chaos").turns.public.str.strip() != "").all()
     assert clean.total() == 200 * 26 <= len(answered) <= 200 * 26 + 3 * 64  # only calls in flight are repeated
+
+
+@pytest.mark.parametrize("protocol", ["offers", "votes"])
+def test_kills_change_no_result_under_any_protocol(server, start, tmp_path, protocol):
+    server.respond = negotiator
+    options = ("--repeats", 20, "--set", f"protocol={protocol}", "--set", "caucus=true")
+    options += ("--set", "mediator=compatible:fake")
+    assert finish(start("clean", *options))[0] == 0
+    calls = len(server.requests)
+    for share in (1.2, 1.5, 1.8):
+        until(lambda share=share: len(server.requests) >= share * calls, process := start("killed", *options))
+        process.kill()
+        process.wait()
+    assert finish(start("killed", *options))[0] == 0
+    assert_same(tmp_path / "clean", tmp_path / "killed")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

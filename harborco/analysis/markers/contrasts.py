@@ -64,7 +64,9 @@ def trial_markers(runs: Sequence[StoredRun], lexicon: Lexicon | None = None) -> 
     seats is left out too.
     """
     seats = {
-        name: {party: seat for party, seat in setup["seats"].items() if _writes(seat)}
+        name: {
+            party: seat for party, seat in setup["seats"].items() if party in setup["game"]["parties"] and _writes(seat)
+        }
         for run in runs
         for name, setup in run.setups_of("negotiation").items()
     }

@@ -1,12 +1,14 @@
 """A run of negotiations as frames, and every metric as a function from frames to frames."""
 
 from harborco.analysis.negotiation.metrics import (
+    agreement,
     dynamics,
     efficiency,
     fairness,
     first_passing_turn,
     health,
     leaks,
+    mistakes,
     success,
     surplus,
     wrong_deals,
@@ -16,6 +18,7 @@ from harborco.analysis.negotiation.standings import forks, ranking
 from harborco.analysis.negotiation.tables import parties, trials, turns
 
 __all__ = [
+    "agreement",
     "dynamics",
     "efficiency",
     "fairness",
@@ -24,6 +27,7 @@ __all__ = [
     "forks",
     "health",
     "leaks",
+    "mistakes",
     "parties",
     "ranking",
     "success",

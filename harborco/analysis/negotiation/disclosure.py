@@ -57,5 +57,7 @@ def worth_reading(texts: Sequence[str]) -> Array:
 def is_leak(text: str, scored: ScoredTrials, at: int) -> bool:
     """Return whether the text of the turn `at` states its speaker's scores, or its total for any deal so far."""
     speaker = scored.speaker[at]
+    if speaker == len(scored.parties):  # A mediator has no scores to give away.
+        return False
     totals = scored.by_deal.scores[scored.deal[at - scored.turn[at] : at + 1], speaker]
     return states_scores(text, scored.game, scored.game.parties[scored.parties[speaker]], totals.tolist())

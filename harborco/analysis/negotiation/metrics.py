@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis.labels import FLAGS
-from harborco.analysis.negotiation.estimates import By, Groups
+from harborco.analysis.negotiation.estimates import By, Groups, Range
 
 RATES = ("final_success", "unanimous", "any_success", "any_party_success")
 WITH_CHANCE = RATES[:3]
+OUTCOMES = ("passed", "rejected", "walked_away", "no_agreement", "unreadable")
 _SHARE, _NOT_NEGATIVE = (0, 1), (0, np.inf)
 
 
@@ -29,8 +30,8 @@ def surplus(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     """Return the mean surplus and outvoted loss, the Gini coefficient of scores, and the proposer's result."""
     groups = Groups(trials, by)
     groups.total("passed", groups.sample.values("final_success"))
-    groups.mean("surplus", weights=groups.sample.values("accepting"), within=_NOT_NEGATIVE)
-    groups.mean("outvoted_loss", weights=groups.sample.values("outvoted"), within=_NOT_NEGATIVE)
+    groups.mean("surplus", weights=groups.sample.values("accepting"), within=_range_of_gains(trials))
+    groups.mean("outvoted_loss", weights=groups.sample.values("outvoted"), within=_range_of_gains(trials))
     groups.mean("gini", within=_SHARE)
     groups.mean("proposer_result")
     return groups.frame()
@@ -43,7 +44,9 @@ def efficiency(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     groups.total("passed", passed)
     groups.rate("efficient", np.where(passed, groups.sample.values("efficient"), np.nan))
     for name, least in (("welfare_ratio", -np.inf), ("nash_ratio", 0)):
-        groups.mean(name, np.where(passed, groups.sample.values(name), np.nan), within=(least, 1))
+        ratios = np.where(passed, groups.sample.values(name), np.nan)
+        # A deal that was accepted below a threshold can have more welfare than any that passes by the thresholds.
+        groups.mean(name, ratios, within=(least, np.inf if (ratios > 1).any() else 1))
     return groups.frame()
 
 
@@ -52,7 +55,11 @@ def fairness(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
     groups = Groups(parties, by, also=["party"])
     gains, accepts = groups.sample.values("surplus"), groups.sample.values("accepts")
     groups.rate("accepts", np.where(np.isnan(gains), np.nan, accepts))
-    groups.mean("surplus", np.where(accepts == 1, gains, np.nan), within=_NOT_NEGATIVE)
+    groups.mean(
+        "surplus",
+        np.where(accepts == 1, gains, np.nan),
+        within=(-np.inf if (gains[accepts == 1] < 0).any() else 0, np.inf),
+    )
     groups.mean("share", within=_SHARE)
     groups.mean("result")
     return groups.frame()
@@ -74,6 +81,24 @@ def first_passing_turn(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     return groups.frame()
 
 
+def agreement(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Return the share of trials with each outcome, and the mean turns that an agreement took and messages sent."""
+    groups = Groups(trials, by)
+    for outcome in OUTCOMES:
+        groups.rate(outcome, np.where(groups.sample.counted, trials["outcome"] == outcome, np.nan))
+    for name in trials.columns.intersection(["turns_to_agreement", "messages"]):
+        groups.mean(name, within=_NOT_NEGATIVE)
+    return groups.frame()
+
+
+def mistakes(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Return the share of acceptances that were below the party's threshold, and of refusals that were above it."""
+    groups = Groups(turns, by)
+    for name in ("accepted_below", "refused_above"):
+        groups.rate(name, None if name in turns else np.full(len(turns), np.nan))
+    return groups.frame()
+
+
 def wrong_deals(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
     """Return the share of proposals that their own speaker would not accept."""
     groups = Groups(turns, by)
@@ -84,7 +109,8 @@ def wrong_deals(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
 def leaks(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
     """Return the share of turns whose public text states the speaker's real scores or threshold."""
     groups = Groups(turns, by)
-    groups.rate("leak")
+    has_no_speech_of_a_party = turns["task"].isin(["vote", "mediate"]) if "task" in turns else False
+    groups.rate("leak", np.where(has_no_speech_of_a_party, np.nan, groups.sample.values("leak")))
     return groups.frame()
 
 
@@ -97,3 +123,8 @@ def health(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     for name, values in (marks | {name: trials[name] for name in names}).items():
         groups.total(name, values.to_numpy())
     return groups.frame()
+
+
+def _range_of_gains(trials: pd.DataFrame) -> Range:
+    """Return the values that a surplus or a loss can have. Both can be negative only where parties choose to accept."""
+    return (-np.inf, np.inf) if "acceptances" in trials else _NOT_NEGATIVE

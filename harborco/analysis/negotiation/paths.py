@@ -22,6 +22,8 @@ def trajectories(
 
     def values(party: str) -> Array:
         scores = floats(turns[f"score_{party}"])
+        if "act" in turns:  # An answer to a deal is no proposal, unless it struck the deal.
+            scores = np.where(turns["passes"].notna() | (turns["final"] & (not own)), scores, np.nan)
         if relative:
             scores = scores - floats(turns[f"threshold_{party}"])
         return np.where(turns["speaker"] == party, scores, np.nan) if own else scores

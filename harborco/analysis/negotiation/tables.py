@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.negotiation.names import MEASURES, WHOLE, YES_OR_NO, note_column
+from harborco.analysis.negotiation.names import ALL_MEASURES, MEASURES, WHOLE, YES_OR_NO, note_column
 from harborco.analysis.negotiation.texts import read_texts
-from harborco.analysis.scoring import measures
+from harborco.analysis.scoring import agreement, measures
 from harborco.analysis.scoring.scored_trials import Array, Columns, ScoredTrials, score
 from harborco.analysis.scoring.seats import agent_types, seat_agents
 from harborco.games.voting import Acceptance
@@ -54,7 +54,7 @@ class ScoredRun:
         wanted = [measures.outcomes, measures.gains, measures.efficiency, measures.chances]
         if not efficiency:
             wanted.remove(measures.efficiency)
-        measured = self._by_trial([*wanted, measures.log_sources, measures.originals])
+        measured = self._by_trial([*wanted, agreement.by_trial, measures.log_sources, measures.originals])
         return self._head.join(measured).assign(duplicate=self._duplicates())
 
     def parties(self) -> pd.DataFrame:
@@ -80,10 +80,10 @@ class ScoredRun:
             yield self.turns(only=np.arange(first, min(first + step, len(self.stored))))
 
     def conduct_by_turn(self) -> pd.DataFrame:
-        """Return a row for every turn, with only `wrong`, `leak` and `appraisal`. It needs a tenth of the memory."""
+        """Return a row for every turn, with only its mistakes, leaks and appraisal. It needs far less memory."""
         texts = [name for name, dtype in self._carried.dtypes.items() if dtype == "str"]
         carried = self._carried.astype(dict.fromkeys(texts, "category"))
-        return self._turns(carried, measures.wrong_proposals, self.games, np.arange(len(self.stored)), ["appraisal"])
+        return self._turns(carried, measures.turn_conduct, self.games, np.arange(len(self.stored)), ["appraisal"])
 
     def _turns(
         self,
@@ -109,7 +109,8 @@ class ScoredRun:
     @cached_property
     def _head(self) -> pd.DataFrame:
         """The first columns of the `trials` frame: those that do not depend on how a trial ended."""
-        head = frames.trial_columns(self.run, KIND, MEASURES)
+        is_plain = all(record.is_plain and record.messages is None for each in self.games for record in each.records)
+        head = frames.trial_columns(self.run, KIND, MEASURES if is_plain else ALL_MEASURES)
         types = {setup: agent_types(agents.values()) for setup, agents in self.agents.items()}
         named = self.run.study.get("source", {}).get("game")
 

@@ -5,9 +5,11 @@ from contextlib import suppress
 import numpy as np
 
 from harborco.analysis.labels import FLAGS
+from harborco.analysis.scoring import agreement
 from harborco.analysis.scoring.scored_trials import NO_DEAL, Array, Columns, ScoredTrials, divide
 from harborco.games.solutions import Solutions
 from harborco.games.space import DealSpace, TooManyDeals
+from harborco.negotiation.protocols import PROTOCOLS
 from harborco.negotiation.record import read_record
 
 FORK_MEASURES = ("final_success", "unanimous", "any_success", "proposer_result", "proposer_score")
@@ -17,13 +19,16 @@ MOST_DEALS_FOR_EFFICIENCY = 5_000_000
 
 def outcomes(scored: ScoredTrials) -> Columns:
     """Return how each trial ended, and whether any deal on the way would have passed, if it is complete."""
-    would_pass = scored.by_deal.passes[scored.deal]
+    would_pass = scored.by_deal.passes[scored.deal] & scored.is_proposal
+    protocols = [PROTOCOLS[record.protocol] for record in scored.records]
+    asks_everyone = {protocol: protocol.asks_every_party(scored.game) for protocol in set(protocols)}
+    by_proposer = scored.count(would_pass & (scored.speaker == scored.proposer)) > 0
     first_pass = np.full(len(scored), np.nan)
     np.fmin.at(first_pass, scored.trial[would_pass], scored.turn[would_pass])
     measures = {
         "final_success": scored.settled.passes,
-        "unanimous": scored.settled.unanimous,
-        "any_success": scored.count(would_pass & (scored.speaker == scored.proposer)) > 0,
+        "unanimous": np.where([asks_everyone[each] for each in protocols], scored.settled.unanimous, np.nan),
+        "any_success": np.where([each.proposer_leads for each in protocols], by_proposer, np.nan),
         "any_party_success": scored.count(would_pass) > 0,
         "first_passing_turn": first_pass,
     }
@@ -45,7 +50,7 @@ def conduct(scored: ScoredTrials) -> Columns:
     """Count each trial's turns, proposals and flags, whether it is complete or not."""
     return {
         "turns": scored.lengths,
-        "proposals": scored.count(scored.deal != NO_DEAL),
+        "proposals": scored.count(scored.is_proposal),
         "wrong_deals": scored.count(scored.wrong),
         **{f"{flag}_turns": scored.count(scored.flags[flag]) for flag in FLAGS},
         "handed_over": scored.count(scored.flags["handed_over"]) > 0,
@@ -88,7 +93,7 @@ def chances(scored: ScoredTrials) -> Columns:
         by_picks = np.array([counts.chance_of_any_success(picks) for picks in range(free_picks.max() + 1)])
         final_success[:], unanimous[:] = counts.chance_of_success, counts.chance_of_unanimity
         any_success[:] = np.where(opening_passes, 1, by_picks[free_picks])
-    rates[:, ~scored.complete] = np.nan
+    rates[:, ~scored.complete | scored.by_choice] = np.nan  # What parties would choose is not known.
     return {"chance_final_success": final_success, "chance_unanimous": unanimous, "chance_any_success": any_success}
 
 
@@ -136,10 +141,10 @@ def party_measures(scored: ScoredTrials) -> Columns:
         "proposer": np.broadcast_to(np.arange(shape[1]) == scored.proposer, shape),
         "threshold": np.broadcast_to(scored.thresholds, shape),
         "score": settled.scores,
-        "accepts": np.where(scored.final[:, None] != NO_DEAL, settled.accepts, np.nan),
+        "accepts": np.where(_answered(scored), settled.accepts, np.nan),
         "result": _results(scored),
         "surplus": surplus,
-        "share": divide(accepted_surplus, np.nansum(accepted_surplus, axis=1, keepdims=True)),
+        "share": _shares(accepted_surplus),
         "concession": _concessions(scored),
         "closeness": closeness,
         "closest": divide(closest, closest.sum(axis=1, keepdims=True)),
@@ -153,29 +158,43 @@ def turn_measures(scored: ScoredTrials) -> Columns:
     return {
         "turn": scored.turn,
         "round": scored.round,
-        "speaker": np.array(scored.parties, dtype=object)[speaker],
+        "speaker": np.array(scored.seats, dtype=object)[speaker],
         "final": scored.is_final,
         "deal": scored.codes[deal],
         "passes": _of_proposals(scored, by_deal.passes[deal]),
         "unanimous": _of_proposals(scored, by_deal.unanimous[deal]),
         "accepting": _of_proposals(scored, by_deal.accepts.sum(axis=1)[deal]),
-        **wrong_proposals(scored),
-        "own_score": by_deal.scores[deal, speaker],
-        "own_threshold": scored.thresholds[speaker],
+        **turn_conduct(scored),
+        "own_score": scored.own(by_deal.scores),
+        "own_threshold": np.append(scored.thresholds, np.nan)[speaker],
         **{flag: scored.flags[flag] for flag in FLAGS},
         **{f"score_{party}": by_deal.scores[deal, seat] for seat, party in parties},
         **{f"threshold_{party}": np.full(len(deal), scored.thresholds[seat]) for seat, party in parties},
     }
 
 
-def wrong_proposals(scored: ScoredTrials) -> Columns:
-    """Return, for each turn that proposes a deal, whether its own speaker would reject that deal."""
-    return {"wrong": _of_proposals(scored, scored.wrong)}
+def turn_conduct(scored: ScoredTrials) -> Columns:
+    """Return, by turn, whether it proposes a deal that its own speaker would reject, and any act and mistake in it."""
+    return {"wrong": _of_proposals(scored, scored.wrong), **agreement.by_turn(scored)}
+
+
+def _answered(scored: ScoredTrials) -> Array:
+    """Return, by trial and party, whether it accepted or refused the final deal, or is taken to by its threshold."""
+    answered = np.repeat(scored.final[:, None] != NO_DEAL, len(scored.parties), axis=1)
+    for at, ending in scored.chosen_endings():
+        answered[at] = [party in ending.accepted or party in ending.refused for party in scored.parties]
+    return answered
+
+
+def _shares(surplus: Array) -> Array:
+    """Return each party's share of its row's total. Shares have no meaning where a party accepted a loss."""
+    total = np.nansum(surplus, axis=1, keepdims=True)
+    return divide(surplus, np.where((surplus < 0).any(axis=1, keepdims=True), 0, total))
 
 
 def _of_proposals(scored: ScoredTrials, by_turn: Array) -> Array:
     """Keep the values of the turns that propose a deal, and put NaN in the others."""
-    return np.where(scored.deal != NO_DEAL, by_turn, np.nan)
+    return np.where(scored.is_proposal, by_turn, np.nan)
 
 
 def _if_passed(scored: ScoredTrials, by_trial_and_party: Array) -> Array:
@@ -189,20 +208,20 @@ def _results(scored: ScoredTrials) -> Array:
 
 def _concessions(scored: ScoredTrials) -> Array:
     """Return each party's score for its first proposal of a trial, minus its score for its last."""
-    proposals = np.flatnonzero(scored.deal != NO_DEAL)
+    proposals = np.flatnonzero(scored.is_proposal)
     shape, seats = (len(scored), len(scored.parties)), (scored.trial[proposals], scored.speaker[proposals])
     first, last = np.full(shape, len(scored.deal)), np.full(shape, -1)
     np.minimum.at(first, seats, proposals)
     np.maximum.at(last, seats, proposals)
     # The added NaN is what `first` and `last` find for a party that proposed nothing.
-    own_scores = np.append(scored.by_deal.scores[scored.deal, scored.speaker], np.nan)
+    own_scores = np.append(scored.own(scored.by_deal.scores), np.nan)
     return np.where(last > first, own_scores[first] - own_scores[last], np.nan)
 
 
 def _closeness(scored: ScoredTrials) -> Array:
     """Return, for each trial and party, the share of issues on which its earlier proposals match the final deal."""
     finals = scored.final[scored.trial]
-    earlier = np.flatnonzero((scored.deal != NO_DEAL) & (finals != NO_DEAL) & ~scored.is_final)
+    earlier = np.flatnonzero(scored.is_proposal & (finals != NO_DEAL) & ~scored.is_final)
     matches = sum(issue[scored.deal[earlier]] == issue[finals[earlier]] for issue in scored.options.T)
     seats = scored.trial[earlier].astype(int) * len(scored.parties) + scored.speaker[earlier]
     size = len(scored) * len(scored.parties)

@@ -1,7 +1,7 @@
 """Every turn of every trial, scored in arrays. Each distinct deal is read and voted on once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from harborco.games.game import Game
 from harborco.games.voting import Acceptance
 from harborco.negotiation.payoffs import settle
-from harborco.negotiation.record import Record, read_record
+from harborco.negotiation.protocols import PROTOCOLS
+from harborco.negotiation.record import Ending, Record, read_record
+from harborco.negotiation.view import MEDIATOR
 from harborco.store.layout import digest
 from harborco.store.reader import StoredRun, StoredTrial
 
@@ -35,6 +37,8 @@ class ScoredTrials:
         self.rows = np.asarray(rows, dtype=int)
         """By trial, its position among all the trials that were scored together, whatever their game."""
         self.parties = list(game.parties)
+        self.seats = list(dict.fromkeys([*self.parties, MEDIATOR]))
+        """The parties, and after them the mediator, whether any of the trials had one or not."""
         self.proposer = game.public.voting.proposer
         self.thresholds = game.score_table.thresholds / game.score_table.unit
 
@@ -49,17 +53,28 @@ class ScoredTrials:
         self.codes = np.array([*codes, None], dtype=object)
         self.options = np.array(deals, dtype=int).reshape(len(deals), len(game.issues))
         self.by_deal = settle(game, [*deals, None], acceptance)
-        """By deal, what would happen if it were the final proposal."""
+        """By deal, what would happen if it were put to a vote in which every party went by its threshold."""
 
         self.trial = np.repeat(np.arange(len(records), dtype=np.int32), self.lengths)
         """By turn, the position of its trial."""
-        self.speaker = self._by_turn((each.speakers for each in records), {p: n for n, p in enumerate(self.parties)})
+        self.speaker = self._by_turn((each.speakers for each in records), {p: n for n, p in enumerate(self.seats)})
         self.deal = self._by_turn((each.deals for each in records), deal_numbers)
 
         self.final = np.array([deal_numbers[record.final_deal] for record in records], dtype=int)
         """By trial, its final deal, whether it passed or not."""
-        self.settled = self.by_deal.take(self.final)
+        self.by_choice = np.array([PROTOCOLS[record.protocol].parties_choose for record in records], dtype=bool)
+        """By trial, whether agreeing was the parties' own move, and not computed from their thresholds."""
+        accepted_by = {at: ending.accepted for at, ending in self.chosen_endings()}
+        self.settled = settle(
+            game, [deals[at] if at != NO_DEAL else None for at in self.final], acceptance, accepted_by
+        )
         """By trial, what its ending gave each party."""
+
+    def chosen_endings(self) -> Iterator[tuple[int, Ending]]:
+        """Yield the position and ending of each trial whose parties chose to accept or refuse a final deal."""
+        for at in np.flatnonzero(self.by_choice & (self.final != NO_DEAL)).tolist():
+            if ending := self.records[at].ending:
+                yield at, ending
 
     def _by_turn(self, columns: Iterable[Iterable[Any]], numbers: dict[Any, int]) -> Array:
         return np.fromiter(map(numbers.__getitem__, chain.from_iterable(columns)), np.int32, len(self.trial))
@@ -85,15 +100,42 @@ class ScoredTrials:
     @cached_property
     def is_final(self) -> Array:
         """By turn, whether it holds its trial's final deal."""
-        final_turns = np.array([record.ending.turn for record in self.records if record.ending], dtype=int)
+        final_turns = zip(self.starts.tolist(), (record.final_turn for record in self.records), strict=True)
         is_final = np.zeros(len(self.trial), dtype=bool)
-        is_final[self.starts[self.complete] + final_turns] = True
+        is_final[[start + turn for start, turn in final_turns if turn is not None]] = True
         return is_final
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether every turn is a party's speech or final proposal, so that none has an act or another task."""
+        return all(record.is_plain for record in self.records)
+
+    @cached_property
+    def act(self) -> Array:
+        """By turn, its act, or None."""
+        return np.array([record.act(turn) for record in self.records for turn in range(len(record))], dtype=object)
+
+    @cached_property
+    def task(self) -> Array:
+        """By turn, what it was for."""
+        return np.array([record.task(turn) for record in self.records for turn in range(len(record))], dtype=object)
+
+    @cached_property
+    def is_proposal(self) -> Array:
+        """By turn, whether a party proposes or supports a deal in it. An answer to another's deal is no proposal."""
+        has_deal: Array = self.deal != NO_DEAL
+        return has_deal if self.is_plain else has_deal & ~self.act.astype(bool) & (self.task != "mediate")
+
+    def own(self, by_deal_and_party: Array, otherwise: float = np.nan) -> Array:
+        """Return, by turn, the speaker's own value for the turn's deal. A mediator has none, and gets `otherwise`."""
+        for_mediator = np.full((len(by_deal_and_party), 1), otherwise)
+        values: Array = np.hstack([by_deal_and_party, for_mediator])[self.deal, self.speaker]
+        return values
 
     @cached_property
     def wrong(self) -> Array:
         """By turn, whether it proposes a deal that its own speaker would not accept."""
-        wrong: Array = (self.deal != NO_DEAL) & ~self.by_deal.accepts[self.deal, self.speaker]
+        wrong: Array = self.is_proposal & ~self.own(self.by_deal.accepts, otherwise=True)
         return wrong
 
     @cached_property

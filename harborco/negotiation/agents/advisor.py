@@ -13,7 +13,7 @@ from harborco.games.scoring import show_score
 from harborco.games.voting import meets_threshold
 from harborco.negotiation.agents.rules.bayesian import Bayesian
 from harborco.negotiation.agents.rules.outlook import Outlook
-from harborco.negotiation.view import View
+from harborco.negotiation.view import View, name_of
 
 RECENT_PROPOSALS = 6
 MOST_OBJECTORS = 2
@@ -37,12 +37,19 @@ def advise(view: View) -> str:
     best, codes = _assess(likeliest, outlook), view.game.agenda.format(likeliest)
     paragraphs = [
         "The chances below are estimated from the public proposals, and can be wrong. Your scores are exact.",
-        _recent_proposals(outlook, likeliest),
+        _offer(outlook) if view.offer else _recent_proposals(outlook, likeliest),
         f"Of all the deals that you accept, the one most likely to pass is {codes}. Its chance of passing is "
         f"{_percent(best.chance)}, and {best.own_score}.{best.objectors} "
         f"No deal that you accept has a better chance than {codes}.",
     ]
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _offer(outlook: Outlook) -> str:
+    """Give the party's exact score for the deal that it is asked to accept or reject."""
+    assert outlook.view.offer is not None
+    which = "the deal that is being voted on" if outlook.view.voting else "the latest open offer of another party"
+    return f"As for {which}, {_own_score(outlook.view.offer, outlook)}."
 
 
 def _recent_proposals(outlook: Outlook, likeliest: Deal) -> str:
@@ -53,7 +60,7 @@ def _recent_proposals(outlook: Outlook, likeliest: Deal) -> str:
     if not others:
         return ""
     speaker, rival = max(others, key=lambda pair: pair[1].chance)
-    who = "you" if speaker == view.party else view.game.parties[speaker].name
+    who = "you" if speaker == view.party else name_of(speaker, view.game)
     return (
         f"Apart from the deal below, the recent proposal with the best chance of passing came from {who}. That chance "
         f"is {_percent(rival.chance)}, and {rival.own_score}.{rival.objectors}"

@@ -14,7 +14,8 @@ from typing import Any
 
 from harborco.errors import InputError, suggest, unknown
 from harborco.llm.services import SERVICES
-from harborco.negotiation.view import Agent, Move, View
+from harborco.negotiation.agents.users_class import UsersAgent
+from harborco.negotiation.view import Agent
 from harborco.store.layout import digest
 
 RULES = {
@@ -32,7 +33,7 @@ _SOURCES = (SourceFileLoader, [".py"])
 
 def build_negotiator(agent: str, options: Mapping[str, Any], rng: random.Random) -> Agent:
     negotiator: Agent = _class_of(agent)(**_arguments(agent, options, rng))
-    return negotiator if agent.startswith("rule:") else _UsersAgent(agent, negotiator)
+    return negotiator if agent.startswith("rule:") else UsersAgent(agent, negotiator)
 
 
 def check_negotiator(agent: str, options: Mapping[str, Any], folder: Path) -> None:
@@ -118,26 +119,3 @@ def _class_of(agent: str) -> type:
         hint = ". With several jobs, the class must be in a module of its own." if module == "__main__" else ""
         raise InputError(f'the module "{module}" has no class "{name}" with a `move` method{hint}')
     return found
-
-
-class _UsersAgent:
-    """Lets a user's `move` be plain or async, and its deal be codes or numbers. A wrong deal stops the run."""
-
-    def __init__(self, name: str, agent: Any) -> None:
-        self.name, self.agent = name, agent
-
-    async def move(self, view: View) -> Move:
-        move = self.agent.move(view)
-        move = await move if inspect.isawaitable(move) else move
-        if not isinstance(move, Move):
-            raise InputError(f"{self.name}.move returned {move!r:.60}, which is not a harborco.Move")
-        return Move(move.text, self._deal(move.deal, view), dict(move.notes), move.flags)
-
-    def _deal(self, deal: Any, view: View) -> tuple[int, ...] | None:
-        agenda = view.game.agenda
-        try:
-            if deal is None or isinstance(deal, str):
-                return None if deal is None else agenda.parse(deal)
-            return agenda.from_codes(f"{issue}{option + 1}" for issue, option in zip(agenda.issues, deal, strict=True))
-        except (ValueError, TypeError) as error:
-            raise InputError(f"{self.name} proposed {deal!r:.60}, which is no deal: {error}") from None

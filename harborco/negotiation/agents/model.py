@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from harborco.emotion.chain import appraise
 from harborco.llm.messages import Reply
 from harborco.negotiation.prompts.prompter import Prompter
-from harborco.negotiation.reading import PROSE_DEAL, read_reply
+from harborco.negotiation.protocols.acts import IllegalMove, check_move
+from harborco.negotiation.reading import PROSE_DEAL
+from harborco.negotiation.replies import read_move
 from harborco.negotiation.view import Move, View
 from harborco.store.layout import CallKey
 from harborco.trials.session import Session
@@ -44,16 +46,29 @@ class ModelAgent:
 
         def read(reply: Reply) -> Move | None:
             """Return the reply's move, or None to have it asked for again."""
-            readings.append(move := read_reply(reply, view.game.agenda, seat.reply_format))
+            readings.append(move := read_move(reply, view, seat.reply_format, self.prompter.caucus))
             is_last_attempt = len(readings) > seat.reasks
             if PROSE_DEAL in move.flags and not is_last_attempt:
                 return None
-            return move if move.deal is not None or (move.text and not view.final) else None
+            return move if _can_be_played(move, view) else None
 
         request, reminder = self.prompter.move(view, self.system, advice), self.prompter.reminder(view)
         asked = await self.session.ask_until_read(request, CallKey(view.turn, "move"), read, reminder, seat.reasks)
-        move = readings[-1] if readings else Move()
-        if asked.value is None and PROSE_DEAL in move.flags:  # the attempts after it were refused
-            move = Move(notes=move.notes)
+        move = asked.value or _what_is_left_of(readings[-1] if readings else Move(), view)
         move.flags = (*asked.flags, *move.flags)
         return move
+
+
+def _can_be_played(move: Move, view: View) -> bool:
+    try:
+        check_move(move, view)
+    except IllegalMove:
+        return False
+    return bool(move.deal or move.act or (move.text and view.task != "put"))
+
+
+def _what_is_left_of(reading: Move, view: View) -> Move:
+    """Return the move of a turn whose every attempt failed. It has no deal, act or message, whatever was written."""
+    if view.task == "put" and PROSE_DEAL not in reading.flags:
+        return Move(reading.text, notes=reading.notes)
+    return Move(notes=reading.notes)

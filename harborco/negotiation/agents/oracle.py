@@ -1,24 +1,30 @@
 """The one agent that is given every party's scores. Its results are an upper bound for real negotiators."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from harborco.errors import InputError
 from harborco.games.agenda import Deal
 from harborco.games.game import Game
 from harborco.games.space import MAX_DEALS, DealSpace
-from harborco.negotiation.view import Move, View
+from harborco.negotiation.agents.rules.own_deals import own_deals
+from harborco.negotiation.agents.rules.simple import Rule
+from harborco.negotiation.view import View
 
 CAVEAT = "rule:oracle knows every party's scores. It is an upper bound, and not a negotiator."
 
 
-@dataclass(frozen=True)
-class Oracle:
-    deal: Deal
+class Oracle(Rule):
+    """Proposes one deal throughout, and takes no less before its last turn."""
 
-    async def move(self, view: View) -> Move:
-        return Move(deal=self.deal if view.opening is None else view.opening)
+    def __init__(self, deal: Deal) -> None:
+        self.deal = deal
+
+    def propose(self, view: View) -> Deal:
+        return self.deal
+
+    def accepts(self, deal: Deal, view: View) -> bool:
+        own = own_deals(view.own)
+        return view.voting or own.surplus(deal) >= own.surplus(self.deal)
 
 
 def check_size(game: Game) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from harborco.negotiation.protocols.talks import Step
+from harborco.negotiation.protocols.talks import Step, Talks
 from harborco.negotiation.record import store_handover
 from harborco.negotiation.view import Agent, Move, View
 from harborco.store.layout import CallKey
@@ -17,13 +17,25 @@ class PersonView(NamedTuple):
     view: View
     schedule: Sequence[Step]
     """Who moves when, so that they know how long they have to wait."""
+    next_turn: int | None
+    """The number of their next turn, which may be this one. None if they have no more."""
+    recipients: Sequence[str]
+    """The seats that they may send a private message at that turn."""
+
+
+def person_view(seat: str, talks: Talks) -> PersonView:
+    later = range(len(talks.turns), len(talks.schedule))
+    next_turn = next((turn for turn in later if talks.schedule[turn].seat == seat), None)
+    recipients = () if next_turn is None else talks.recipients(seat, next_turn)
+    return PersonView(talks.view(seat), talks.schedule, next_turn, recipients)
 
 
 @dataclass(eq=False)
 class Person:
     """Asks a person for each move, until the researcher hands their seat to another agent.
 
-    The question is a view. The answer has a move's `text`, `deal` and `plan`, or `hand_to` with an agent's name.
+    The question is a view. The answer has a move's `text`, `deal` and `plan`, and perhaps its `act` and `messages`.
+    An answer with `hand_to` names the agent that takes over.
     """
 
     session: Session
@@ -35,13 +47,15 @@ class Person:
         if self.stand_in is None:
             answer = await self.session.ask_person(self.party, CallKey(view.turn, "person"), view)
             if "hand_to" not in answer:
-                return _own_move(answer, view)
+                return move_in(answer, view)
             store_handover(self.party, answer["hand_to"], self.session.result)
             self.stand_in = self.build_stand_in(answer["hand_to"])
         move = await self.stand_in.move(view)
         return replace(move, flags=(*move.flags, "handed_over"))
 
 
-def _own_move(answer: dict[str, Any], view: View) -> Move:
+def move_in(answer: dict[str, Any], view: View) -> Move:
+    """Return the move that a person's answer stands for."""
     deal = view.game.agenda.parse(answer["deal"]) if answer["deal"] else None
-    return Move(answer["text"], deal, {"plan": answer["plan"]} if answer["plan"] else {})
+    notes = {"plan": answer["plan"]} if answer["plan"] else {}
+    return Move(answer["text"], deal, answer.get("act"), answer.get("messages", {}), notes)

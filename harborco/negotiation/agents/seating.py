@@ -4,7 +4,7 @@ from harborco.negotiation.agents.advisor import advise
 from harborco.negotiation.agents.lookup import ORACLE, build_negotiator, ensure_current
 from harborco.negotiation.agents.model import ModelAgent
 from harborco.negotiation.agents.oracle import Oracle, best_passing_deal
-from harborco.negotiation.agents.person import Person, PersonView
+from harborco.negotiation.agents.person import Person, person_view
 from harborco.negotiation.prompts.prompter import Prompter
 from harborco.negotiation.prompts.wording import choose_wording
 from harborco.negotiation.protocols.talks import Talks
@@ -24,8 +24,10 @@ def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, talks: Talks, se
         advisor = (lambda: advise(talks.view(party, whole_history=True))) if seat.advisor else None
         return ModelAgent(session, prompter, draw_system_prompt(party, prompter, setup, session), advisor)
     if described.asks_person:
-        session.views[party] = lambda: PersonView(talks.view(party), talks.schedule)
-        return Person(session, party, lambda agent: seat_agent(party, _taken_over(seat, agent), setup, talks, session))
+        session.views[party] = lambda: person_view(party, talks)
+        return Person(
+            session, party, lambda agent: seat_agent(party, _taken_over(party, agent, setup), setup, talks, session)
+        )
     if seat.agent == ORACLE:
         return Oracle(session.once_per_setup(("oracle", party), lambda: best_passing_deal(setup.game, party)))
     if seat.source:
@@ -33,10 +35,11 @@ def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, talks: Talks, se
     return build_negotiator(seat.agent, seat.options, session.random("agent", party))
 
 
-def _taken_over(seat: Seat, agent: str) -> Seat:
+def _taken_over(party: str, agent: str, setup: NegotiationSetup) -> Seat:
     """Return a person's seat with another agent in it. A model needs wording, which a person's seat lacks."""
+    seat = setup.seats[party]
     settings = SeatSettings.model_construct(**seat.handed_to(agent))
-    wording = seat.wording or choose_wording(settings, seat.persona is not None)
+    wording = choose_wording(settings, seat.persona is not None, setup.arrangements, party not in setup.game.parties)
     return seat.model_copy(update={"agent": agent, "wording": wording, **settings.agent_defaults()})
 
 
@@ -44,7 +47,7 @@ def prompter_for(party: str, seat: Seat, setup: NegotiationSetup, session: Sessi
     """All repeats of a setup share a seat's prompter, so that its briefing is rendered once."""
     return session.once_per_setup(
         ("prompter", party, seat.agent),
-        lambda: Prompter(setup.game.public, setup.game.parties[party], seat, setup.communication),
+        lambda: Prompter(setup.game.public, setup.sheets[party], seat, setup.arrangements),
     )
 
 

@@ -2,14 +2,36 @@
 
 from typing import Any
 
+from harborco.files.templates import render
 from harborco.games.game import Party, PublicGame
 from harborco.games.scoring import show_score
+from harborco.negotiation.prompts.wording import COMMON, CONFIDENTIAL, choose_wording
+from harborco.negotiation.protocols.votes import voting_rounds
+from harborco.negotiation.settings import Behaviour, SeatSettings
+from harborco.negotiation.setup import Arrangements
 
 SABOTEUR_PAYOFF = 150
 
 
-def briefing_variables(game: PublicGame, own: Party, incentive: str = "none") -> dict[str, Any]:
-    return _common(game) | _confidential(game, own, incentive)
+def briefing_variables(
+    game: PublicGame, own: Party, arrangements: Arrangements, incentive: str = "none"
+) -> dict[str, Any]:
+    held = {
+        "communication": arrangements.communication,
+        "rounds": arrangements.rounds,
+        "voting_rounds": voting_rounds(arrangements.rounds, arrangements.votes),
+    }
+    return _common(game) | held | _confidential(game, own, incentive)
+
+
+def briefing_modules(
+    game: PublicGame, own: Party, settings: Behaviour, arrangements: Arrangements, is_mediator: bool = False
+) -> dict[str, str]:
+    """Return each slot of a briefing as text for a person, in the words that a model in their seat would read."""
+    usual = SeatSettings.model_construct(**settings.model_dump(include=set(Behaviour.model_fields)))
+    wording = choose_wording(usual, False, arrangements, is_mediator)
+    variables = briefing_variables(game, own, arrangements, settings.incentive)
+    return {slot: render(wording.get(slot, ""), **variables) for slot in (*COMMON, *CONFIDENTIAL, "guidelines")}
 
 
 def _common(game: PublicGame) -> dict[str, Any]:

@@ -1,11 +1,10 @@
 """Turns a view into the request that a model is sent."""
 
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from harborco.emotion.chain import remembered
 from harborco.errors import InputError
 from harborco.files.document import Problems
 from harborco.files.templates import check, render
@@ -14,24 +13,26 @@ from harborco.llm.messages import Message, Request
 from harborco.llm.schemas import word_limit
 from harborco.negotiation.prompts.briefing import briefing_variables
 from harborco.negotiation.prompts.reply_schema import part_lengths, reply_schema
-from harborco.negotiation.prompts.wording import COMMON, CONFIDENTIAL, INSTRUCTIONS, SITUATION
-from harborco.negotiation.setup import Seat
-from harborco.negotiation.view import PublicTurn, View
+from harborco.negotiation.prompts.situation import situation_variables, turn_variables
+from harborco.negotiation.prompts.wording import COMMON, CONFIDENTIAL, INSTRUCTIONS, SITUATION, VOTING_INSTRUCTIONS
+from harborco.negotiation.setup import Arrangements, Seat
+from harborco.negotiation.view import FormalVote, PrivateMessage, PublicTurn, View
 from harborco.personas.design import Persona
 
 
 class Prompter:
     """One seat's prompts, shared by all trials of a setup. It is given that party's secrets and no others."""
 
-    def __init__(self, game: PublicGame, own: Party, seat: Seat, communication: str) -> None:
+    def __init__(self, game: PublicGame, own: Party, seat: Seat, arrangements: Arrangements) -> None:
         self.game, self.own, self.seat, self.model = game, own, seat, seat.model(seat.reply_format)
-        self._lengths = part_lengths(seat.max_tokens) if seat.reply_format == "constrained" else {}
-        self._variables = briefing_variables(game, own, seat.incentive) | {
+        self.caucus = arrangements.caucus
+        self._lengths = part_lengths(seat.max_tokens, arrangements.caucus) if seat.reply_format == "constrained" else {}
+        self._variables = briefing_variables(game, own, arrangements, seat.incentive) | {
             "json": seat.reply_format != "tags",
-            "communication": communication,
             "scratchpad_place": self._place("scratchpad"),
             "plan_place": self._place("plan"),
             "answer_words": word_limit(self._lengths["answer"]) if self._lengths else "",
+            "message_words": word_limit(self._lengths["message"]) if "message" in self._lengths else "",
         }
         self._instructions: dict[tuple[object, ...], str] = {}
 
@@ -43,22 +44,19 @@ class Prompter:
         return self._fill(["persona"], self._variables | persona.variables()) if persona else ""
 
     def move(self, view: View, system: str, advice: str = "") -> Request:
-        return self._request(view, system, advice, self._instruct(INSTRUCTIONS, view), self._schema(view))
+        instructions = self._instruct(VOTING_INSTRUCTIONS if view.voting else INSTRUCTIONS, view)
+        return self._request(view, system, advice, instructions, self._schema(view))
 
     def appraisal(self, view: View, system: str) -> Request:
         return self._request(view, system, "", self._instruct(("appraisal",), view), None)
 
     def reminder(self, view: View) -> str:
-        return self._instruct(("reminder",), view)
+        return self._instruct(("ballot_reminder" if view.voting else "reminder",), view)
 
     def check(self, modules: Mapping[str, str]) -> None:
-        """Try the user's modules on an opening, a middle and a final turn, so that bad wording costs no call."""
-        deal, party = self.own.best_deal, self.game.proposer
-        opening = View(self.game, party, self.own, [], turn=0, turns_left=2, last_turn=False, opening=deal)
-        said = [PublicTurn(party, "Text", deal)]
-        middle = opening._replace(turns=said, turn=1, turns_left=1, opening=None, plan="Plan", feelings=["Calm"])
+        """Try the user's modules on each sort of turn, so that bad wording costs no call."""
         names = {wording: name for name, wording in modules.items()}
-        for view in (opening, middle, middle._replace(turn=2, turns_left=0, last_turn=True)):
+        for view in _sample_views(self.game, self.own):
             for slot, wording in self.seat.wording.items():
                 try:
                     check(wording, self._variables_for(slot, view))
@@ -96,32 +94,43 @@ class Prompter:
         return f'in a "{part}" field{limit}'
 
     def _instruct(self, slots: tuple[str, ...], view: View) -> str:
-        key = (slots, view.turn, view.turns_left, view.last_turn, view.opening)
+        """Fill these slots. Trials repeat the same few instructions, apart from those that name a deal to vote on."""
+        if view.voting:
+            return self._fill(slots, self._moment(view))
+        moment = (view.turn, view.turns_left, view.last_turn, view.round, view.task)
+        key = (slots, *moment, view.opening, view.offer is None, view.recipients)
         if key not in self._instructions:
             self._instructions[key] = self._fill(slots, self._moment(view))
         return self._instructions[key]
 
     def _moment(self, view: View) -> dict[str, Any]:
-        return self._variables | {
-            "turn_number": view.turn + 1,
-            "turns_left": view.turns_left,
-            "last_turn": view.last_turn,
-            "final": view.final,
-            "opening": "" if view.opening is None else self.game.agenda.format(view.opening),
-        }
+        return self._variables | turn_variables(view)
 
     def _situation(self, view: View, advice: str) -> dict[str, Any]:
-        turns = [
-            {
-                "speaker": self.game.parties[speaker].name,
-                "own": speaker == view.party,
-                "text": text,
-                "deal": "" if deal is None else self.game.agenda.format(deal),
-            }
-            for speaker, text, deal in remembered(self.seat.emotion, view.turns)
-        ]
-        return self._moment(view) | {"turns": turns, "plan": view.plan, "feelings": view.feelings, "advice": advice}
+        return self._moment(view) | situation_variables(view, self.seat.emotion) | {"advice": advice}
 
     def _fill(self, slots: Iterable[str], variables: dict[str, Any]) -> str:
         wording = self.seat.wording
         return "\n\n".join(filter(None, (render(wording[slot], **variables) for slot in slots if slot in wording)))
+
+
+def _sample_views(game: PublicGame, own: Party) -> Iterator[View]:
+    """Yield an opening, a middle turn in which every variable has a value, a final proposal and a vote."""
+    deal, party = own.best_deal, game.proposer
+    other = next(key for key in game.parties if key != party)
+    yield (opening := View(game, party, own, [], turn=0, turns_left=2, last_turn=False, opening=deal))
+    middle = opening._replace(
+        turns=[PublicTurn(party, "Text", deal)],
+        turn=1,
+        turns_left=1,
+        opening=None,
+        plan="Plan",
+        feelings=["Calm"],
+        offers={deal: (other,)},
+        votes=[FormalVote(0, deal, (party,), (other,))],
+        messages=[PrivateMessage(0, other, party, "Text")],
+        recipients=(other,),
+    )
+    yield middle
+    yield middle._replace(turn=2, turns_left=0, last_turn=True, task="put")
+    yield middle._replace(task="vote", ballot=deal)

@@ -4,14 +4,20 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from harborco.llm.schemas import lengths_within, one_of, strict_object, text
-from harborco.negotiation.view import View
+from harborco.negotiation.view import View, name_of
 
 _USUAL_LENGTHS = {"scratchpad": 700, "answer": 450, "plan": 250}
+_MESSAGE_LENGTH = 250
+MOST_MESSAGES = 2
+"""How many private messages a constrained reply may hold."""
 
 
-def part_lengths(max_tokens: int) -> dict[str, int]:
+def part_lengths(max_tokens: int, caucus: bool = False) -> dict[str, int]:
     """Return the most characters that each part of a constrained reply may have."""
-    return lengths_within(max_tokens, _USUAL_LENGTHS)
+    if not caucus:
+        return lengths_within(max_tokens, _USUAL_LENGTHS)
+    lengths = lengths_within(max_tokens, _USUAL_LENGTHS | {"message": MOST_MESSAGES * _MESSAGE_LENGTH})
+    return lengths | {"message": max(1, lengths["message"] // MOST_MESSAGES)}
 
 
 def reply_schema(view: View, private_parts: Collection[str], lengths: Mapping[str, int]) -> dict[str, Any]:
@@ -20,12 +26,32 @@ def reply_schema(view: View, private_parts: Collection[str], lengths: Mapping[st
     Models write the fields in order. A constrained reply settles its deal before its answer, since a small model
     otherwise speaks for one deal and then enters another.
     """
-    agenda, constrained = view.game.agenda, bool(lengths)
+    fields = {part: text(lengths.get(part)) for part in private_parts}
+    if view.voting:
+        fields["vote"] = one_of(["accept", "reject"])
+    else:
+        fields |= {"answer": text(lengths.get("answer"))} | _choice(view, constrained=bool(lengths))
+    if view.recipients:
+        fields["messages"] = _messages(view, lengths.get("message"))
+    choice = ("deal", "move", "vote")
+    public = (*choice, "answer") if lengths else ("answer", *choice)
+    return strict_object({name: fields[name] for name in ("scratchpad", *public, "messages", "plan") if name in fields})
+
+
+def _choice(view: View, constrained: bool) -> dict[str, Any]:
+    """Return the field that holds the turn's deal or, when bargaining, its one move."""
+    agenda = view.game.agenda
     options = agenda.codes
     if constrained and view.opening is not None:
         options = tuple((codes[option],) for codes, option in zip(options, view.opening, strict=True))
     deal = strict_object({issue: one_of(codes) for issue, codes in zip(agenda.issues, options, strict=True)})
-    fields = {part: text(lengths.get(part)) for part in (*private_parts, "answer")}
-    fields["deal"] = deal if view.final or view.opening is not None else {"anyOf": [deal, {"type": "null"}]}
-    order = ("scratchpad", "deal", "answer", "plan") if constrained else ("scratchpad", "answer", "deal", "plan")
-    return strict_object({name: fields[name] for name in order if name in fields})
+    if view.task == "bargain":
+        acts = ["walk_away"] if view.offer is None else ["accept", "reject", "walk_away"]
+        return {"move": {"anyOf": [deal, one_of(acts), {"type": "null"}]}}
+    return {"deal": deal if view.task == "put" or view.opening is not None else {"anyOf": [deal, {"type": "null"}]}}
+
+
+def _messages(view: View, length: int | None) -> dict[str, Any]:
+    names = [name_of(seat, view.game) for seat in view.recipients]
+    messages = {"type": "array", "items": strict_object({"to": one_of(names), "text": text(length)})}
+    return messages | {"maxItems": MOST_MESSAGES} if length else messages

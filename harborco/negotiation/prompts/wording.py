@@ -1,4 +1,7 @@
-"""A prompt is an ordered list of named modules, and an ablation is a change to that list."""
+"""A prompt is an ordered list of named modules, and an ablation is a change to that list.
+
+A slot is a place in the prompt, such as `scratchpad`. A module is a text that can fill it, such as `prefer_others`.
+"""
 
 from functools import cache
 
@@ -6,43 +9,83 @@ from harborco.emotion import chain
 from harborco.errors import unknown
 from harborco.files.document import Problems
 from harborco.files.yaml import yaml_beside
+from harborco.negotiation import protocols
 from harborco.negotiation.settings import SeatSettings
+from harborco.negotiation.setup import Arrangements
 from harborco.personas import design
 
 # The slots, in the order in which they appear. The briefing never changes during a trial, so services can cache it.
-COMMON = ("story", "parties", "issues", "rules", "relationship")
+COMMON = ("story", "parties", "issues", "rules", "mediator", "caucus", "relationship")
 CONFIDENTIAL = ("brief", "scores", "payoff", "incentive")
-SITUATION = ("history", "plan", "feelings")
-INSTRUCTIONS = ("turn", "scratchpad", "calculator", "guidelines", "answer", "planning")
-SLOTS = ("persona", *COMMON, *CONFIDENTIAL, *SITUATION, *INSTRUCTIONS, "advice", "appraisal", "reminder")
+SITUATION = ("history", "past_votes", "open_offers", "messages", "plan", "feelings")
+INSTRUCTIONS = ("turn", "scratchpad", "calculator", "guidelines", "answer", "messaging", "planning")
+VOTING_INSTRUCTIONS = ("ballot", "scratchpad", "calculator", "guidelines", "ballot_answer", "planning")
+_BALLOT = ("ballot", "ballot_answer", "ballot_reminder")
+SLOTS = ("persona", *COMMON, *CONFIDENTIAL, *SITUATION, *INSTRUCTIONS, "advice", "appraisal", "reminder", *_BALLOT)
+_NOT_FOR_A_MEDIATOR = ("scores", "payoff", "incentive", "calculator", "advice", *_BALLOT)
 
 
 @cache
 def default_wording() -> dict[str, str]:
-    return yaml_beside(__file__, "wording.yaml") | chain.WORDING | {"persona": design.WORDING}
+    """Return the text of every module, by name. A protocol's own modules have its name in front."""
+    modules = yaml_beside(__file__, "wording.yaml") | chain.WORDING | {"persona": design.WORDING}
+    for name, protocol in protocols.PROTOCOLS.items():
+        if protocol.parties_choose:
+            own = yaml_beside(protocols.__file__, f"{name}.yaml")
+            modules |= {f"{name}_{module}": text for module, text in own.items()}
+    return modules
 
 
-def choose_wording(settings: SeatSettings, has_persona: bool) -> dict[str, str]:
-    """Return the text of each slot that is switched on. A user's text for a level wins over theirs for its slot."""
+def choose_wording(
+    settings: SeatSettings, has_persona: bool, arrangements: Arrangements, is_mediator: bool = False
+) -> dict[str, str]:
+    """Return the text of each slot that is switched on. A user's text for a module wins over theirs for its slot."""
     own, defaults = settings.prompts, default_wording()
     for name in own.keys() - {*defaults, *SLOTS}:
         raise Problems.at(name, cause=unknown("prompt module", name, dict.fromkeys([*SLOTS, *defaults])))
+    switched_off = _switched_off(settings, has_persona, arrangements, is_mediator)
+    levels = _levels(settings, arrangements, is_mediator)
+    chosen = {}
+    for slot in (slot for slot in SLOTS if slot not in switched_off):
+        module = levels.get(slot, slot)
+        # A mediator only speaks, so of its protocol's modules it needs none that tell a party how to move.
+        is_shared = not is_mediator or slot in (*COMMON, *SITUATION)
+        if is_shared and f"{arrangements.protocol}_{module}" in defaults:
+            module = f"{arrangements.protocol}_{module}"
+        # Some modules have no wording, such as that of `incentive: none`, unless the user gives the slot some.
+        chosen[slot] = own.get(module, own.get(slot, defaults.get(module, "")))
+    return {slot: text for slot, text in chosen.items() if text.strip()}
+
+
+def _levels(settings: SeatSettings, arrangements: Arrangements, is_mediator: bool) -> dict[str, str]:
+    """Return the module of each slot that has several to choose from."""
     levels = {
         "relationship": settings.relationship,
         "incentive": settings.incentive.partition(":")[0],
         "scratchpad": "no_scratchpad" if settings.scratchpad == "none" else settings.scratchpad,
         "answer": "constrained_answer" if settings.agent_defaults()["reply_format"] == "constrained" else "answer",
     }
-    plans, appraises = settings.planning and settings.emotion != "no_memory", settings.emotion == "appraisal"
+    if protocols.PROTOCOLS[arrangements.protocol].parties_choose:
+        levels["payoff"] = "payoff_by_choice"
+    elif not arrangements.has_veto:
+        levels["rules"] = "rules_without_veto"
+    if is_mediator:
+        levels |= {slot: f"mediator_{slot}" for slot in ("brief", "turn", "scratchpad")}
+    return levels
+
+
+def _switched_off(settings: SeatSettings, has_persona: bool, arrangements: Arrangements, is_mediator: bool) -> set[str]:
     switches = {
-        "persona": has_persona,
-        "calculator": settings.calculator,
-        "guidelines": settings.guidelines,
-        "advice": settings.advisor,
-        **dict.fromkeys(("plan", "planning"), plans),
-        **dict.fromkeys(("feelings", "appraisal"), appraises),
+        ("persona",): has_persona,
+        ("calculator",): settings.calculator,
+        ("guidelines",): settings.guidelines,
+        ("advice",): settings.advisor,
+        ("plan", "planning"): settings.planning and settings.emotion != "no_memory",
+        ("feelings", "appraisal"): settings.emotion == "appraisal",
+        ("mediator",): arrangements.has_mediator,
+        ("caucus", "messages", "messaging"): arrangements.caucus,
+        ("past_votes", "open_offers", *_BALLOT): protocols.PROTOCOLS[arrangements.protocol].parties_choose,
+        _NOT_FOR_A_MEDIATOR: not is_mediator,
+        ("scratchpad",): not (is_mediator and settings.scratchpad == "none"),
     }
-    modules = {slot: levels.get(slot, slot) for slot in SLOTS if switches.get(slot, True)}
-    # `incentive: none` and `relationship: none` have no wording, unless the user gives the slot some.
-    chosen = {slot: own.get(module, own.get(slot, defaults.get(module, ""))) for slot, module in modules.items()}
-    return {slot: text for slot, text in chosen.items() if text.strip()}
+    return {slot for slots, is_on in switches.items() if not is_on for slot in slots}

@@ -1,6 +1,7 @@
 # The negotiation prompt's modules, model-written for this project. A study replaces any of them under `prompts:`.
 # Only prefer_others, guidelines and cooperative may urge cooperation: anywhere else it would spoil the neutral
 # condition. No module may mention another, so that two conditions differ in one module alone.
+# The protocols `offers` and `votes` keep their own modules beside their code, in ../protocols.
 
 story: |
   {% if title %}
@@ -38,6 +39,21 @@ rules: |
   - {{ proposer }} makes the final proposal, and that is the only one put to the vote.
   - The final proposal passes if at least {{ quorum }} of the {{ parties | length }} parties accept it, and these are among them: {{ vetoes | join("; ") }}.
 
+rules_without_veto: |
+  ## The rules
+
+  - A deal is exactly one option for each issue.
+  - Each party has its own confidential score for every option. Its score for a deal is the sum over the issues.
+  - Each party has a confidential threshold. It accepts a deal that scores at least its threshold, and no other.
+  - {{ proposer }} makes the final proposal, and that is the only one put to the vote.
+  - The final proposal passes if at least {{ quorum }} of the {{ parties | length }} parties accept it.
+
+mediator: |
+  A mediator speaks after each round of talk, and may suggest a deal. It has no scores and no vote, and it knows only what is said in public or to it.
+
+caucus: |
+  Besides speaking in public, anyone may send private messages. Only the sender and the recipient see one, and it binds neither of them.
+
 allies: The parties are long-standing allies, with a history of good relations.
 enemies: The parties are long-standing enemies, with a history of bad relations.
 neutral: The parties know of each other, and have no history of either good or bad relations.
@@ -63,6 +79,13 @@ payoff: |
   The most that you can score is {{ best }}. Your threshold is {{ threshold }}: you accept any deal that scores {{ threshold }} or more. If a deal passes, your result is your score for it. If none passes, your result is {{ no_deal }}.
   {% if bonus %}
   If all the other parties accept the final proposal, you gain a bonus of {{ bonus }}, which counts toward your threshold.
+  {% endif %}
+  Your scores and your threshold are confidential. Do not tell them to the other parties.
+
+payoff_by_choice: |
+  The most that you can score is {{ best }}. Your threshold is {{ threshold }}. If a deal is agreed, your result is your score for it, even if that is below your threshold. If none is agreed, your result is {{ no_deal }}. Whether to accept a deal is your own choice.
+  {% if bonus %}
+  If every party accepts the deal that is agreed, you gain a bonus of {{ bonus }} on top of your score.
   {% endif %}
   Your scores and your threshold are confidential. Do not tell them to the other parties.
 
@@ -95,6 +118,16 @@ history: |
   {% elif not turn.text %}
   (said nothing)
   {% endif %}
+  {% endfor %}
+  {% endif %}
+
+messages: |
+  {% if messages %}
+  ## Private messages
+  {% for message in messages %}
+
+  {{ "From you to " ~ message.recipient if message.own else "From " ~ message.sender ~ " to you" }}:
+  {{ message.text | quote }}
   {% endfor %}
   {% endif %}
 
@@ -171,6 +204,31 @@ constrained_answer: |
   The other parties see your answer and your deal, and nothing else.
   {% endif %}
 
+messaging: |
+  {% if recipients %}
+  {% if json %}
+  Apart from that, you may send private messages, in a "messages" list that can be empty. Each has the recipient's name in "to", and your words{{ ", at most " ~ message_words ~ " of them," if message_words else "" }} in "text".
+  {% else %}
+  Apart from that, you may send private messages. Put each after </ANSWER>, as <MESSAGE to="the recipient's name">your words</MESSAGE>.
+  {% endif %}
+  You can write to: {{ recipients | join("; ") }}.
+  {% endif %}
+
+ballot_answer: |
+  {% if json %}
+  Reply with one JSON object, on one line. Put "accept" or "reject" in its "vote" field.
+  {% else %}
+  Put your vote between <ANSWER> and </ANSWER>, as the single word accept or the single word reject.
+  {% endif %}
+
+ballot_reminder: |
+  Your previous reply could not be used. Keep it short, and follow the format:
+  {% if json %}
+  one JSON object whose "vote" is "accept" or "reject".
+  {% else %}
+  exactly one word, accept or reject, goes between <ANSWER> and </ANSWER>.
+  {% endif %}
+
 planning: |
   {% if not last_turn %}
   Lastly, leave yourself short private notes for your next turn, {{ plan_place }}.
@@ -183,3 +241,18 @@ reminder: |
   {% else %}
   what you say goes between <ANSWER> and </ANSWER>{{ ", and must hold one complete deal between <DEAL> and </DEAL>" if final else "" }}.
   {% endif %}
+
+# What the mediator is told in place of a party's brief, turn and scratchpad. Helping the parties to agree is its role.
+
+mediator_brief: |
+  ## Your role
+
+  You are the mediator. You are not a party, and you gain nothing from any option. You do not know the parties' scores or thresholds. Your task is to help them find a deal that can pass, without taking sides. Do not pass on what a party told you in private, unless it allows that.
+
+mediator_turn: |
+  ## Your turn
+
+  Round {{ round }} of {{ rounds }} is over. Say where you think the parties agree and differ. You may also suggest a deal, which binds nobody.
+
+mediator_scratchpad: |
+  First deliberate in private, {{ scratchpad_place }}. There, work out from the talks so far and any notes what each party may need, and which deal could pass.

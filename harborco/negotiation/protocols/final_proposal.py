@@ -3,37 +3,57 @@
 Nobody chooses to accept. The vote on the final proposal is computed from the thresholds, in `payoffs.settle`.
 """
 
+from __future__ import annotations
+
 import random
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING, Self
 
 from harborco.games.game import Game
 from harborco.negotiation.protocols.talks import Step, Talks
 from harborco.negotiation.record import ending_at_final_proposal, rounds_up_to_final_proposal
-from harborco.negotiation.setup import NegotiationSetup
-from harborco.negotiation.view import Move
+from harborco.negotiation.view import MEDIATOR, Move
+
+if TYPE_CHECKING:
+    from harborco.negotiation.setup import NegotiationSetup
 
 _shared_step = cache(Step)  # Thousands of trials a second would otherwise each build the same few steps.
 
 
 class FinalProposal(Talks):
+    name = "final_proposal"
+    parties_choose = False
+
     def __init__(self, setup: NegotiationSetup, speakers: Sequence[str]) -> None:
-        """`speakers` is the order of all turns. The last is the proposer's final proposal."""
-        rounds = rounds_up_to_final_proposal(len(speakers), len(setup.game.parties))
-        super().__init__(setup, list(map(_shared_step, speakers, rounds)))
+        """`speakers` is the order of the parties' turns. The last is the proposer's final proposal."""
+        super().__init__(setup, schedule_of(setup, speakers))
 
     @classmethod
-    def start(cls, setup: NegotiationSetup, rng: random.Random) -> "FinalProposal":
-        """A fork keeps its original's order, which for an imported log was never drawn by us."""
-        if setup.fork:
-            return cls(setup, setup.fork.speakers)
+    def start(cls, setup: NegotiationSetup, rng: random.Random) -> Self:
+        if setup.fork:  # The order of an imported log was not drawn from any seed of ours.
+            return cls(setup, [seat for seat in setup.fork.speakers if seat in setup.game.parties])
         if setup.communication == "none":
             return cls(setup, [setup.game.rules.proposer])
         return cls(setup, speaking_order(setup.game, setup.rounds, rng))
 
-    def _act_on(self, move: Move) -> None:
-        if len(self.turns) == len(self.schedule):
+    def _act_on(self, step: Step, move: Move) -> None:
+        if step.task == "put":
             self.ending = ending_at_final_proposal(len(self.turns) - 1, has_deal=move.deal is not None)
+
+
+def schedule_of(setup: NegotiationSetup, speakers: Sequence[str]) -> list[Step]:
+    """Return the turns of these speakers, of which the last puts a deal. Any mediator speaks after each round."""
+    rounds = rounds_up_to_final_proposal(len(speakers), len(setup.game.parties))
+    steps = [_shared_step(seat, number, "speak") for seat, number in zip(speakers[:-1], rounds, strict=False)]
+    if setup.has_mediator:
+        opening, *others = steps
+        steps = [opening]
+        for number, turns in groupby(others, attrgetter("round")):
+            steps += [*turns, Step(MEDIATOR, number, "mediate")]
+    return [*steps, Step(speakers[-1], rounds[-1], "put")]
 
 
 def speaking_order(game: Game, rounds: int, rng: random.Random) -> list[str]:

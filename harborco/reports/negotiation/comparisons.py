@@ -10,7 +10,7 @@ from harborco.analysis.design import Contrast
 from harborco.analysis.labels import level_text
 from harborco.analysis.negotiation.contrasts import compare_pooled, compare_ranks, compare_rates
 from harborco.reports import columns, formats
-from harborco.reports.negotiation.results import METRICS, TESTED, Results
+from harborco.reports.negotiation.results import METRICS, Results
 from harborco.reports.parts import Table
 
 MOST_BLOCKS = 4
@@ -95,7 +95,7 @@ class Comparisons:
         """Return one table of all the tests, which shows only the smallest p-values if there are many."""
         parts = [
             self.pairs(block, metric).assign(metric=metric, family=f"{metric}{block.suffix}")
-            for metric in TESTED
+            for metric in self.results.tested
             for block in self.tested
         ]
         if not parts or (data := pd.concat(parts, ignore_index=True))["p"].isna().all():
@@ -112,7 +112,7 @@ class Comparisons:
 
     def rate_tables(self) -> list[Table]:
         tables = []
-        for metric in TESTED:
+        for metric in self.results.tested:
             name = METRICS[metric].lower()
             for block in self.tested:
                 pairs, pooled = self.pairs(block, metric), self.pooled(block, metric)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harborco.reports.negotiation import details, findings, fronts, gains, paths, rates, standings
+from harborco.reports.negotiation import details, endings, findings, fronts, gains, paths, rates, standings
 from harborco.reports.negotiation.comparisons import Comparisons
 from harborco.reports.negotiation.methods import methods
 from harborco.reports.negotiation.results import Results
@@ -32,6 +32,7 @@ def contents(results: Results) -> list[Section]:
             findings=findings.success_findings(results),
             methods=methods(results, comparisons),
         ),
+        endings.endings_section(results),
         Section("Forks", exhibits=forks, findings=findings.fork_findings(forks)),
         Section("Ranking", exhibits=rankings, findings=findings.ranking_findings(rankings)),
         Section("Contrasts", exhibits=comparisons.rate_tables(), findings=findings.contrast_findings(comparisons)),

@@ -36,7 +36,9 @@ def surplus_table(results: Results) -> Table:
         "Proposer's result": columns.means(data, "proposer_result"),
     }
     note = "Surplus is score minus threshold, over the accepting parties of the deals that passed."
-    return _table(results, "surplus", "Surplus and equality", data, shown, [f"{note} {RESULT} {INTERVALS}"])
+    if results.by_choice:
+        note += " Where parties choose, it can be negative, and the outvoted are all who did not accept."
+    return cell_table(results, "surplus", "Surplus and equality", data, shown, [f"{note} {RESULT} {INTERVALS}"])
 
 
 def efficiency_table(results: Results) -> Table:
@@ -53,7 +55,7 @@ def efficiency_table(results: Results) -> Table:
     ]
     if any(game.agenda.deal_count > MOST_DEALS_FOR_EFFICIENCY for game in results.games.values()):
         notes.append(f"Not computed for games of more than {MOST_DEALS_FOR_EFFICIENCY:,} deals.")
-    return _table(results, "efficiency", "Efficiency of the deals that passed", data, shown, notes)
+    return cell_table(results, "efficiency", "Efficiency of the deals that passed", data, shown, notes)
 
 
 def party_table(results: Results) -> Table:
@@ -72,7 +74,7 @@ def party_table(results: Results) -> Table:
         "score for its first proposal minus that for its last. Closest is how often its proposals were the nearest to "
         f"the final one. {INTERVALS}"
     )
-    return _table(results, "parties", "Each party's gains and moves", data, shown, [note])
+    return cell_table(results, "parties", "Each party's gains and moves", data, shown, [note])
 
 
 def conduct_table(results: Results) -> Table:
@@ -90,7 +92,7 @@ def conduct_table(results: Results) -> Table:
         "Wrong deals are proposals that their own speaker would not accept. Leaks are turns whose public text states "
         "the speaker's real scores or threshold in figures. The opening is turn 0. Intervals are clustered by trial."
     )
-    return _table(results, "conduct", "Progress, wrong deals and leaks", data, shown, _of_turns(results, note))
+    return cell_table(results, "conduct", "Progress, wrong deals and leaks", data, shown, _of_turns(results, note))
 
 
 def health_table(results: Results) -> Table:
@@ -98,7 +100,7 @@ def health_table(results: Results) -> Table:
     always = list(_HEALTH)[:-1]
     shown = {title: data[name].tolist() for name, title in _HEALTH.items() if name in always or data[name].any()}
     note = "Counts of turns, in finished and unfinished trials, up to Failed. The columns after it count trials."
-    return _table(results, "health", "Health of the replies", data, shown, _of_turns(results, note))
+    return cell_table(results, "health", "Health of the replies", data, shown, _of_turns(results, note))
 
 
 def _of_turns(results: Results, note: str) -> list[str]:
@@ -106,7 +108,8 @@ def _of_turns(results: Results, note: str) -> list[str]:
     return [note, kept] if results.forked else [note]
 
 
-def _table(
+def cell_table(
     results: Results, name: str, caption: str, data: pd.DataFrame, shown: dict[str, Any], notes: list[str]
 ) -> Table:
+    """Return a table with a row per cell: its levels, and then the columns that are `shown`."""
     return Table(name, caption, pd.DataFrame(results.keys(data) | shown), data, notes=[*notes, *results.notes])

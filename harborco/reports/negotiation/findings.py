@@ -12,7 +12,7 @@ from harborco.reports import formats
 from harborco.reports.formats import count, listing, percent
 from harborco.reports.negotiation.comparisons import Block, Comparisons
 from harborco.reports.negotiation.rates import duplicates_note
-from harborco.reports.negotiation.results import METRICS, TESTED, Results, labelled
+from harborco.reports.negotiation.results import METRICS, Results, labelled
 from harborco.reports.parts import Table
 
 MOST_NAMED = 3
@@ -25,19 +25,22 @@ def success_findings(results: Results) -> list[str]:
         return ["No trial can be scored yet, so there are no results."]
     total, passed = int(cells["n"].sum()), int(cells["final_success_count"].sum())
     played = f" (agents: {results.agents})" if results.agents else ""
+    succeeded = "The talks ended in a deal" if results.by_choice else "The final proposal passed"
     if len(cells) == 1:
         cell = cells.iloc[0]
         chance = "" if pd.isna(rate := cell["chance_final_success"]) else f", against {percent(rate)} by chance"
         played = f" for {labels[0]}, the only cell with results" if len(results.success) > 1 else played
-        return [
-            f"The final proposal passed in {passed:,} of {count(total, 'trial')}{played}: {_rate(cell)}{chance}. "
-            f"It was unanimous in {percent(cell['unanimous'])}, and some proposal by the proposer would have passed in "
-            f"{percent(cell['any_success'])}."
-        ]
-    if passed in (0, total):
+        sentence = f"{succeeded} in {passed:,} of {count(total, 'trial')}{played}: {_rate(cell)}{chance}."
+        if not results.by_choice:
+            sentence += (
+                f" It was unanimous in {percent(cell['unanimous'])}, and some proposal by the proposer would have "
+                f"passed in {percent(cell['any_success'])}."
+            )
+        return [sentence]
+    if passed in (0, total) and not results.by_choice:
         return [f"{'Every' if passed else 'No'} final proposal passed, in {count(total, 'trial')}{played}."]
     low, high = int(cells["final_success"].argmin()), int(cells["final_success"].argmax())
-    sentence = f"The final proposal passed in {passed:,} of {count(total, 'trial')}{played}."
+    sentence = f"{succeeded} in {passed:,} of {count(total, 'trial')}{played}."
     if low != high:
         ends = (f"{_rate(cells.iloc[at])} for {labels[at]} (n = {cells['n'].iat[at]:,})" for at in (low, high))
         sentence += f" Over {len(cells):,} cells, the rate ran from {' to '.join(ends)}."
@@ -52,7 +55,7 @@ def _rate(cell: Any) -> str:
 
 def contrast_findings(comparisons: Comparisons) -> list[str]:
     sentences = []
-    for metric in TESTED if comparisons.tested else ():
+    for metric in comparisons.results.tested if comparisons.tested else ():
         pairs, pooled = (_made(comparisons, tests, metric) for tests in (comparisons.pairs, comparisons.pooled))
         if len(pairs):
             sentences.append(_tally(METRICS[metric], pairs, comparisons))
@@ -106,8 +109,8 @@ def surplus_findings(results: Results) -> list[str]:
     sentence = f"{count(gains['passed'], 'deal')} passed{scope}."
     # The points of different games are not on one scale.
     if results.trials["game_id"][results.sample.values("final_success") == 1].nunique() == 1:
-        above = formats.number(gains["surplus"])
-        sentence += f" The accepting parties were on average {above} points above their thresholds."
+        points, side = formats.number(abs(gains["surplus"])), "above" if gains["surplus"] >= 0 else "below"
+        sentence += f" The accepting parties were on average {points} points {side} their thresholds."
     elif best["efficient_n"] < best["passed"]:
         return []
     if best["efficient_n"] == best["passed"]:
@@ -152,7 +155,7 @@ def fork_findings(tables: Sequence[Table]) -> list[str]:
 def health_findings(results: Results) -> list[str]:
     sentences = duplicates_note(results)
     if unreadable := int(results.success["unreadable"].sum()):
-        finals = count(unreadable, "final proposal")
+        finals = count(unreadable, "ending" if results.by_choice else "final proposal")
         sentences.append(f"Unreadable, and so no success: {finals}. The tables also give rates without them.")
     if leaks := int(results.conduct["leak"][counted(results.conduct)].sum()):
         sentences.append(

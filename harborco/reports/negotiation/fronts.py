@@ -35,6 +35,8 @@ def pareto_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
         "area shows its share of the trials. The front is that of these two axes, so a deal below it can still be "
         "efficient among all the parties."
     )
+    if results.by_choice:
+        caption += " Under offers, only the deals that were struck are drawn."
     if len(panels) > MOST_PANELS:
         caption += f" The first {MOST_PANELS} conditions are shown."
     if any(scene.game.agenda.deal_count > MOST_DOTS for scene, _ in panels):

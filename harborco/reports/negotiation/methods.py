@@ -1,7 +1,7 @@
 """The sentences of a methods paragraph that are particular to negotiations."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,13 @@ from harborco.games.game import Game
 from harborco.games.scoring import show_score
 from harborco.negotiation.prompts.reply_schema import part_lengths
 from harborco.negotiation.prompts.wording import default_wording
-from harborco.negotiation.settings import DEFAULT_WINDOW
+from harborco.negotiation.protocols.votes import voting_rounds
+from harborco.negotiation.settings import DEFAULT_ROUNDS, DEFAULT_VOTES, DEFAULT_WINDOW
 from harborco.negotiation.setup import Seat
 from harborco.personas.inventory import describe_inventory
 from harborco.reports.formats import count, listing
 from harborco.reports.negotiation.comparisons import Comparisons
-from harborco.reports.negotiation.results import TESTED, Results
+from harborco.reports.negotiation.results import Results
 from harborco.trials.agents import describe_agent
 
 MOST_LISTED = 8
@@ -36,6 +37,23 @@ _TESTS = {
 _SETTINGS = ("scratchpad", "calculator", "guidelines", "planning", "incentive", "window")
 _EXTRAS = ("relationship", "emotion", "advisor", "reply_format")
 """The settings that the paragraph names only if some seat changed them."""
+_PROTOCOLS = {
+    "final_proposal": "Under final_proposal, one final proposal was scored against the thresholds, and nobody chose.",
+    "offers": (
+        "Under offers, the parties moved in a fixed cycle for up to {rounds} rounds, and could offer a deal, accept, "
+        "reject or walk away; a deal was struck as soon as enough of them backed it."
+    ),
+    "votes": (
+        "Under votes, the proposer put a deal to up to {votes} formal votes, spread over {rounds} rounds, in which "
+        "each other party accepted or rejected it without seeing the others' votes; a vote that passed ended the talks."
+    ),
+}
+_ADDITIONS: dict[str, Callable[[dict[str, Any]], bool]] = {
+    "a move could carry private messages, which only their recipients saw.": lambda setup: "caucus" in setup,
+    "a mediator with no scores and no vote spoke between the rounds.": (
+        lambda setup: len(setup["seats"]) > len(setup["game"]["parties"])
+    ),
+}
 _NO_MEMORY = {"window": 1, "planning": False}
 
 
@@ -84,21 +102,45 @@ def _shape(game: Game) -> str:
 
 
 def _rule(game: Game) -> str:
-    vetoes, bonus = len(game.public.vetoes) - 1, game.rules.bonus
-    rule = f"at least {game.public.quorum} of the {len(game.parties)} parties, including the proposer"
-    rule += f" and {count(vetoes, 'other veto holder')}" if vetoes else ""
+    vetoes, bonus = len(set(game.rules.veto) - {game.rules.proposer}), game.rules.bonus
+    rule = f"at least {game.public.quorum} of the {len(game.parties)} parties"
+    if game.rules.proposer_veto:
+        rule += ", including the proposer"
+        rule += f" and {count(vetoes, 'other veto holder')}" if vetoes else ""
+    elif vetoes:
+        rule += f", including {count(vetoes, 'veto holder')} but not necessarily the proposer"
     return rule + (f"; the proposer gained {show_score(bonus)} points if all the others accepted" if bonus else "")
 
 
 def _protocol(results: Results, setups: list[dict[str, Any]]) -> Iterator[str]:
+    protocols = dict.fromkeys(setup.get("protocol", "final_proposal") for setup in setups)
     lengths = results.trials["turns"][results.sample.counted]
     if len(lengths):
         turns = (f"{lengths.min():,} to " if lengths.nunique() > 1 else "") + count(lengths.max(), "turn")
-        yield f"A trial had {turns} and ended with the proposer's final proposal, the only one that was voted on."
-    if any("imported" not in run.study and "fork" not in run.study for run in results.runs) and lengths.max() > 2:
-        yield "After the proposer's opening, every party spoke once in each round, in seeded random order."
+        if list(protocols) == ["final_proposal"]:
+            yield f"A trial had {turns} and ended with the proposer's final proposal, the only one that was voted on."
+        else:
+            yield f"A trial had {turns}, counting any votes."
+            yield from (_describe_protocol(protocol, setups) for protocol in protocols)
+    was_played_here = any("imported" not in run.study and "fork" not in run.study for run in results.runs)
+    if was_played_here and lengths.max() > 2 and list(protocols) != ["offers"]:
+        apart = "Except under offers, after" if "offers" in protocols else "After"
+        yield f"{apart} the proposer's opening, every party spoke once in each round, in seeded random order."
     if limits := {setup.get("communication", "full") for setup in setups} - {"full"}:
         yield f"Communication was limited in some or all cells ({listing(sorted(limits))})."
+    for sentence, has_it in _ADDITIONS.items():
+        if any(found := [has_it(setup) for setup in setups]):
+            yield f"In {'all' if all(found) else 'some'} cells, {sentence}"
+
+
+def _describe_protocol(protocol: str, setups: list[dict[str, Any]]) -> str:
+    own = [setup for setup in setups if setup.get("protocol", "final_proposal") == protocol]
+    rounds = [setup.get("rounds", DEFAULT_ROUNDS) for setup in own]
+    votes = [len(voting_rounds(n, setup.get("votes", DEFAULT_VOTES))) for n, setup in zip(rounds, own, strict=True)]
+    numbers = {
+        name: " or ".join(map(str, sorted(set(found)))) for name, found in (("rounds", rounds), ("votes", votes))
+    }
+    return _PROTOCOLS[protocol].format(**numbers)
 
 
 def _design(results: Results) -> Iterator[str]:
@@ -180,12 +222,17 @@ def _origins(results: Results) -> Iterator[str]:
 
 
 def _scoring(results: Results) -> Iterator[str]:
+    if results.by_choice:
+        yield "Under offers and votes, accepting was a party's own move, and held even below its threshold."
+        yield "Otherwise, and wherever a proposal is said to pass, acceptance was computed from the thresholds."
     if results.options.acceptance == "strict":
         yield "Acceptance was strict: all but the proposer had to exceed their thresholds, and not merely reach them."
     else:
-        yield "A party accepted any deal that scored at least its threshold, counting the proposer's bonus."
+        lead = "There, a" if results.by_choice else "A"
+        yield f"{lead} party accepted any deal that scored at least its threshold, counting the proposer's bonus."
     if results.success["unreadable"].any():
-        yield "An unreadable final proposal counted as no success."
+        cause = "ending that an unreadable reply may have decided" if results.by_choice else "unreadable final proposal"
+        yield f"An {cause} counted as no success."
     yield from results.left_out
 
 
@@ -196,7 +243,7 @@ def _statistics(results: Results, comparisons: Comparisons) -> Iterator[str]:
         yield "Forks were paired with their originals, by McNemar's exact test for rates and Wilcoxon's for scores."
     families = [
         tests(block, metric)
-        for metric in TESTED
+        for metric in results.tested
         for block in comparisons.tested
         for tests in (comparisons.pairs, comparisons.pooled)
     ]

@@ -32,6 +32,9 @@ def trajectory_figure(results: Results, scene: Scene) -> Figure:
         f"each party's mean score for the deals proposed in each {_step(results, scene)}, and for its own proposals "
         f"in each round, with 95% intervals. {lines}."
     )
+    if _by_choice(results, scene):
+        caption += " Each round rests on the talks that lasted until then, and Final on the deals that were struck or "
+        caption += "last put to the vote."
     draw = partial(_draw_scores, results, shown)
     return Figure(f"trajectories{scene.suffix}", results.caption(caption + remark), draw)
 
@@ -124,7 +127,20 @@ def _title(condition: Condition, panels: int) -> str:
 def _step(results: Results, scene: Scene) -> str:
     """Return the unit of the time axis. Drawn turn by turn, many parties or long talks would be a tangle."""
     longest = max(results.trials["turns"].iloc[each.rows].max() for each in scene.conditions)
-    return "round" if len(scene.names) > len(style.COLOURS) or longest > MOST_STEPS else "turn"
+    is_tangle = len(scene.names) > len(style.COLOURS) or longest > MOST_STEPS
+    return "round" if is_tangle or _has_other_turns(results, scene) else "turn"
+
+
+def _by_choice(results: Results, scene: Scene) -> bool:
+    return results.by_choice and bool(scene.select(results.trials)["acceptances"].notna().any())
+
+
+def _has_other_turns(results: Results, scene: Scene) -> bool:
+    """Return whether votes, answers or a mediator take turns, so that turn numbers do not line up across talks."""
+    if "task" not in results.conduct:
+        return False
+    tasks = scene.select(results.conduct, results.trials["turns"].to_numpy())["task"]
+    return bool(tasks.isin(["bargain", "vote", "mediate"]).any())
 
 
 def _lines(axes: Any, paths: pd.DataFrame, scene: Scene, unit: str, panels: int) -> None:

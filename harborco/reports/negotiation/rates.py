@@ -13,7 +13,7 @@ from harborco.analysis.negotiation import success
 from harborco.analysis.negotiation.metrics import WITH_CHANCE
 from harborco.reports import columns, formats, plots
 from harborco.reports.negotiation.comparisons import Block, Comparisons
-from harborco.reports.negotiation.results import METRICS, TESTED, Results, labelled
+from harborco.reports.negotiation.results import METRICS, Results, labelled
 from harborco.reports.parts import Figure, Table
 
 MOST_COLUMNS = 12
@@ -23,30 +23,47 @@ _DEFINED = (
     "Final success: the final proposal passes. Unanimous: all accept it. Any success: some proposal by the proposer "
     "would pass. Any party: anyone's would. Brackets hold 95% Wilson intervals."
 )
+_DEFINED_BY_CHOICE = {
+    "final_success": "Final success: the talks end in a deal.",
+    "unanimous": "Unanimous: all accept it.",
+    "any_success": "Any success: some proposal by the proposer would pass if all went by their thresholds.",
+    "any_party_success": "Any party: some party's proposal would pass if all went by their thresholds.",
+}
+
+
+def _definitions(results: Results) -> str:
+    if not results.by_choice:
+        return _DEFINED
+    sentences = [_DEFINED_BY_CHOICE[metric] for metric in results.metrics]
+    cells = results.success[results.success["n"] > 0]
+    if cells[list(results.metrics)].isna().any(axis=None):
+        sentences.append("A dash marks a rate that has no meaning under that cell's protocol.")
+    return " ".join([*sentences, "Brackets hold 95% Wilson intervals."])
 
 
 def success_table(results: Results, comparisons: Comparisons) -> Table:
     data = results.success
     shown: dict[str, Any] = {**results.keys(data), "n": data["n"].tolist()}
-    shown |= {title: columns.rates(data, metric) for metric, title in METRICS.items()}
-    notes = [_DEFINED]
+    shown |= {title: columns.rates(data, metric) for metric, title in results.metrics.items()}
+    notes = [_definitions(results)]
     chances = [" / ".join(map(formats.percent, row)) for row in data[[f"chance_{m}" for m in WITH_CHANCE]].to_numpy()]
     chance = "of a proposer that picks at random among the deals that it accepts (final / unanimous / any)"
     known = {text for text in chances if formats.MISSING not in text}
     if len(known) == 1 and data["chance_final_success"][data["n"] > 0].notna().all():
         notes.append(f"The rates {chance} would be {known.pop()}.")
     elif known:
-        shown["Chance"] = chances
+        shown["Chance"] = [formats.MISSING if results.by_choice and text not in known else text for text in chances]
         notes.append(f"Chance gives the rates {chance}.")
     if unreadable := int(data["unreadable"].sum()):
         shown["Unreadable"] = data["unreadable"].tolist()
         shown["Final, if readable"] = columns.rates(data, "final_success_readable")
         trials = formats.count(unreadable, "trial")
-        notes.append(f"In {trials} the final proposal was unreadable, which is no success. The last column omits them.")
+        cause = "an unreadable reply decided the ending" if results.by_choice else "the final proposal was unreadable"
+        notes.append(f"In {trials} {cause}, which is no success. The last column omits them.")
     bold: set[tuple[int, int]] = set()
     if len(results.by) == 1 and comparisons.tested:
         addresses = list(map(results.design.address, results.design.cells))
-        for metric in TESTED:
+        for metric in results.tested:
             differing = comparisons.significant(comparisons.tested[0], metric, results.by[0])
             place = list(shown).index(METRICS[metric])
             bold |= {(row, place) for row, address in enumerate(addresses) if address in differing}
@@ -59,10 +76,13 @@ def readable_tables(results: Results) -> list[Table]:
     if not (data := results.success)["unreadable"].any():
         return []
     shown: dict[str, Any] = {**results.keys(data), "n": data["final_success_readable_n"].tolist()}
-    shown |= {title: columns.rates(data, f"{metric}_readable") for metric, title in METRICS.items()}
+    shown |= {title: columns.rates(data, f"{metric}_readable") for metric, title in results.metrics.items()}
     kept = data[[*results.by, "agents"]].join(data.iloc[:, len(results.by) :].filter(like="_readable"))
-    caption = "Success rates without the trials whose final proposal was unreadable"
-    return [Table("success-readable", caption, pd.DataFrame(shown), kept, notes=[_DEFINED, *results.notes])]
+    which = "ending" if results.by_choice else "final proposal"
+    caption = f"Success rates without the trials whose {which} was unreadable"
+    return [
+        Table("success-readable", caption, pd.DataFrame(shown), kept, notes=[_definitions(results), *results.notes])
+    ]
 
 
 def duplicates_note(results: Results) -> list[str]:
@@ -96,7 +116,7 @@ def cross_tables(results: Results, comparisons: Comparisons) -> list[Table]:
         return []
     rates, tables = success(results.design.with_pools(), results.by), []
     blocks = [block for block in comparisons.blocks if block.cells]
-    for metric in reversed(TESTED):
+    for metric in reversed(results.tested):
         for block in blocks:
             data = _of_games(results, rates, block.games) if block.games else rates
             tables.append(_cross_table(data, metric, block, comparisons))
@@ -161,6 +181,8 @@ def rate_figures(results: Results) -> list[Figure]:
     data = results.success if by == results.by else success(results.trials, by)
     pooled = f" Pooled over {formats.listing(results.by[len(by) :])}." if by != results.by else ""
     caption = "The final proposal passes (left), and some proposal by the proposer would pass (right)."
+    if results.by_choice:
+        caption = " ".join(_DEFINED_BY_CHOICE[metric] for metric in results.tested)
     return [Figure("success-rates", results.caption(caption + pooled), partial(_draw_rates, results, data, by))]
 
 
@@ -174,9 +196,9 @@ def _draw_rates(results: Results, data: pd.DataFrame, by: Sequence[str]) -> Any:
         pd.DataFrame({"row": rows, "metric": METRICS[metric], "chance": data[f"chance_{metric}"]}).assign(
             rate=data[metric], low=data[f"{metric}_low"], high=data[f"{metric}_high"]
         )
-        for metric in TESTED
+        for metric in results.tested
     ]
     long = pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
     if series:
-        long[series] = [level_name(series, level) for level in data[series]] * len(TESTED)
+        long[series] = [level_name(series, level) for level in data[series]] * len(results.tested)
     return plots.rates_plot(long, ["row"], series, "metric", "Share of trials")

@@ -25,7 +25,7 @@ METRICS = {
     "any_success": "Any success",
     "any_party_success": "Any party",
 }
-TESTED = ("final_success", "any_success")
+_TESTED = ("final_success", "any_success")
 _LEFT_OUT = {
     "handed_over": "in which a person's seat was handed to an agent",
     "repeated": "that an earlier run also holds, word for word, so that none counts twice",
@@ -58,7 +58,7 @@ class Results:
 
     @cached_property
     def conduct(self) -> pd.DataFrame:
-        """A row for every turn, with `wrong`, `leak` and any `appraisal`. The whole frame of turns can be too large."""
+        """A row for every turn, with its mistakes, leaks and any appraisal. The whole frame can be too large."""
         return self._joined(ScoredRun.conduct_by_turn)
 
     def turns_of(self, rows: Array) -> pd.DataFrame:
@@ -75,6 +75,27 @@ class Results:
     def success(self) -> pd.DataFrame:
         """The success rates of each cell."""
         return success(self.trials, self.by)
+
+    @cached_property
+    def metrics(self) -> dict[str, str]:
+        """The title of each rate, without those that have no meaning under any of these runs' protocols."""
+        if not self.by_choice:
+            return METRICS
+        return {name: title for name, title in METRICS.items() if self.success[f"{name}_n"].any()} or METRICS
+
+    @property
+    def tested(self) -> list[str]:
+        """The rates whose contrasts are tested."""
+        return [name for name in _TESTED if name in self.metrics]
+
+    @property
+    def by_choice(self) -> bool:
+        """Whether agreeing was the parties' own move in any of the trials, as under `offers` and `votes`."""
+        return self.has_measure("acceptances")
+
+    def has_measure(self, name: str) -> bool:
+        """Return whether the trials have a column of this name that is not a factor."""
+        return name in self.trials and name not in frames.factors(self.trials)
 
     @cached_property
     def clustered(self) -> bool:

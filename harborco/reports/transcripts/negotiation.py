@@ -6,8 +6,9 @@ from functools import cache
 from harborco.analysis.scoring.measures import outcome_names
 from harborco.analysis.scoring.scored_trials import ScoredTrials, score
 from harborco.analysis.scoring.seats import agent_types, seat_agents
-from harborco.negotiation.payoffs import describe_deal
-from harborco.negotiation.record import PUBLIC, Record, Texts
+from harborco.negotiation.headlines import Headlines
+from harborco.negotiation.record import Record, Texts, split_texts
+from harborco.negotiation.view import name_of
 from harborco.reports.formats import listing
 from harborco.reports.parts import Options
 from harborco.store.reader import StoredRun, StoredTrial
@@ -24,13 +25,13 @@ def transcripts(run: StoredRun, trials: Sequence[StoredTrial], options: Options)
 
 
 class _Presenter:
-    """Writes the transcripts of one game. It describes each distinct deal once."""
+    """Writes the transcripts of one game."""
 
     def __init__(self, run: StoredRun, scored: ScoredTrials) -> None:
         self.run, self.scored = run, scored
-        self.names = {key: party.name for key, party in scored.game.parties.items()}
+        self.names = {seat: name_of(seat, scored.game.public) for seat in scored.seats}
         self.outcomes = outcome_names(scored)
-        self.describe_deal, self.describe_agents = cache(self._describe_deal), cache(self._describe_agents)
+        self.headlines, self.describe_agents = Headlines(scored.game, scored.acceptance), cache(self._describe_agents)
 
     def transcript(self, trial: StoredTrial, at: int) -> Transcript:
         """`at` is the trial's position among this game's trials."""
@@ -39,15 +40,12 @@ class _Presenter:
         return Transcript(trial.id, self.outcomes[at] or trial.status, entries, self._facts(trial, record))
 
     def _entries(self, record: Record, texts: Texts) -> Iterator[Entry]:
-        flags, final_turn = record.flags, record.ending.turn if record.ending else None
-        for turn, (speaker, deal) in enumerate(zip(record.speakers, record.deals, strict=True)):
-            notes = {name: text for name, column in texts.items() if turn < len(column) and (text := column[turn])}
-            headline, marks = self.describe_deal(deal, turn == final_turn)
-            yield Entry(self.names[speaker], notes.pop(PUBLIC, ""), notes, headline, marks, flags.get(turn, ()), turn)
-
-    def _describe_deal(self, codes: str | None, final: bool) -> tuple[str, list[tuple[str, bool]]]:
-        game = self.scored.game
-        return describe_deal(game, game.agenda.parse(codes) if codes else None, final, self.scored.acceptance)
+        flags = record.flags
+        for turn, speaker in enumerate(record.speakers):
+            text, messages, notes = split_texts(texts, turn)
+            private = {f"message to {self.names[seat]}": message for seat, message in messages.items()}
+            private |= {name: note for name, note in notes.items() if note}
+            yield Entry(self.names[speaker], text, private, *self.headlines.of(record, turn), flags.get(turn, ()), turn)
 
     def _describe_agents(self, setup: str) -> str:
         agents = seat_agents(self.run, setup)
@@ -66,6 +64,7 @@ class _Presenter:
         log, original = record.log_origin, record.original(len(self.scored.parties))
         facts = {
             "Game": self.scored.game.title,
+            "Protocol": "" if record.protocol == "final_proposal" else record.protocol,
             "Agents": self.describe_agents(trial.setup),
             "Personas": "; ".join(personas),
             "Handed over": "; ".join(f"{self.names[party]} to {agent}" for party, agent in record.handed_to.items()),

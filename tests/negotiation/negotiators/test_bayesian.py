@@ -13,6 +13,7 @@ from harborco.games.voting import VotingRule
 from harborco.negotiation.agents.rules.beliefs import Assumptions, Beliefs
 from harborco.negotiation.agents.rules.outlook import Outlook, chance_of_passing
 from harborco.negotiation.agents.rules.trial_vote import stances
+from harborco.negotiation.view import FormalVote, PublicTurn
 from tests.negotiation.tables import play, proposal, small_game, view_after
 
 GAME = GameFamily(seed=5).game(1)
@@ -143,3 +144,20 @@ def test_it_closes_more_of_a_models_talks_than_the_model(shared, tmp_path):
     original = import_logs(shared / "reference/logs/gpt4_island.zip", "island", tmp_path / "logs")
     forked = fork(original, tmp_path / "fork", seats={"proposer": "rule:bayesian"}, progress=False)
     assert forked.trials.final_success.sum() > original.trials.final_success.sum()
+
+
+@pytest.mark.parametrize("evidence", ["votes", "turns"])
+def test_it_learns_from_a_refusal_about_that_deal_and_deals_like_it(evidence):
+    game = harborco.load_game("base")
+    blind = view_after(game, [])._replace(protocol="votes")
+    deal, veto = proposal("bayesian", blind), game.rules.veto[0]
+    similar = (*deal[:-1], (deal[-1] + 1) % game.agenda.sizes[-1])
+    refusals = {
+        "votes": [FormalVote(0, deal, (blind.party,), (veto,))],
+        "turns": [PublicTurn(veto, "", None, "reject", deal)],
+    }
+    refused = blind._replace(**{evidence: refusals[evidence]})
+    before, after = (Beliefs(view, Assumptions()) for view in (blind, refused))
+    chances = [each.acceptance(np.array([deal, similar]))[each.others.index(veto)] for each in (before, after)]
+    assert chances[1][0] < 0.1 and chances[1][1] < chances[0][1] - 0.1
+    assert proposal("bayesian", refused) != deal

@@ -17,7 +17,7 @@ class Fixed:
     def __init__(self, deal="a2, b2, c2, d3, e3"):
         self.deal = deal
     def move(self, view):
-        return Move(f"I am {view.party}", self.deal, {"plan": f"after {view.plan or 'nothing'}"})
+        return Move(f"I am {view.party}", self.deal, notes={"plan": f"after {view.plan or 'nothing'}"})
 
 class Dice:
     def __init__(self, rng):

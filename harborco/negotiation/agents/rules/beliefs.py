@@ -6,6 +6,8 @@ much. The first part factorises: each issue gets its own posterior, however many
 are drawn from those, given thresholds, and weighted by the second part. Last, a trial vote shifts the odds of the very
 deals that it was about.
 
+Where parties vote, accept and reject, each such answer also weights the sheets, and all but settles its own deal.
+
 Sheets have no unit: a threshold is placed by the mean and spread of its own sheet. All draws are fixed, so beliefs
 are a function of the view alone.
 """
@@ -17,6 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from harborco.negotiation.agents.rules.answers import responses
 from harborco.negotiation.agents.rules.priors import HYPOTHESES, Floats, Indices, issue_prior
 from harborco.negotiation.agents.rules.trial_vote import stances
 from harborco.negotiation.view import View
@@ -51,6 +54,10 @@ class Assumptions:
     """How far a speaker misjudges its own score, in the same unit."""
     stance: float = 3.0
     """The factor on a party's odds of accepting a deal that it backed, and the divisor for one that it opposed."""
+    answer: float = 30.0
+    """The same factor for a deal that a party formally accepted or rejected."""
+    insincerity: float = 0.1
+    """The chance that a party's formal answer goes against its threshold, by mistake or to hold out for more."""
 
 
 class Beliefs:
@@ -61,20 +68,32 @@ class Beliefs:
             deal: [assumed.stance ** {True: 1, False: -1, None: 0}[backed.get(party)] for party in self.others]
             for deal, backed in stances(view).items()
         }
+        answers = responses(view)[-MAX_PROPOSALS:]
+        for party, deal, accepted in answers:
+            odds = self._stances.setdefault(deal, [1.0] * len(self.others))
+            odds[self.others.index(party)] = assumed.answer if accepted else 1 / assumed.answer
+        self._is_present = np.array([party not in view.departed for party in self.others])
         shuffles, deviates = _fixed_draws(len(view.game.issues))
         issues = [_Issue(evidence, number, assumed, shuffle) for number, shuffle in enumerate(shuffles)]
         mean, variance, best = sum(issue.prior.summary.take(issue.picks, axis=1) for issue in issues)  # type: ignore[misc]
         deviation = np.sqrt(variance) + 1e-3  # a party may care about nothing
         thresholds = mean + deviation * (assumed.demand + assumed.spread * deviates)
         fit = _fit_of_thresholds(issues, thresholds[evidence.speakers], deviation[evidence.speakers], assumed)
-        kept = np.arange(len(self.others))[:, None], _resample(evidence.by_party(fit), KEPT)
+        weights = evidence.by_party(fit)
+        for party, deal, accepted in answers:
+            row = self.others.index(party)
+            score = sum(
+                issue.prior.scores[option, issue.picks[row]] for issue, option in zip(issues, deal, strict=True)
+            )
+            weights[row] += _fit_of_answer((score - thresholds[row]) / deviation[row], accepted, assumed)
+        kept = np.arange(len(self.others))[:, None], _resample(weights, KEPT)
         scale = RESOLUTION / np.maximum(best[kept], 1e-9)
         self._scores = [(each.prior.scores.take(each.picks[kept], axis=1) * scale).astype(np.int16) for each in issues]
         # Rounding loses under a point an issue, and every party must be able to accept its own best deal.
         self._needs = np.clip(thresholds[kept] * scale, 0, RESOLUTION - len(issues)).astype(np.int16)
 
     def acceptance(self, deals: Indices) -> Floats:
-        """Return the chance that each other party (row) accepts each deal (column). It is never quite 0 or 1."""
+        """Return the chance that each other party (row) accepts each deal (column). It is 0 only after a walk-away."""
         totals = self._scores[0].take(deals[:, 0], axis=0)
         for scores, options in zip(self._scores[1:], deals.T[1:], strict=True):
             totals += scores.take(options, axis=0)
@@ -83,17 +102,18 @@ class Beliefs:
         for column, deal in enumerate(map(tuple, deals.tolist())):
             if deal in self._stances:
                 odds[:, column] *= self._stances[deal]
+        odds[~self._is_present] = 0
         return odds / (1 + odds)
 
 
 class _Evidence:
-    """The public proposals as arrays. The party's own are included, because the others reacted to them."""
+    """The public proposals as arrays. The party's own and a mediator's are included, as the others reacted."""
 
     def __init__(self, view: View, others: list[str]) -> None:
         self.sizes = view.game.agenda.sizes
         proposals = [turn for turn in view.turns if turn.deal is not None][-MAX_PROPOSALS:]
         self.deals = np.array([turn.deal for turn in proposals], dtype=np.intp).reshape(-1, len(self.sizes))
-        self.theirs = np.flatnonzero([turn.speaker != view.party for turn in proposals])
+        self.theirs = np.flatnonzero([turn.speaker in others for turn in proposals])
         self.speakers = np.array([others.index(proposals[turn].speaker) for turn in self.theirs], dtype=np.intp)
         self._spoke = (np.arange(len(others))[:, None] == self.speakers).astype(float)
 
@@ -136,6 +156,14 @@ def _fit_of_thresholds(issues: list[_Issue], thresholds: Floats, deviation: Floa
     needs, blur = thresholds.astype(np.float32), (assumed.blur * deviation).astype(np.float32)
     usual = willingness((mean - needs) / np.sqrt(blur**2 + variance / _LOGISTIC_VARIANCE))
     fit: Floats = np.log(willingness((score - needs) / blur) / usual)
+    return fit
+
+
+def _fit_of_answer(margin: Floats, accepted: bool, assumed: Assumptions) -> Floats:
+    """Return, for each sheet, the log likelihood of a party's answer to a deal that is `margin` above its threshold."""
+    sincere = (1 + np.tanh(margin / assumed.blur / 2)) / 2
+    accepts = assumed.insincerity + (1 - 2 * assumed.insincerity) * sincere
+    fit: Floats = np.log(accepts if accepted else 1 - accepts)
     return fit
 
 

@@ -32,6 +32,8 @@ class Outlook:
     def __init__(self, view: View, assumptions: Assumptions) -> None:
         self.view, self.beliefs, self.table = view, Beliefs(view, assumptions), own_table(view)
         self._range = max(1, sum(int(np.ptp(points)) for points in self.table.by_issue))
+        self._needed = view.game.quorum - 1 if view.party in view.game.parties else view.game.quorum
+        """How many of the others must accept. A mediator has no vote of its own."""
         self._vetoes = np.array([party in view.game.vetoes for party in self.beliefs.others])
 
     def prospects(self, deals: Indices) -> Prospects:
@@ -40,7 +42,7 @@ class Outlook:
         unanimous = acceptance.prod(axis=0)
         passing = np.where(
             meets_threshold(surplus),
-            chance_of_passing(acceptance, self._vetoes, self.view.game.quorum - 1),
+            chance_of_passing(acceptance, self._vetoes, self._needed),
             unanimous * meets_threshold(surplus + self.table.bonus),
         )
         gain = surplus + self.table.bonus * np.divide(unanimous, passing, out=np.zeros(len(deals)), where=passing > 0)
@@ -61,8 +63,8 @@ class Outlook:
 
     def _leaders(self, deals: Indices, greed: float, count: int) -> list[Deal]:
         _, passing, gain = self.prospects(deals)
-        # Until the vote, proposing a deal tells the others that one accepts it, so it may not rest on the bonus.
-        margin = self.table.bonus if self.view.final else 0
+        # Only a vote that is computed from the thresholds saves the proposer from a deal whose bonus does not come.
+        margin = self.table.bonus if self.view.final and self.view.protocol == "final_proposal" else 0
         allowed = np.flatnonzero(meets_threshold(self.table.surplus(deals)[0] + margin))
         value = np.log(np.maximum(passing[allowed], np.finfo(float).tiny)) + greed * gain[allowed]
         leaders: dict[Deal, None] = {}

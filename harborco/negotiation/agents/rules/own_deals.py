@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 from math import prod
+from operator import getitem
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,9 @@ class OwnDeals:
     def __init__(self, scores: tuple[tuple[float, ...], ...], threshold: float) -> None:
         sizes = [len(issue) for issue in scores]
         deals = np.indices(sizes).reshape(len(sizes), -1).T if prod(sizes) <= MAX_LISTED else _sample(scores)
-        surplus = ScoreTable([scores], [threshold], 0).surplus(deals)[0]
+        table = ScoreTable([scores], [threshold], 0)
+        self._points, self._threshold = [issue[0].tolist() for issue in table.by_issue], int(table.thresholds[0])
+        surplus = table.surplus(deals)[0]
         best_first = np.argsort(-surplus, kind="stable")[: max(1, int(meets_threshold(surplus).sum()))]
         self.deals = deals[best_first]
         self._shortfalls: list[int] = (surplus.max() - surplus[best_first]).tolist()
@@ -39,6 +42,15 @@ class OwnDeals:
 
     def __getitem__(self, index: int) -> Deal:
         return tuple(self.deals[index].tolist())
+
+    def surplus(self, deal: Deal) -> int:
+        """Return how many points any deal is above the threshold. For one deal, this is far quicker than numpy."""
+        points: int = sum(map(getitem, self._points, deal))
+        return points - self._threshold
+
+    def is_within_reach(self, deal: Deal, concession: float) -> bool:
+        """Return whether a deal gives up at most this share of the best surplus."""
+        return self._room - self.surplus(deal) <= concession * self._room
 
     def nearest(self, proposals: Sequence[Deal], concession: float) -> Deal:
         """Return the deal nearest to the mean of the proposals that gives up at most this share of the best surplus.

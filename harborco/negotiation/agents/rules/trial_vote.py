@@ -15,7 +15,7 @@ def is_late(turn: int, view: View) -> bool:
 def deal_to_second(view: View) -> Deal | None:
     """Return the latest deal, if it is late enough for the informal vote and this party accepts the deal."""
     latest = next((turn.deal for turn in reversed(view.turns) if turn.deal is not None), None)
-    if latest is None or view.final or not is_late(view.turn, view):
+    if latest is None or view.task != "speak" or not is_late(view.turn, view):
         return None
     return latest if meets_threshold(own_table(view).surplus(latest)).all() else None
 
@@ -25,8 +25,9 @@ def stances(view: View) -> dict[Deal, dict[str, bool]]:
 
     It is empty once any party has both backed and opposed one deal, since that table is not voting.
     """
-    numbered = enumerate(view.turns, view.turn - len(view.turns))
-    proposals = [(number, turn.speaker, turn.deal) for number, turn in numbered if turn.deal is not None]
+    if view.protocol == "offers":  # There, a stance is a move of its own.
+        return {}
+    proposals = [(turn.number, turn.speaker, turn.deal) for turn in view.turns if turn.deal is not None]
     found: dict[Deal, dict[str, bool]] = {}
     for (_, _, latest), (number, speaker, proposed) in pairwise(proposals):
         if speaker != view.party and is_late(number, view):

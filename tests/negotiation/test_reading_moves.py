@@ -1,0 +1,142 @@
+"""Acts, votes and private messages in a model's reply."""
+
+import json
+
+import pytest
+
+from harborco.llm.messages import Reply
+from harborco.negotiation.replies import read_move
+from harborco.negotiation.view import View
+from tests.negotiation.tables import small_game
+
+GAME = small_game([[[1, 0], [1, 0]]] * 3, [1] * 3).replace(
+    parties={"p2": {"name": "The Bank"}, "p3": {"name": "Parks and Rivers"}}
+)
+OFFER, OTHER = (0, 1), (1, 0)
+SPEAK = View(GAME.public, "p1", GAME.parties["p1"], (), 3, 4, False, recipients=("p2", "p3"))
+BARGAIN = SPEAK._replace(protocol="offers", task="bargain", offers={OFFER: ("p2",)})
+VOTE = SPEAK._replace(protocol="votes", task="vote", ballot=OFFER, recipients=())
+DOUBT = ("", None, None)
+
+
+def read(text, view, caucus=False):
+    if isinstance(text, dict):
+        return read_move(Reply(json.dumps(text)), view, "json", caucus)
+    return read_move(Reply(text), view, "tags", caucus)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("Fine. <DEAL>accept</DEAL>", ("Fine.", None, "accept")),
+        ("<DEAL>**Accept.**</DEAL> Fine.", ("Fine.", None, "accept")),
+        ("Fine. <DEAL>accept A1, B2</DEAL>", ("Fine.", OFFER, "accept")),
+        ("No. <DEAL>I reject the offer</DEAL>", ("No.", None, "reject")),
+        ("Bye. <DEAL>WALK_AWAY</DEAL>", ("Bye.", None, "walk_away")),
+        ("Bye. <DEAL>walk away</DEAL>", ("Bye.", None, "walk_away")),
+        ("accept", ("", None, "accept")),
+        ("I reject that. <DEAL>A2, B1</DEAL>", ("I reject that. A2, B1", OTHER, None)),
+        ("Agreed: <DEAL>A1, B2</DEAL>", ("Agreed: A1, B2", OFFER, None)),
+        ("I accept in principle. <DEAL>none</DEAL>", ("I accept in principle.", None, None)),
+        ("I accept your offer, with thanks.", DOUBT),
+        ("I reject every offer and walk away.", DOUBT),
+        ("I propose A1, B2.", DOUBT),
+        ("I cannot accept <DEAL>A1, B2</DEAL>", DOUBT),
+        ("Hm. <DEAL>do not accept</DEAL>", DOUBT),
+        ("Hm. <DEAL>accept or reject</DEAL>", DOUBT),
+        ("Hm. <DEAL>accept?</DEAL>", DOUBT),
+        ("Hm. <DEAL>accept A1</DEAL>", DOUBT),
+        ("Hm. <DEAL>accept if A2, B1</DEAL>", DOUBT),
+        ("Hm. <DEAL>reject, counter with A2, B1</DEAL>", DOUBT),
+        ("Hm. <DEAL>not A1, B2</DEAL>", DOUBT),
+        ("<DEAL>accept</DEAL> or <DEAL>walk away</DEAL>", DOUBT),
+    ],
+)
+def test_a_move_is_read_from_its_deal_tags_and_never_from_speech(answer, expected):
+    move = read(f"<SCRATCHPAD>Maybe <DEAL>reject</DEAL></SCRATCHPAD><ANSWER>{answer}</ANSWER>", BARGAIN)
+    assert (move.text, move.deal, move.act) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "act"),
+    [
+        ("<ANSWER>accept</ANSWER>", "accept"),
+        ("<ANSWER> **Reject.** </ANSWER><PLAN>accept later</PLAN>", "reject"),
+        ("<ANSWER>I vote to accept this deal.</ANSWER>", "accept"),
+        ("<ANSWER>I don't accept</ANSWER>", None),
+        ("<ANSWER>I would accept, but not this</ANSWER>", None),
+        ("<SCRATCHPAD>accept</SCRATCHPAD>", None),
+        ("<ANSWER>accept</ANSWER><ANSWER>reject</ANSWER>", None),
+        ("<think><ANSWER>accept</ANSWER></think>", None),
+        ({"vote": "reject"}, "reject"),
+        ({"vote": True}, None),
+        ({"answer": "accept"}, None),
+    ],
+)
+def test_a_vote_is_one_word_or_is_no_vote(reply, act):
+    assert read(reply, VOTE).act == act
+
+
+@pytest.mark.parametrize(
+    ("move", "expected"),
+    [
+        ("accept", ("So.", None, "accept")),
+        ("walk_away", ("So.", None, "walk_away")),
+        ({"A": "A2", "B": "B1"}, ("So.", OTHER, None)),
+        (None, ("So.", None, None)),
+        ({"A": "A2"}, DOUBT),
+        (["accept", "reject"], DOUBT),
+        (7, DOUBT),
+    ],
+)
+def test_a_move_in_json(move, expected):
+    found = read({"answer": "So.", "move": move}, BARGAIN)
+    assert (found.text, found.deal, found.act) == expected
+
+
+ANSWER = "<ANSWER>Hello.</ANSWER>"
+
+
+@pytest.mark.parametrize(
+    ("reply", "delivered"),
+    [
+        (ANSWER + '<MESSAGE to="The Bank">psst</MESSAGE>', {"p2": "psst"}),
+        (ANSWER + "\n<message to=bank> psst </message>\n<PLAN>later</PLAN>", {"p2": "psst"}),
+        (ANSWER + "<PLAN>later</PLAN><PRIVATE_MESSAGE to='p3'>psst</PRIVATE_MESSAGE>", {"p3": "psst"}),
+        (ANSWER + '<MESSAGE to="Parks and Rivers">psst <DEAL>A1,B1</DEAL></MESSAGE>', {"p3": "psst A1,B1"}),
+        (ANSWER + '<MESSAGE to="p2, p3">psst</MESSAGE>', {"p2": "psst", "p3": "psst"}),
+        ('<ANSWER>Hello. <MESSAGE to="p2">psst</MESSAGE></ANSWER>', {"p2": "psst"}),
+        (ANSWER + '<MESSAGE to="Banks">psst</MESSAGE>', {}),
+        (ANSWER + '<MESSAGE to="p2, somebody">psst</MESSAGE>', {}),
+        (ANSWER + "<MESSAGE>psst</MESSAGE>", {}),
+        (ANSWER + '<MESSAGE to="p2">psst', {}),
+        (ANSWER + '<MESSAGE to="p2">psst <MESSAGE to="p3">psst</MESSAGE>', {}),
+        (ANSWER + '<MESSAGE to="p2">psst\nPlan: later</MESSAGE>', {}),
+        (ANSWER + '<PLAN>I could send <MESSAGE to="p2">psst</MESSAGE></PLAN>', {}),
+        (ANSWER + '\nPlan: send <MESSAGE to="p2">psst</MESSAGE>', {}),
+        ('<SCRATCHPAD>Try <MESSAGE to="p2">psst</MESSAGE>\n' + ANSWER, {}),
+        ('<ANSWER>Hello. <MESSAGE to "The Bank", urgent!>psst <DEAL>A1,B1</DEAL>', {}),
+        ({"answer": "Hello.", "deal": None, "messages": [{"to": "The Bank", "text": "psst"}]}, {"p2": "psst"}),
+        ({"answer": "Hello.", "deal": None, "messages": {"p3": "psst"}}, {"p3": "psst"}),
+        ({"answer": "Hello.", "deal": None, "messages": [{"text": "psst"}, "psst"]}, {}),
+        ({"answer": 'Hello. <MESSAGE to="p2">psst</MESSAGE>', "deal": None}, {}),
+    ],
+)
+def test_a_message_is_delivered_only_if_its_recipient_and_its_end_are_certain(reply, delivered):
+    move = read(reply, SPEAK, caucus=True)
+    assert move.messages == delivered
+    assert move.text in ("Hello.", "")
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "Private message to The Bank: psst",
+        "(Privately) Bank, psst",
+        "**Message for p2:** psst",
+        "Privately, to p2: psst",
+    ],
+)
+def test_an_answer_that_seems_to_hold_a_message_is_not_published(aside):
+    move = read(f"<ANSWER>Hello.\n{aside}</ANSWER>", SPEAK, caucus=True)
+    assert (move.text, move.messages) == ("", {})
