@@ -193,7 +193,7 @@ def test_rules_never_accept_a_loss(tmp_path, protocol, rule):
         "factors": {"mediator": ["none", "rule:bayesian"]},
     }
     trials = harborco.run(study, tmp_path, progress=False).trials
-    assert trials.outcome.isin(["passed", "rejected", "no_agreement"]).all()
+    assert trials.outcome.isin(["passed", "rejected", "no_agreement", "walked_away"]).all()
     assert trials.accepted_below_threshold.sum() == trials.wrong_deals.sum() == 0
 
 

@@ -12,7 +12,7 @@ from harborco.negotiation.view import Move, View
 class Rule(ABC):
     """A negotiator that only has to say what it would propose. How it votes and bargains follows from that.
 
-    It never accepts a deal below its threshold, and never walks away.
+    It never accepts a deal below its threshold, and walks away when no offer is left that it could make or take.
     """
 
     def __init__(self, rng: random.Random) -> None:
@@ -48,7 +48,7 @@ class Rule(ABC):
             return Move(deal=max(choices, key=lambda deal: (others[deal], own.surplus(deal))), act="accept")
         if view.turns_left and own.surplus(proposal := self.propose(view)) >= 0:
             return Move(deal=proposal)
-        return Move(act="reject")
+        return Move(act="walk_away")
 
 
 class Random(Rule):
@@ -64,7 +64,7 @@ class Conceder(Rule):
 
     def concession(self, view: View) -> float:
         """Return the share of its best surplus that it is ready to give up now."""
-        return view.progress
+        return 1 if view.task == "bargain" and view.last_turn else view.progress
 
     def propose(self, view: View) -> Deal:
         return own_deals(view.own).nearest(standing_proposals(view), self.concession(view))
