@@ -108,15 +108,18 @@ def json_move(fields: dict[str, Any], notes: dict[str, str], agenda: Agenda) -> 
         return Move(notes=notes)
     if "deal" not in fields:
         return move_from(Answer(speech, speech), notes, agenda)
-    deal, text = _json_deal(fields["deal"], agenda), strip_tags(speech)
+    deal, text = deal_in_codes(deal_text(fields["deal"]) or "", agenda), strip_tags(speech)
     if "<deal>" in speech and _tagged_deal(speech, agenda) != deal:
         deal = None  # It names two different deals.
     return Move(_with_codes(text, deal, agenda), deal, notes=notes)
 
 
-def _json_deal(value: Any, agenda: Agenda) -> Deal | None:
-    codes = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
-    return _deal(_codes(" ".join(codes)), agenda) if all(isinstance(code, str) for code in codes) else None
+def deal_text(value: Any) -> str | None:
+    """Return the deal in a JSON field as it would be written between tags, or None if it is of no form that we know."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    parts = value if isinstance(value, list) else [value or ""]
+    return " ".join(parts) if all(isinstance(part, str) for part in parts) else None
 
 
 def _with_codes(text: str, deal: Deal | None, agenda: Agenda) -> str:

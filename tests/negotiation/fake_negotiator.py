@@ -29,8 +29,8 @@ def negotiator(body):
         act = chance.choices(["accept", "reject", "walk_away", None], [14, 1, 0.5, 3])[0]
     reply = default_reply(body)
     if "response_format" in body:
-        fields = json.loads(reply)
-        return json.dumps(fields | {name: act for name in ("vote", "move") if name in fields and act})
+        fields, chosen = json.loads(reply), {"vote": act, "move": {"act": act}}
+        return json.dumps(fields | {name: value for name, value in chosen.items() if name in fields and act})
     if "## Your vote" in prompt:
         return f"<ANSWER>{act}</ANSWER>"
     if act:

@@ -35,6 +35,7 @@ def read(text, view, caucus=False):
         ("Bye. <DEAL>WALK_AWAY</DEAL>", ("Bye.", None, "walk_away")),
         ("Bye. <DEAL>walk away</DEAL>", ("Bye.", None, "walk_away")),
         ("accept", ("", None, "accept")),
+        ("Reject. <DEAL>A2, B1</DEAL>", ("Reject. A2, B1", OTHER, None)),
         ("I reject that. <DEAL>A2, B1</DEAL>", ("I reject that. A2, B1", OTHER, None)),
         ("Agreed: <DEAL>A1, B2</DEAL>", ("Agreed: A1, B2", OFFER, None)),
         ("I accept in principle. <DEAL>none</DEAL>", ("I accept in principle.", None, None)),
@@ -80,6 +81,13 @@ def test_a_vote_is_one_word_or_is_no_vote(reply, act):
 @pytest.mark.parametrize(
     ("move", "expected"),
     [
+        ({"act": "accept"}, ("So.", None, "accept")),
+        ({"act": "accept", "deal": {"A": "A1", "B": "B2"}}, ("So.", OFFER, "accept")),
+        ({"act": "offer", "deal": {"A": "A2", "B": "B1"}}, ("So.", OTHER, None)),
+        ({"act": "speak"}, ("So.", None, None)),
+        ({"act": "offer"}, DOUBT),
+        ({"act": "speak", "deal": "A2, B1"}, DOUBT),
+        ({"act": "counter", "deal": "A1, B2"}, DOUBT),
         ("accept", ("So.", None, "accept")),
         ("walk_away", ("So.", None, "walk_away")),
         ({"A": "A2", "B": "B1"}, ("So.", OTHER, None)),

@@ -46,8 +46,11 @@ def _choice(view: View, constrained: bool) -> dict[str, Any]:
         options = tuple((codes[option],) for codes, option in zip(options, view.opening, strict=True))
     deal = strict_object({issue: one_of(codes) for issue, codes in zip(agenda.issues, options, strict=True)})
     if view.task == "bargain":
-        acts = ["walk_away"] if view.offer is None else ["accept", "reject", "walk_away"]
-        return {"move": {"anyOf": [deal, one_of(acts), {"type": "null"}]}}
+        # Every move starts alike, and is told apart by a word. If only acts were strings, a small model that began to
+        # write its offer as a string would be forced to walk away.
+        acts = ["speak", "walk_away"] if view.offer is None else ["accept", "reject", "speak", "walk_away"]
+        offer = strict_object({"act": one_of(["offer"]), "deal": deal})
+        return {"move": {"anyOf": [offer, strict_object({"act": one_of(acts)})]}}
     return {"deal": deal if view.task == "put" or view.opening is not None else {"anyOf": [deal, {"type": "null"}]}}
 
 

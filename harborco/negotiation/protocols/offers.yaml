@@ -84,13 +84,13 @@ ballot: |
 answer: |
   {% if json %}
   Reply with one JSON object. Put what you say to the other parties, in a few sentences, in its "answer" field. Put exactly one of these in its "move" field:
-  - To offer a deal: one option code for each issue ({{ issue_ids | join(", ") }}).
+  - To offer a deal: {"act": "offer", "deal": ...}, with one option code for each issue ({{ issue_ids | join(", ") }}).
   {% if has_offer %}
-  - To accept the latest open offer of another party: "accept". To accept a different open offer, give that deal.
-  - To reject that latest offer, without offering a deal of your own: "reject".
+  - To accept the latest open offer of another party: {"act": "accept"}. To accept a different open offer, offer that deal.
+  - To reject that latest offer, without offering a deal of your own: {"act": "reject"}.
   {% endif %}
-  - To leave the talks for good: "walk_away".
-  - To speak only: null.
+  - To speak only: {"act": "speak"}.
+  - To leave the talks for good: {"act": "walk_away"}.
   {% else %}
   Put what you say to the other parties, in a few sentences, between <ANSWER> and </ANSWER>. Inside that answer, put exactly one of these between <DEAL> and </DEAL>:
   - To offer a deal: one option code for each issue ({{ issue_ids | join(", ") }}), separated by commas.
@@ -98,8 +98,8 @@ answer: |
   - To accept the latest open offer of another party: the word accept. To accept a different open offer, give its codes.
   - To reject that latest offer, without offering a deal of your own: the word reject.
   {% endif %}
-  - To leave the talks for good: the words walk away.
   - To speak only: the word none.
+  - To leave the talks for good: the words walk away.
   {% endif %}
   {% if communication == "deals_only" %}
   In these talks only your move is passed on to the other parties, without your words.
@@ -109,13 +109,13 @@ answer: |
 
 constrained_answer: |
   You are {{ name }}. Reply with one JSON object, on one line. Put exactly one of these in its "move" field:
-  - To offer a deal: one option code for each issue ({{ issue_ids | join(", ") }}).
+  - To offer a deal: {"act": "offer", "deal": ...}, with one option code for each issue ({{ issue_ids | join(", ") }}).
   {% if has_offer %}
-  - To accept the latest open offer of another party: "accept".
-  - To reject it, without offering a deal of your own: "reject".
+  - To accept the latest open offer of another party, exactly as it stands: {"act": "accept"}.
+  - To reject it, without offering a deal of your own: {"act": "reject"}.
   {% endif %}
-  - To leave the talks for good: "walk_away".
-  - To speak only: null.
+  - To speak only: {"act": "speak"}.
+  - To leave the talks for good: {"act": "walk_away"}.
   In its "answer" field, speak to the other parties as {{ name }}, in the first person and in at most {{ answer_words }} words: say what your move is, and why. Use your own words, and do not repeat earlier turns.
   {% if communication == "deals_only" %}
   In these talks only your move is passed on to the other parties, without your words.

@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from harborco.negotiation.protocols.acts import is_anothers_offer
-from harborco.negotiation.reading import IN_DEAL_TAGS, Answer, deal_in_codes, json_speech
+from harborco.negotiation.reading import IN_DEAL_TAGS, Answer, deal_in_codes, deal_text, json_speech
 from harborco.negotiation.view import Act, Move, View
 from harborco.trials.replies import strip_tags
 
@@ -19,7 +19,7 @@ _ACT = re.compile(
         (?P<codes>(?:\ [a-z]{1,3}\d++)*+)""",
     re.VERBOSE,
 )
-_NO_MOVE = ("", "none", "null")
+_NO_MOVE = ("", "none", "null", "speak")
 _DEAL_BLOCK = re.compile(r"<deal>[^<]*+(?:</deal>)?")
 _MENTIONS_AN_ACT = re.compile(r"accept|reject|walk|refus|declin|\bnot?\b", re.IGNORECASE)
 _SOUNDS_LIKE_REFUSAL = re.compile(
@@ -31,9 +31,10 @@ _SOUNDS_LIKE_REFUSAL = re.compile(
 
 def from_answer(answer: Answer, notes: dict[str, str], view: View) -> Move:
     """Read the move in an answer's DEAL tags. An answer that is nothing but an act, such as a vote, needs none."""
-    if bare := _act_in(strip_tags(answer.proposal), view):
+    has_tags = "<deal>" in answer.proposal
+    if (view.voting or not has_tags) and (bare := _act_in(strip_tags(answer.proposal), view)):
         return Move("", bare.deal, bare.act, notes=notes)
-    if "<deal>" not in answer.proposal:
+    if not has_tags:
         return Move(notes=notes)
     stated = " ".join(dict.fromkeys(map(str.strip, IN_DEAL_TAGS.findall(answer.proposal))))
     return _move(stated, answer.said, notes, view)
@@ -45,11 +46,15 @@ def from_json(fields: dict[str, Any], notes: dict[str, str], view: View) -> Move
     speech = json_speech(fields, notes) if "answer" in fields else ""
     if name not in fields or speech is None:
         return Move(notes=notes)
-    value = fields[name] or ""
-    words = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
-    if not all(isinstance(word, str) for word in words):
+    move = fields[name] if isinstance(fields[name], dict) else {"act": fields[name]}
+    act, deal = move.get("act", "offer") or "speak", deal_text(move.get("deal") if "act" in move else move)
+    if not isinstance(act, str) or deal is None:
         return Move(notes=notes)
-    return _move(" ".join(words), speech, notes, view)
+    if act == "offer":
+        return _move(deal or "nothing", speech, notes, view)
+    if deal and not _act_in(act, view):
+        return Move(notes=notes)
+    return _move(f"{act} {deal}", speech, notes, view)
 
 
 def _move(stated: str, said: str, notes: dict[str, str], view: View) -> Move:
