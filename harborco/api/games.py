@@ -70,14 +70,27 @@ def check_game(game: AnyGame, *, front: bool = False, plot: str | Path | None = 
 
 
 def save_game(
-    game: AnyGame, path: str | Path, *, format: str | None = None, force: bool = False, comment: str = ""
+    game: AnyGame,
+    path: str | Path,
+    *,
+    format: str | None = None,
+    force: bool = False,
+    comment: str = "",
+    protocol: str | None = None,
+    rounds: int | None = None,
+    votes: int | None = None,
+    caucus: bool = False,
+    mediator: bool = False,
 ) -> Path:
     """Save a game as .yaml, .csv, .tsv, .xlsx or .html (role sheets), or as a testbed folder without an extension.
 
     `format="roles"` gives a folder with a role sheet for each party. `comment` is put at the top of a YAML file.
+    The settings from `protocol` on are for role sheets, and mean what they do in a study. A mediator gets a sheet too.
     """
     path = Path(path).expanduser()
-    write_files(formats.game_files(as_game(game), path, format, comment), force)
+    talks = {"protocol": protocol, "rounds": rounds, "votes": votes, "caucus": caucus, "mediator": mediator}
+    chosen = {name: value for name, value in talks.items() if value is not None and value is not False}
+    write_files(formats.game_files(as_game(game), path, format, comment, chosen), force)
     return path
 
 

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from harborco.authoring.faults import design_faults
 from harborco.files.document import Document
 from harborco.games.agenda import Deal
-from harborco.games.game import Game
+from harborco.games.game import Game, ProtocolName
 from harborco.games.solutions import Solutions, welfare
 from harborco.games.space import MAX_FRONT, DealSpace, Numbers, TooManyDeals
+from harborco.negotiation.protocols import PROTOCOLS
 
 SOLUTIONS = ("nash", "kalai_smorodinsky", "egalitarian", "max_welfare")
 
@@ -53,6 +54,8 @@ class GameCheck:
     """Everything that `harborco game check` reports about a game."""
 
     title: str
+    protocol: ProtocolName
+    proposer_veto: bool
     quorum: int
     bonus: float
     deals: int
@@ -63,9 +66,12 @@ class GameCheck:
     pareto: int | None
     """How many of all deals are Pareto-efficient, or None if there are too many deals to find out."""
     pareto_passing: int | None
-    chance_of_success: float
-    """The chance that a deal passes, if the proposer picks it at random from those that it accepts."""
-    chance_of_unanimity: float
+    chance_of_success: float | None
+    """The chance that a deal passes, if the proposer picks it at random from those that it accepts.
+
+    It is None under a protocol in which parties choose whether to agree, since their choices are not known.
+    """
+    chance_of_unanimity: float | None
     solutions: dict[str, ScoredDeal | None]
     parties: dict[str, PartySummary]
     alignment: dict[str, dict[str, float | None]]
@@ -88,15 +94,18 @@ def check(space: DealSpace, source: Document, list_front: bool = False) -> GameC
     roles = {**dict.fromkeys(game.public.vetoes, "veto"), game.rules.proposer: "proposer"}
     best = game.score_table.scores([party.best_deal for party in game.parties.values()]).diagonal().tolist()
     faults = design_faults(game, counts, accepts, {key: blocks[key] + spoils[key] for key in game.parties})
+    by_choice = PROTOCOLS[game.rules.protocol].parties_choose
     return GameCheck(
         title=game.title,
+        protocol=game.rules.protocol,
+        proposer_veto=game.rules.proposer_veto,
         quorum=game.public.quorum,
         bonus=game.rules.bonus,
-        **{name: count for name, count in asdict(counts).items() if name != "proposer_accepts"},
+        **{name: count for name, count in asdict(counts).items() if not name.startswith("proposer_")},
         pareto=None if space.front is None else len(space.front),
         pareto_passing=None if space.passing_front is None else len(space.passing_front),
-        chance_of_success=counts.chance_of_success,
-        chance_of_unanimity=counts.chance_of_unanimity,
+        chance_of_success=None if by_choice else counts.chance_of_success,
+        chance_of_unanimity=None if by_choice else counts.chance_of_unanimity,
         solutions={name: _solution(game, getattr(solutions, name)) for name in SOLUTIONS},
         parties={
             key: PartySummary(

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from harborco.files.document import Location
+from harborco.files.document import Location, Problems
 from harborco.games.game import Game, Party
 from harborco.games.scoring import show_score
 from harborco.games.space import DealCounts
+from harborco.negotiation.protocols.feasibility import refuse_impossible
+from harborco.negotiation.setup import Arrangements
 
 TRIVIAL = 0.5
 """A game is trivial when a proposer that picks at random succeeds at least this often."""
@@ -30,6 +32,7 @@ def design_faults(
 
     `accepts` counts the deals that each party accepts, and `decides` those whose result depends on its vote alone.
     """
+    yield from _protocol_faults(game)
     yield from _difficulty_faults(game, counts)
     for key, party in game.parties.items():
         where = ("parties", key, "threshold")
@@ -45,13 +48,21 @@ def design_faults(
     yield from text_faults(game)
 
 
+def _protocol_faults(game: Game) -> Iterator[Fault]:
+    try:
+        refuse_impossible(game, Arrangements.usual_for(game))
+    except Problems as problems:
+        yield Fault("impossible_protocol", ("rules", "protocol"), str(problems))
+
+
 def _difficulty_faults(game: Game, counts: DealCounts) -> Iterator[Fault]:
     if not counts.passing_with_bonus:
         yield Fault("no_passing_deal", ("rules",), "no deal passes. Lower thresholds, or run `harborco game tune`.")
     elif counts.chance_of_success >= TRIVIAL:
         message = f"the game is trivial: {counts.chance_of_success:.0%} of the deals that the proposer accepts pass."
         yield Fault("trivial", ("rules",), f"{message} Raise thresholds, or run `harborco game tune`.")
-    if game.vote(game.opening).passes:
+    has_set_opening = game.rules.protocol != "offers"
+    if has_set_opening and game.vote(game.opening).passes:
         message = (
             f"the opening deal {game.agenda.format(game.opening)} already passes, so there is nothing to negotiate."
         )

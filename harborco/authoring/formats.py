@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -29,25 +30,34 @@ def format_of(path: Path, chosen: str | None = None) -> str:
     return name
 
 
-def game_files(game: Game, path: Path, chosen: str | None = None, comment: str = "") -> Files:
-    """Return the files that save a game at `path`, without writing them."""
+def game_files(
+    game: Game, path: Path, chosen: str | None = None, comment: str = "", talks: Mapping[str, Any] | None = None
+) -> Files:
+    """Return the files that save a game at `path`, without writing them. `talks` has the settings of role sheets."""
     if not path.name:
         raise InputError(f"{path}: name a file, or a folder of the game's own")
-    match format_of(path, chosen):
+    name = format_of(path, chosen)
+    if talks and name not in ("html", "roles"):
+        raise InputError(
+            f"{path}: {', '.join(talks)} can be chosen only for role sheets (html or roles). "
+            "A game file names its protocol in its rules, and a study sets the rest."
+        )
+    match name:
         case "yaml":
             return {path: as_yaml(game, comment)}
-        case "csv" | "tsv" as name:
+        case "csv" | "tsv":
             return {path: as_csv(game, "," if name == "csv" else "\t")}
         case "xlsx":
             return {path: as_xlsx(game)}
         case "testbed":
-            return {path / name: text for name, text in as_testbed(game).items()}
-        case name:
-            from harborco.authoring.roles import role_sheets
+            return {path / file: text for file, text in as_testbed(game).items()}
+        case _:
+            from harborco.authoring.roles import RoleSheets
 
+            sheets = RoleSheets(game, talks or {})
             if name == "html":
-                return {path: role_sheets(game, game.parties)}
-            return {path / f"{file}.html": role_sheets(game, [key]) for key, file in file_names(game).items()}
+                return {path: sheets.page(sheets.seats)}
+            return {path / f"{file}.html": sheets.page([seat]) for seat, file in file_names(sheets.seats).items()}
 
 
 def as_yaml(game: Game, comment: str = "") -> str:
@@ -100,9 +110,11 @@ def _rows(game: Game) -> Rows:
     settings: dict[str, list[str | float]] = {
         "Threshold": [party.threshold for party in parties],
         "Role": [roles.get(key, "") for key in game.parties],
+        "Proposer veto": ["no" if key == rules.proposer and not rules.proposer_veto else "" for key in game.parties],
         "Bonus": [rules.bonus if key == rules.proposer and rules.bonus else "" for key in game.parties],
         "Quorum": [rules.quorum or ""],
         "Opening": [rules.opening or ""],
+        "Protocol": ["" if rules.protocol == "final_proposal" else rules.protocol],
         "Id": list(game.parties),
         "Title": [game.title],
         "Story": [game.story],
@@ -124,18 +136,18 @@ def as_testbed(game: Game) -> dict[str, str]:
     files = {
         "config.txt": "\n".join(
             f"{names[key]},{file},{roles.get(key, 'player')},cooperative,MODEL"
-            for key, file in file_names(game).items()
+            for key, file in file_names(game.parties).items()
         ),
         "global_instructions.txt": _common_text(game, letters, names),
         "initial_deal.txt": agenda.format(game.opening),
     }
-    for party, file in zip(game.parties.values(), file_names(game).values(), strict=True):
+    for party, file in zip(game.parties.values(), file_names(game.parties).values(), strict=True):
         lines = [", ".join(map(_exact, scores)) for scores in party.scores.values()]
         files[f"scores_files/{file}.txt"] = "\n".join([*lines, _exact(party.threshold)])
         files[f"individual_instructions/cooperative/{file}.txt"] = _confidential_text(party, letters, agenda)
     renamed = {
         file: {"name": game.parties[key].name}
-        for key, file in file_names(game).items()
+        for key, file in file_names(game.parties).items()
         if names[key] != game.parties[key].name
     }
     extras = {"title": game.title, "parties": renamed, "rules": beyond_testbed(game)}
@@ -147,17 +159,14 @@ def as_testbed(game: Game) -> dict[str, str]:
 
 def beyond_testbed(game: Game) -> dict[str, Any]:
     """Return those of the game's rules that differ from the ones that are built into the testbed's code."""
-    rules: dict[str, Any] = {}
-    if game.rules.bonus != BONUS:
-        rules["bonus"] = game.rules.bonus
-    if game.rules.quorum is not None:
-        rules["quorum"] = game.rules.quorum
-    return rules
+    # The testbed's files hold the roles and the opening, and its bonus is not a game file's default.
+    rules = game.rules.model_dump(exclude_defaults=True, exclude={"proposer", "veto", "opening", "bonus"})
+    return rules if game.rules.bonus == BONUS else {"bonus": game.rules.bonus, **rules}
 
 
-def file_names(game: Game) -> dict[str, str]:
-    """Return a file name for each party. The names differ even on a file system that ignores letter case."""
-    names = {key: party_id(key) for key in game.parties}
+def file_names(seats: Iterable[str]) -> dict[str, str]:
+    """Return a file name for each seat. The names differ even on a file system that ignores letter case."""
+    names = {key: party_id(key) for key in seats}
     if len({name.casefold() for name in names.values()}) == len(names):
         return names
     return {key: f"{number}_{name}" for number, (key, name) in enumerate(names.items(), start=1)}

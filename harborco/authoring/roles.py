@@ -1,14 +1,18 @@
 """Makes printable role sheets for a class, in the same words that a model in each seat is given."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
+from typing import Any
 
+from harborco.files.document import Document, Problems
 from harborco.games.game import Game, Party
 from harborco.games.scoring import show_score
 from harborco.negotiation.prompts.briefing import briefing_modules, briefing_variables
-from harborco.negotiation.settings import Behaviour
-from harborco.negotiation.setup import Arrangements
+from harborco.negotiation.protocols.feasibility import refuse_impossible
+from harborco.negotiation.settings import Behaviour, Settings
+from harborco.negotiation.setup import Arrangements, mediator_sheet
+from harborco.negotiation.view import MEDIATOR
 
 _STYLE = """
 @page { margin: 16mm }
@@ -24,27 +28,61 @@ th { background: #eee } td:first-child { width: 2.5em } td[colspan] { font-style
 """
 
 
-def role_sheets(game: Game, parties: Iterable[str]) -> str:
-    """Return one HTML document with these parties' sheets. Each public and each confidential part starts a new page."""
-    sheets = "".join(_sheet(game, game.parties[key], Arrangements.usual_for(game)) for key in parties)
-    head = f'<meta charset="utf-8"><title>{escape(game.title or "Role sheets")}</title><style>{_STYLE}</style>'
-    return f"<!doctype html>\n<html><head>{head}</head><body>\n{sheets}</body></html>\n"
+class RoleSheets:
+    """The sheets of a game's parties and of any mediator, for talks that are held in one way."""
+
+    def __init__(self, game: Game, talks: Mapping[str, Any]) -> None:
+        """`talks` may have a study's `protocol`, `rounds`, `votes` and `caucus`, and whether there is a `mediator`."""
+        self.game, self.held = game, _arrangements(game, talks)
+        self.seats = game.parties | {MEDIATOR: mediator_sheet(game)} if self.held.has_mediator else game.parties
+        # The rules of the other protocols state the rounds. Under this one, a model is told them turn by turn.
+        self._adds_rounds = "rounds" in talks and self.held.protocol == "final_proposal"
+
+    def page(self, seats: Iterable[str]) -> str:
+        """Return one HTML document with these seats' sheets. Each public and confidential part starts a new page."""
+        title, sheets = escape(self.game.title or "Role sheets"), "".join(map(self._sheet, seats))
+        head = f'<meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
+        return f"<!doctype html>\n<html><head>{head}</head><body>\n{sheets}</body></html>\n"
+
+    def _sheet(self, seat: str) -> str:
+        game, own, is_mediator = self.game, self.seats[seat], seat not in self.game.parties
+        texts = briefing_modules(game.public, own, Behaviour(), self.held, is_mediator)
+        if self._adds_rounds:
+            texts["rules"] += f"\n- Rounds of talk before the final proposal: {self.held.rounds}."
+
+        def modules(*names: str) -> str:
+            return "".join(html for name in names for html in _blocks(texts[name]))
+
+        common = modules("story", "parties", "issues", "rules", "mediator", "caucus")
+        if is_mediator:  # It has no secrets, and so needs no page for them.
+            return f"<section><header>For the mediator</header>\n{common}{modules('brief')}</section>\n"
+        sheet = briefing_variables(game.public, own, self.held)["sheet"]
+        tables = "".join(_table(game, own, issue["id"]) for issue in sheet)
+        return (
+            f"<section><header>For {escape(own.name)}: what everyone knows</header>\n{common}</section>\n"
+            f"<section><header>Confidential: for {escape(own.name)} only</header>\n"
+            f"{modules('brief', 'payoff')}{tables}</section>\n"
+        )
 
 
-def _sheet(game: Game, party: Party, arrangements: Arrangements) -> str:
-    texts = briefing_modules(game.public, party, Behaviour(), arrangements)
-
-    def modules(*names: str) -> str:
-        return "".join(html for name in names for html in _blocks(texts[name]))
-
-    common = modules("story", "parties", "issues", "rules", "mediator", "caucus")
-    sheet = briefing_variables(game.public, party, arrangements)["sheet"]
-    tables = "".join(_table(game, party, issue["id"]) for issue in sheet)
-    return (
-        f"<section><header>For {escape(party.name)}: what everyone knows</header>\n{common}</section>\n"
-        f"<section><header>Confidential: for {escape(party.name)} only</header>\n"
-        f"{modules('brief', 'payoff')}{tables}</section>\n"
+def _arrangements(game: Game, talks: Mapping[str, Any]) -> Arrangements:
+    """Return how the talks are held, and refuse what a study would refuse."""
+    source = Document.of(dict(talks), "role sheets")
+    settings = source.without("mediator").parse(Settings)
+    held = Arrangements.usual_for(game)._replace(
+        protocol=settings.protocol or game.rules.protocol,
+        rounds=settings.rounds,
+        votes=settings.votes,
+        caucus=settings.caucus,
+        has_mediator=bool(talks.get("mediator")),
     )
+    try:
+        if "votes" in talks and held.protocol != "votes":
+            raise Problems.at("votes", cause=f"a number of votes needs the protocol votes, and this is {held.protocol}")
+        refuse_impossible(game, held)
+    except Problems as problems:
+        raise source.error(problems) from None
+    return held
 
 
 def _blocks(text: str) -> Iterator[str]:

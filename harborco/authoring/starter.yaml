@@ -68,8 +68,10 @@ parties:
     threshold: 55
 
 rules:
-  proposer: traders      # opens the talks, makes the final proposal, and always holds a veto
+  proposer: traders      # opens the talks and makes the final proposal
+  proposer_veto: true    # with false, the others can agree without the proposer
   veto: [council]        # other parties without whom no deal passes
   quorum: 3              # how many parties must accept. The default is all but one.
   bonus: 10              # what the proposer gains if all the others accept. The default is 0.
+  protocol: final_proposal  # or offers, or votes, under which parties choose whether to accept
   # opening: A4,B1,C3    # the first proposal. The default is the proposer's best deal.

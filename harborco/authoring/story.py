@@ -89,7 +89,8 @@ class StoryWriter:
             for key, codes in zip(game.issues, game.agenda.codes, strict=True)
         }
         shape: Shape = {"title": "", "story": "", "issues": issues, "parties": dict.fromkeys(seats.values(), named)}
-        proposer, *vetoes = (seats[key] for key in game.public.vetoes)
+        proposer = seats[game.rules.proposer]
+        vetoes = [seats[key] for key in game.public.vetoes if key != game.rules.proposer]
         parties = [{"key": seats[key], "issues": _preferences(party)} for key, party in game.parties.items()]
 
         async def accept(draft: dict[str, Any], _: int) -> Game:
@@ -103,7 +104,8 @@ class StoryWriter:
             _refuse(_word_faults(rewritten, public_texts(rewritten)))
             return rewritten
 
-        prompt = _prompt("common", shape, topic=topic, parties=parties, proposer=proposer, vetoes=vetoes)
+        rules = game.rules.model_dump(include={"protocol", "proposer_veto"})
+        prompt = _prompt("common", shape, topic=topic, parties=parties, proposer=proposer, vetoes=vetoes, **rules)
         return await self._draft("the common text", prompt, shape, accept)
 
     async def _brief(self, game: Game, key: str) -> dict[str, Any]:

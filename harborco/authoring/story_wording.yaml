@@ -4,9 +4,12 @@
 common: |
   Write the common text of a role-play negotiation about {{ topic }}. Invent the place and all names.
 
-  There are {{ parties | length }} parties. {{ proposer }} leads the plan and makes the final proposal.
+  There are {{ parties | length }} parties. {{ proposer }} leads the plan and makes the {{ "first offer" if protocol == "offers" else "final proposal" }}.
+  {% if not proposer_veto %}
+  The others can reach a deal without its consent.
+  {% endif %}
   {% if vetoes %}
-  It also needs the consent of {{ vetoes | join(", ") }}.
+  {{ "It also" if proposer_veto else "A deal" }} needs the consent of {{ vetoes | join(", ") }}.
   {% endif %}
   A deal picks one option for each issue. The parties' preferences are fixed, and your story must make them plausible.
   Below, ">" means "is preferred to", and "=" means "is as good as".

@@ -63,12 +63,14 @@ def _counts(game: Game) -> dict[str, int | None]:
 
 def print_saved(game: Game, path: Path, chosen: str | None = None) -> None:
     """Say where a game was saved and state its rules, since a sheet may have left those to the defaults."""
-    proposer, *vetoes = (game.parties[key].name for key in game.public.vetoes)
+    proposer = game.parties[game.rules.proposer].name
+    vetoes = listing([game.parties[key].name for key in game.public.vetoes if key != game.rules.proposer]) or "none"
+    roles = f"{proposer}. Other vetoes" if game.rules.proposer_veto else f"{proposer}, with no veto. Vetoes"
     sizes = [count(len(game.parties), "party", "parties"), count(len(game.issues), "issue")]
     _say(f"Saved {path}: {listing([*sizes, count(game.agenda.deal_count, 'deal')])}.")
     _say(
-        f"Proposer: {proposer}. Other vetoes: {listing(vetoes) or 'none'}. "
-        f"Quorum: {game.public.quorum}. Bonus: {show_score(game.rules.bonus)}."
+        f"Proposer: {roles}: {vetoes}. "
+        f"Quorum: {game.public.quorum}. Bonus: {show_score(game.rules.bonus)}. Protocol: {game.rules.protocol}."
     )
     if format_of(path, chosen) == "testbed" and (rules := beyond_testbed(game)):
         _say(f"The testbed's own code will not know this game's {listing(rules)}. Harborco will.")
@@ -86,8 +88,9 @@ def print_check(check: GameCheck) -> None:
             ["Pareto-efficient", fronts[0], ""],
             ["Efficient and passing", "", fronts[1]],
         ],
-        f"A deal needs {check.quorum} of {len(check.parties)} votes. By chance, {percent(check.chance_of_success, 1)} "
-        f"of the deals that the proposer accepts pass, and {percent(check.chance_of_unanimity, 1)} are unanimous.",
+        f"The protocol is {check.protocol}. A deal needs {check.quorum} of {len(check.parties)} votes"
+        f"{'' if check.proposer_veto else ', and the proposer holds no veto'}.",
+        _chances(check),
         f"A front is sought among at most {MAX_FRONT:,} deals." if MISSING in fronts else "",
     )
     _print_parties(check)
@@ -99,6 +102,15 @@ def print_check(check: GameCheck) -> None:
         secho(printable(f"{warning.place}: warning: {warning.message}"), fg="yellow")
     if not check.warnings:
         _say("No design faults found.")
+
+
+def _chances(check: GameCheck) -> str:
+    if check.chance_of_success is None or check.chance_of_unanimity is None:
+        return "Parties choose whether to agree. The counts suppose that each accepts whatever meets its threshold."
+    return (
+        f"By chance, {percent(check.chance_of_success, 1)} of the deals that the proposer accepts pass, "
+        f"and {percent(check.chance_of_unanimity, 1)} are unanimous."
+    )
 
 
 def _print_parties(check: GameCheck) -> None:

@@ -45,11 +45,13 @@ class DealCounts:
     unanimous_with_bonus: int
     proposer_accepts: int
     """How many deals the proposer accepts when its bonus counts, as it does in play."""
+    proposer_accepts_passing: int
+    """How many of those pass. If the proposer holds no veto, other deals may pass too."""
 
     @property
     def chance_of_success(self) -> float:
         """The chance that a deal passes, if the proposer picks it at random from those that it accepts."""
-        return self.passing_with_bonus / max(1, self.proposer_accepts)
+        return self.proposer_accepts_passing / max(1, self.proposer_accepts)
 
     @property
     def chance_of_unanimity(self) -> float:
@@ -114,11 +116,12 @@ class DealSpace:
 
     @cached_property
     def counts(self) -> DealCounts:
-        totals = np.zeros(5, dtype=np.int64)
+        totals = np.zeros(6, dtype=np.int64)
         for _, surplus in self.chunks():
             plain, with_bonus = self.vote(surplus, bonus=False), self.vote(surplus)
             proposer = with_bonus.accepts[self.game.public.voting.proposer]
-            masks = (plain.passes, plain.unanimous, with_bonus.passes, with_bonus.unanimous, proposer)
+            masks = [plain.passes, plain.unanimous, with_bonus.passes, with_bonus.unanimous]
+            masks += [proposer, proposer & with_bonus.passes]
             totals += [np.count_nonzero(mask) for mask in masks]
         return DealCounts(self.size, *totals.tolist())
 

@@ -13,7 +13,7 @@ def kinds(game):
 
 
 @settings(max_examples=60)
-@given(games())
+@given(games(any_rules=True))
 def test_blocking_and_alignment_match_brute_force(game):
     check, deals = check_game(game), slow.all_deals(game)
     votes = [slow.accepting(game, deal) for deal in deals]
@@ -73,3 +73,18 @@ def test_a_warning_names_its_line(tmp_path):
     (file := tmp_path / "g.yaml").write_text("extends: base\nparties:\n  union:\n    brief: Get 50 points.\n")
     (warning,) = check_game(file).warnings[1:]
     assert (warning.kind, warning.place) == ("typed_score", f"{file}:4")
+
+
+@given(games(any_rules=True))
+def test_chance_is_over_the_deals_that_the_proposer_accepts_and_only_where_nobody_chooses(game):
+    votes = [slow.accepting(game, deal) for deal in slow.all_deals(game)]
+    picks = [slow.passes(game, voters) for voters in votes if game.rules.proposer in voters]
+    expected = sum(picks) / max(1, len(picks)) if game.rules.protocol == "final_proposal" else None
+    assert check_game(game).chance_of_success == expected
+
+
+def test_faults_follow_the_protocol():
+    scores = [[[3, 2, 1, 0]], [[1, 0, 0, 1]]]
+    assert kinds(make_game(scores, [1, 1], protocol="votes")) == ["opening_passes"]
+    assert kinds(make_game(scores, [1, 1], protocol="offers")) == []
+    assert "impossible_protocol" in kinds(make_game(scores, [1, 1], protocol="offers", quorum=1))

@@ -101,3 +101,17 @@ def test_the_schema_takes_real_games_and_variants_and_finds_mistakes(game):
 
 def test_the_schema_of_studies(game):
     assert json.loads(game("schema study"))["title"] == "Harborco study"
+
+
+def test_a_game_of_offers_in_which_nobody_holds_a_veto(game):
+    Path("g.yaml").write_text("extends: base\nrules: {protocol: offers, proposer_veto: false, veto: []}")
+    validator = Draft202012Validator(json_schema())
+    assert validator.is_valid(read_yaml(Path("g.yaml")).data)
+    assert not validator.is_valid({"extends": "base", "rules": {"protocol": "auction"}})
+    text = " ".join(game("check g.yaml --plot g.svg").split())
+    assert all(part in text for part in ("The protocol is offers", "the proposer holds no veto"))
+    assert "By chance" not in text
+    text = game("convert g.yaml --to folder")
+    assert all(part in text for part in ("SportCo, with no veto. Vetoes: none", "proposer_veto and protocol"))
+    assert "Protocol: votes" in game("convert g.yaml --to g.html --protocol votes --votes 2 --caucus --mediator")
+    assert "For the mediator" in Path("g.html").read_text("utf-8")

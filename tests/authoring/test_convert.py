@@ -25,7 +25,7 @@ def test_builtin_games_come_back_word_for_word(name, tmp_path):
 
 
 @settings(max_examples=25)
-@given(games(units=(1, 10, 3, 0.001)))
+@given(games(any_rules=True, units=(1, 10, 3, 0.001)))
 def test_any_games_numbers_come_back(tmp_path_factory, game):
     folder = tmp_path_factory.mktemp("convert")
     for target in ("g.yaml", "g.csv", "folder"):
@@ -74,3 +74,46 @@ def test_nothing_is_written_if_anything_would_be_replaced(tmp_path):
     with pytest.raises(InputError, match=r"initial_deal.txt: already exists.*--force"):
         save_game("base", tmp_path, format="testbed")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("protocol", ["offers", "votes"])
+def test_the_protocol_and_a_proposer_without_a_veto_come_back_and_can_be_extended(tmp_path, target, protocol):
+    game = load_game("base").replace(rules={"proposer": "mayor", "proposer_veto": False, "protocol": protocol})
+    assert again(game, tmp_path / target).model_dump() == game.model_dump()
+    variant = tmp_path / "variant.yaml"
+    variant.write_text(f"extends: {target}\nrules: {{bonus: 3}}")
+    assert load_game(variant).rules == game.replace(rules={"bonus": 3}).rules
+    variant.write_text(f"extends: {target}\nrules: {{proposer_veto: true, protocol: final_proposal}}")
+    assert load_game(variant).rules == load_game("base").replace(rules={"proposer": "mayor"}).rules
+
+
+def test_role_sheets_state_the_chosen_talks_and_the_mediator_gets_one_without_secrets(tmp_path):
+    talks = {"protocol": "votes", "rounds": 6, "votes": 2, "caucus": True, "mediator": True}
+    folder = save_game("base", tmp_path / "class", format="roles", **talks)
+    pages = {file.stem: html.unescape(file.read_text("utf-8")) for file in folder.iterdir()}
+    game = load_game("base")
+    assert pages.keys() == {*game.parties, "mediator"}
+    for page in pages.values():
+        assert all(part in page for part in ("after rounds 3 and 6", "private messages", "A mediator speaks"))
+    assert [seat for seat, page in pages.items() if "You are the mediator" in page] == ["mediator"]
+    assert not any(party.brief in pages["mediator"] for party in game.parties.values())
+    assert '<td class="score">' not in pages["mediator"]
+    assert "before the final proposal: 2." in save_game("base", tmp_path / "g.html", rounds=2).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("target", "talks", "cause"),
+    [
+        ("g.html", {"protocol": "offers", "rounds": 0}, "at least one"),
+        ("g.html", {"protocol": "offers", "rounds": 1, "mediator": True}, "2 or more rounds"),
+        ("g.html", {"protocol": "ofers"}, "offers"),
+        ("g.html", {"rounds": -1}, "rounds"),
+        ("g.html", {"votes": 2}, "needs the protocol votes"),
+        ("g.yaml", {"caucus": True}, "only for role sheets"),
+    ],
+)
+def test_talks_that_cannot_be_held_or_saved_are_refused(tmp_path, target, talks, cause):
+    with pytest.raises(InputError, match=cause):
+        save_game("base", tmp_path / target, **talks)
+    assert not list(tmp_path.iterdir())

@@ -127,3 +127,13 @@ def test_a_real_small_model_gives_a_game_or_a_clear_failure(small_model, tmp_pat
         assert numbers_of(reframe_game(GAME, f"local:{small_model}", **options)) == numbers_of(GAME)
     except StoryFailed as failure:
         assert "failed its checks" in str(failure)
+
+
+@pytest.mark.parametrize("veto", [[], ["p1"]])
+def test_the_writer_is_told_of_a_proposer_without_a_veto(server, tmp_path, veto):
+    server.respond = faithful
+    game = GAME.replace(rules={"proposer_veto": False, "veto": veto, "protocol": "offers"})
+    assert reframe_game(game, "compatible:fake", journal=tmp_path / "j", base_url=server.url).rules == game.rules
+    prompt = prompt_of(server.requests[0])
+    assert "P1 leads the plan and makes the first offer.\nThe others can reach a deal without" in prompt
+    assert ("needs the consent of P2" in prompt) == bool(veto)

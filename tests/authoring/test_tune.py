@@ -19,7 +19,7 @@ def test_base_reaches_the_published_harder_counts(wanted):
 
 
 @settings(max_examples=60)
-@given(games(units=[1], most_parties=3), st.booleans(), st.data())
+@given(games(any_rules=True, units=[1], most_parties=3), st.booleans(), st.data())
 def test_no_thresholds_are_nearer_or_as_near_with_less_change(game, with_bonus, data):
     deals = slow.all_deals(game)
     passing = data.draw(st.integers(0, len(deals)))

@@ -2,10 +2,11 @@
 
 import itertools
 from fractions import Fraction
+from typing import get_args
 
 from hypothesis import strategies as st
 
-from harborco.games.game import Game
+from harborco.games.game import Game, ProtocolName
 
 
 def make_game(scores, thresholds, **rules):
@@ -23,7 +24,8 @@ def make_game(scores, thresholds, **rules):
 
 
 @st.composite
-def games(draw, units=(1, 10, 0.01), most_parties=5):
+def games(draw, units=(1, 10, 0.01), most_parties=5, any_rules=False):
+    """With `any_rules`, the protocol is drawn too, and the proposer may hold no veto."""
     unit = draw(st.sampled_from(units))
     sizes = draw(st.lists(st.integers(2, 4), min_size=1, max_size=3))
     ids = [f"p{n}" for n in range(draw(st.integers(2, most_parties)))]
@@ -31,11 +33,14 @@ def games(draw, units=(1, 10, 0.01), most_parties=5):
     def number(low, high):
         return draw(st.integers(low, high)) / unit
 
+    proposer, veto = draw(st.sampled_from(ids)), draw(st.lists(st.sampled_from(ids), max_size=2, unique=True))
     return make_game(
         [[[number(-2, 6) for _ in range(size)] for size in sizes] for _ in ids],
         [number(-2, 3 * len(sizes)) for _ in ids],
-        proposer=draw(st.sampled_from(ids)),
-        veto=draw(st.lists(st.sampled_from(ids), max_size=2, unique=True)),
+        proposer=proposer,
+        proposer_veto=not any_rules or proposer in veto or draw(st.booleans()),
+        protocol=draw(st.sampled_from(get_args(ProtocolName))) if any_rules else "final_proposal",
+        veto=veto,
         quorum=draw(st.none() | st.integers(1, len(ids))),
         bonus=number(0, 3),
     )
@@ -69,7 +74,8 @@ def accepting(game, deal, bonus=True):
 
 def passes(game, voters):
     quorum = game.rules.quorum or max(2, len(game.parties) - 1)
-    return len(voters) >= quorum and {game.rules.proposer, *game.rules.veto} <= voters
+    has_proposer = game.rules.proposer in voters or not game.rules.proposer_veto
+    return len(voters) >= quorum and has_proposer and set(game.rules.veto) <= voters
 
 
 def counts(game, bonus):
@@ -81,4 +87,4 @@ def numbers_of(game):
     """All that decides a game's results."""
     parties = [(list(party.scores.values()), party.threshold) for party in game.parties.values()]
     rule = game.public.voting
-    return parties, rule.proposer, set(rule.vetoes), rule.quorum, game.rules.bonus, game.opening
+    return parties, rule.proposer, set(rule.vetoes), rule.quorum, game.rules.bonus, game.opening, game.rules.protocol

@@ -209,3 +209,52 @@ def test_other_figures_do_not_become_an_option(load, row):
 def test_options_that_look_like_codes_stay_as_they_are(load):
     game = load("Issue,Option,X,Y\nStart,Q2,0,4\n,Q1,3,0\nEnd,Q3,0,1\n,Q4,1,0\nThreshold,,2,2\n")
     assert [issue.options for issue in game.issues.values()] == [("Q2", "Q1"), ("Q3", "Q4")]
+
+
+@pytest.mark.parametrize(
+    ("row", "protocol"),
+    [
+        ("Protocol,,Alternating offers", "offers"),
+        ("PROTOCOL:,,,Formal votes", "votes"),
+        ("Negotiation protocol,,voting,voting,voting", "votes"),
+        ("Protocol,,Final-proposal", "final_proposal"),
+    ],
+)
+def test_the_protocol_as_people_type_it(load, row, protocol):
+    assert load(CLEAN + row).rules.protocol == protocol
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN + "Proposer veto,,no",
+        CLEAN + "Proposer's veto,,FALSE",
+        CLEAN + "Proposer has a veto?,,,0",
+        CLEAN + "Veto,,no,no,no\nproposer_veto,,N",
+        CLEAN + "Role,,Proposer (no veto),,no veto",
+        CLEAN + "Role,,proposer without a veto",
+        CLEAN.replace("Käufer", "Käufer (proposer; no veto)"),
+        "party,threshold,proposer veto,a1,a2\nKäufer,6,no,10,0\nY,5,,0,7\n",
+    ],
+)
+def test_a_proposer_without_a_veto_as_people_type_it(load, text):
+    game = load(text)
+    assert (game.parties[game.rules.proposer].name, game.public.vetoes) == ("Käufer", ())
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("Protocol,,auction", r'cell C8: .*cannot be "auction"'),
+        ("Protocol,offers", 'Name a row "Protocol"'),
+        ("Protocol: votes", 'Name a row "Protocol"'),
+        ("Role,,proposer,veto\nThe proposer has no veto", 'Name a row "Proposer veto"'),
+        ("Role,,proposer,veto\nProposer veto,no", 'Name a row "Proposer veto"'),
+        ("Proposer veto,,perhaps", "yes or no"),
+        ("Veto,,yes\nProposer veto,,no", "both a veto and no veto"),
+        ("Veto,,no,yes,no", 'cell C8: .*Add a row "Proposer veto"'),
+    ],
+)
+def test_a_protocol_or_proposers_veto_in_doubt_is_refused(load, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        load(CLEAN + rows)

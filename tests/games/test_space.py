@@ -19,7 +19,7 @@ def efficient(points):
     return [not any(b != a and all(x >= y for x, y in zip(b, a, strict=True)) for b in points) for a in points]
 
 
-@given(games(), st.sampled_from([1, 5, 1000]))
+@given(games(any_rules=True), st.sampled_from([1, 5, 1000]))
 def test_counts_and_fronts_match_brute_force(game, chunk):
     deals = slow.all_deals(game)
     front = efficient([list(slow.totals(game, deal).values()) for deal in deals])
@@ -37,7 +37,7 @@ def test_counts_and_fronts_match_brute_force(game, chunk):
             assert DealSpace(game).is_efficient(deals).tolist() == front
 
 
-@given(games(), st.sampled_from([3, 1000]))
+@given(games(any_rules=True), st.sampled_from([3, 1000]))
 def test_solutions_match_brute_force(game, chunk):
     deals = slow.all_deals(game)
     gains = {deal: list(slow.gains(game, deal).values()) for deal in deals}

@@ -75,6 +75,13 @@ def convert(
     format: Annotated[
         str | None, Option(help="yaml, csv, tsv, xlsx, html (role sheets), roles (a file per party) or testbed.")
     ] = None,
+    protocol: Annotated[
+        str | None, Option(help="For role sheets: final_proposal, offers or votes. The default is the game's own.")
+    ] = None,
+    rounds: Annotated[int | None, Option(help="For role sheets: the rounds of talk. [default: 4]")] = None,
+    votes: Annotated[int | None, Option(help="For role sheets: the most formal votes. [default: 3]")] = None,
+    caucus: Annotated[bool, Option("--caucus", help="For role sheets: allow private messages.")] = False,
+    mediator: Annotated[bool, Option("--mediator", help="For role sheets: add a mediator, with a sheet.")] = False,
     force: o.Force = False,
 ) -> None:
     """Save as YAML, a sheet, a testbed folder or role sheets."""
@@ -83,7 +90,9 @@ def convert(
     from harborco.games.loading import load_game
 
     loaded = load_game(game)
-    print_saved(loaded, save_game(loaded, to, format=format, force=force), format)
+    talks: dict[str, Any] = {"rounds": rounds, "votes": votes, "caucus": caucus, "mediator": mediator}
+    path = save_game(loaded, to, format=format, force=force, protocol=protocol, **talks)
+    print_saved(loaded.replace(rules={"protocol": protocol}) if protocol else loaded, path, format)
 
 
 @command.command()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from harborco.errors import InputError
 from harborco.files.sheets import Row, column_name, read_number, read_rows
 from harborco.games.agenda import issue_id
+from harborco.games.sheet.rule_words import PROPOSER_VETO, PROTOCOL
 
 MAX_CELLS = 200_000
 THRESHOLD = re.compile(
@@ -24,6 +25,7 @@ TOTAL = re.compile(
 )
 SETTING = re.compile(
     r"roles?|proposer|veto|bonus|quorum|opening|title|story|id|description|brief|(motive|about)_\w{1,3}"
+    f"|{PROPOSER_VETO.pattern}|{PROTOCOL.pattern}"
 )
 _NOT_A_PARTY = re.compile(
     r"issues?|options?(_\w+)?|codes?|n[or]?|number|id|level|label|text|description|notes?|comments?|"

@@ -12,15 +12,11 @@ from harborco.files.document import Document, Location
 from harborco.files.sheets import WORKBOOKS, read_number
 from harborco.games.agenda import issue_id
 from harborco.games.game import party_id
+from harborco.games.sheet import rule_words as words
 from harborco.games.sheet.layout import SETTING, TOTAL, SheetCell, SheetLine, place, read_layout
 
 _CODE = re.compile(r"(?:option\s+)?([a-z]{1,3})(\d{1,4})(?:$|[:.)]?\s+(?:[-–]\s+)?|:)(.*)", re.IGNORECASE | re.DOTALL)
 _ISSUE = re.compile(r"(?:(?i:issue)\s+)?([A-Z])(?:$|\s*[:.)]\s+|\s+[-–]\s+)(.*)", re.DOTALL)
-_ROLE_IN_NAME = re.compile(r"(.*?)\s*\(((?:proposer|veto|p1|p2|[,;/ ]|and)+)\)", re.IGNORECASE)
-_ROLES = {"proposer": "proposer", "p1": "proposer", "veto": "veto", "p2": "veto"}
-_NO_ROLE = {"player", "party", "target", "none", "and", "holder", "power", "other"}
-_YES, _NO = {"x", "yes", "y", "true", "1", "✓"}, {"", "no", "n", "false", "0", "-"}
-_RULE = re.compile(r"(?:^|_)(veto|proposer)(?:es)?(?:_|$)|^(?:[^_]+_){0,2}(quorum|bonus)(?:_\d+)?$")
 _NO_OPTION = re.compile(r"|threshold|batna|weight|importance|target|aspiration")
 _MOST_FAULTS = 50
 
@@ -144,11 +140,11 @@ class _SheetReader:
 
     def _take_setting(self, line: SheetLine) -> None:
         if self._is_setting(line):
-            if self.settings.setdefault(line.word, line) is not line:
+            if self.settings.setdefault(words.setting_name(line.word), line) is not line:
                 self._fault(line.labels[0], f'"{line.word}" is given twice')
         elif any(cell.is_number for cell in line.values) and not TOTAL.fullmatch(line.word):
             label = " ".join(cell.text for cell in line.labels).strip()
-            hint = suggest(label, ["Role", "Veto", "Bonus", "Quorum", "Opening", "Total"])
+            hint = suggest(label, ["Role", "Veto", "Proposer veto", "Bonus", "Quorum", "Opening", "Protocol", "Total"])
             self._fault(line.labels[0], f'"{label}" is apart from the options, and is not a setting. {hint}')
         else:
             self.remarks += [*line.labels, *line.values]
@@ -318,47 +314,67 @@ class _SheetReader:
         for rival in rivals:
             self._fault(self.layout.header.values[parties.index(rival)], "a second proposer, but a game has only one")
         rules: dict[str, Any] = {"proposer": proposer, "veto": [key for key in parties if "veto" in roles[key]]}
-        for setting in ("bonus", "quorum", "opening"):
+        for setting in ("bonus", "quorum", "opening", "protocol"):
             if cell := self._game_setting_cell(setting):
-                rules[setting] = cell.text if setting == "opening" else self._number(cell, f"the {setting}")
+                rules[setting] = self._rule(setting, cell)
                 self.places["rules", setting] = place(self.path, cell)
-        quorum = rules.get("quorum")
-        if isinstance(quorum, float) and quorum.is_integer():
-            rules["quorum"] = int(quorum)
+        if (has_veto := self._proposer_veto(parties.index(proposer), roles[proposer])) is not None:
+            rules["proposer_veto"] = has_veto
         given_roles = {role for own in roles.values() for role in own}
         given_settings = rules.keys() - {"proposer", "veto"}
         self._check_remarks(given_roles | given_settings)
         return rules
 
+    def _rule(self, setting: str, cell: SheetCell) -> str | float:
+        if setting == "opening":
+            return cell.text
+        if setting == "protocol":
+            return words.protocol_name(cell.word) or cell.text
+        number = self._number(cell, f"the {setting}")
+        return int(number) if setting == "quorum" and number.is_integer() else number
+
+    def _proposer_veto(self, column: int, roles: set[str]) -> bool | None:
+        """Return whether the proposer holds a veto, or None if the sheet does not say."""
+        answers = {role == "veto" for role in roles & {"veto", "no_veto"}}
+        cell = self._game_setting_cell("proposer_veto")
+        if cell and cell.text not in words.BLANK:
+            answers.add(self._is_yes(cell))
+        if len(answers) > 1:
+            self._fault(cell or self.layout.header.values[column], "the proposer is given both a veto and no veto")
+        elif not answers and self._party_setting("veto", column).lower() in words.NO:
+            cause = 'this may mean that the proposer has no veto, or that "Veto" is for the other parties.'
+            self._fault(self.settings["veto"].values[column], f'{cause} Add a row "Proposer veto", with yes or no.')
+        return min(answers, default=None)
+
+    def _is_yes(self, cell: SheetCell) -> bool:
+        if cell.text.lower() not in words.YES | words.NO | words.BLANK:
+            self._fault(cell, f'"{cell.text}" should be yes or no')
+        return cell.text.lower() in words.YES
+
     def _check_remarks(self, given: set[str]) -> None:
         """Report a rule that is mentioned only in a cell that is not read, since it would silently keep its default."""
         for cell in self.remarks:
-            found = _RULE.search(cell.word)
-            if not found:
-                continue
-            rule = found[1] or found[2]
-            if rule not in given:
-                way_out = f'Name a row "{rule.title()}", fill it in the parties\' columns, and remove this.'
+            rule = words.rule_mentioned(cell.word)
+            if rule and rule not in given:
+                label = rule.replace("_", " ").capitalize()
+                way_out = f'Name a row "{label}", fill it in the parties\' columns, and remove this.'
                 self._fault(cell, f'"{cell.text:.60}" is not read as a rule. {way_out}')
 
     def _name_and_roles(self, column: int) -> tuple[str, str]:
         """Return a party's name, and any roles in brackets after it, as in `Bank (veto)`."""
         header = self.layout.header.values[column].text
-        marked = None if self._written_by_harborco else _ROLE_IN_NAME.fullmatch(header)
+        marked = None if self._written_by_harborco else words.ROLE_IN_NAME.fullmatch(header)
         return (marked[1], marked[2]) if marked else (header, "")
 
     def _roles(self, column: int) -> set[str]:
-        words = re.findall(r"\w+", self._name_and_roles(column)[1].lower())
+        typed = words.role_words(self._name_and_roles(column)[1])
         for setting in self.settings.keys() & {"role", "roles", "proposer", "veto"}:
             cell = self.settings[setting].values[column]
-            if setting in _ROLES:
-                if cell.text.lower() in _YES:
-                    words.append(setting)
-                elif cell.text.lower() not in _NO:
-                    self._fault(cell, f'"{cell.text}" should be yes or no')
-            else:
-                own = re.findall(r"\w+", cell.text.lower())
-                words += own
-                for word in {*own} - _ROLES.keys() - _NO_ROLE:
+            if setting not in words.ROLES:
+                own = words.role_words(cell.text)
+                typed += own
+                for word in {*own} - words.ROLES.keys() - words.NO_ROLE:
                     self._fault(cell, f'unknown role "{word}". {suggest(word, ["proposer", "veto", "player"])}')
-        return {_ROLES[word] for word in words if word in _ROLES}
+            elif self._is_yes(cell):
+                typed.append(setting)
+        return {words.ROLES[word] for word in typed if word in words.ROLES}
