@@ -59,8 +59,7 @@ def repeated_issues(data: Any) -> _LocatedFaults:
 
 def contradictions(data: Any) -> _LocatedFaults:
     """Yield a fault wherever the scores, rules, names or opening deal do not fit the game's issues and parties."""
-    options = {str(key).upper(): _listed(issue, "options") for key, issue in mapping(data, "issues").items()}
-    sizes = {key: len(listed) for key, listed in options.items()}
+    sizes = {str(key).upper(): _listed_options(issue) for key, issue in mapping(data, "issues").items()}
     parties, rules = mapping(data, "parties"), mapping(data, "rules")
     if sizes:
         for key, party in parties.items():
@@ -75,9 +74,11 @@ def contradictions(data: Any) -> _LocatedFaults:
             yield ("rules", "opening"), f"opening deal: {error}"
 
 
-def _listed(data: Any, key: str) -> list[Any]:
-    part = data.get(key) if isinstance(data, dict) else None
-    return list(part) if isinstance(part, list | tuple) else []
+def _listed_options(issue: Any) -> int:
+    """Return how many options an issue lists. A range or a split has none yet, and is checked as it is expanded."""
+    if not isinstance(issue, dict) or issue.get("range") or issue.get("split"):
+        return 0
+    return len(issue["options"]) if isinstance(issue.get("options"), list | tuple) else 0
 
 
 def _score_problems(key: str, party: Any, sizes: dict[str, int]) -> _LocatedFaults:

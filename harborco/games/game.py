@@ -1,7 +1,8 @@
 """The validated contents of a game file: its issues, parties and rules."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from copy import deepcopy
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -10,22 +11,29 @@ from pydantic import (
     BeforeValidator,
     Field,
     ModelWrapValidatorHandler,
+    SerializerFunctionWrapHandler,
     StringConstraints,
     ValidationError,
     field_validator,
+    model_serializer,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from harborco.errors import InputError
 from harborco.files.document import Problems, Schema, merge
 from harborco.games.agenda import Agenda, Deal, Issue, IssueId, OptionalText
 from harborco.games.consistency import as_list, contradictions, repeated_issues, with_exact_ids
-from harborco.games.read_only import ReadOnlyDict, ReadOnlyObject
+from harborco.games.draws import Draw
+from harborco.games.read_only import ReadOnlyDict, ReadOnlyObject, read_only
 from harborco.games.scoring import ScoreTable
+from harborco.games.telling import draw_problems, told
+from harborco.games.valuations import expanded
 from harborco.games.voting import Acceptance, VoteResult, VotingRule
 
 MAX_PARTIES = 100
 MAX_ISSUES = 200
+MAX_DRAWS = 1000
 ProtocolName = Literal["final_proposal", "offers", "votes"]
 PartyId = Annotated[str, StringConstraints(pattern=r"^[\w-]([\w' -]*[\w-])?$")]
 
@@ -64,13 +72,41 @@ class Party(PublicParty):
     motives: dict[IssueId, OptionalText] = Field(default_factory=dict)
     """The party's confidential reasons, by issue. Its scores are printed beside them, so do not type those here."""
     scores: dict[IssueId, tuple[Score, ...]]
-    """The party's scores for each issue, with one score per option."""
+    """The party's scores for each issue, with one score per option.
+
+    For a range, give the scores at its two ends, or at any amounts. For a split, give the score of one unit.
+    """
     threshold: Score
     """What the party gets without a deal (its BATNA). It accepts any deal that scores at least this."""
+
+    written: SkipJsonSchema[dict[str, dict[str, Any]]] = Field({}, exclude=True, repr=False)
+    """The short forms that its `scores` and `motives` were expanded from, by issue. `valuations.expanded` fills it."""
+
+    @model_serializer(mode="wrap")
+    def _as_written(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        data: dict[str, Any] = serialize(self)
+        for part in self.written.keys() & data.keys():
+            data[part] |= deepcopy(self.written[part])
+        return data
 
     @property
     def best_deal(self) -> Deal:
         return tuple(scores.index(max(scores)) for scores in self.scores.values())
+
+    def limit(self, issues: Mapping[str, Issue], threshold: float | None = None) -> int | None:
+        """In a game of one range, return the last option that meets the threshold, such as a reservation price.
+
+        It is None in other games, and if the options that meet it do not run from one end of the range to some point.
+        """
+        if len(issues) > 1 or not next(iter(issues.values())).range:
+            return None
+        [scores] = self.scores.values()
+        enough = [n for n, score in enumerate(scores) if score >= (self.threshold if threshold is None else threshold)]
+        if not enough or len(enough) != enough[-1] - enough[0] + 1:
+            return None
+        if scores[0] <= scores[-1]:
+            return enough[0] if enough[-1] == len(scores) - 1 else None
+        return enough[-1] if enough[0] == 0 else None
 
 
 class Rules(Schema):
@@ -104,7 +140,19 @@ class Rules(Schema):
 class PublicGame(ReadOnlyObject):
     """The part of a game that every party knows. It holds no score, threshold or brief."""
 
-    __slots__ = ("agenda", "bonus", "issues", "parties", "proposer", "quorum", "story", "title", "vetoes", "voting")
+    __slots__ = (
+        "agenda",
+        "bonus",
+        "issues",
+        "parties",
+        "proposer",
+        "quorum",
+        "story",
+        "title",
+        "told",
+        "vetoes",
+        "voting",
+    )
 
     def __init__(self, game: "Game") -> None:
         self.title = game.title
@@ -119,6 +167,8 @@ class PublicGame(ReadOnlyObject):
         holders = (self.proposer, *game.rules.veto) if game.rules.proposer_veto else game.rules.veto
         self.vetoes = tuple(dict.fromkeys(holders))
         self.quorum = game.rules.quorum or max(2, len(game.parties) - 1)
+        self.told = tuple(told(game))
+        """What every party is told about the values that were drawn for this trial."""
         party_ids = list(game.parties)
         self.voting = VotingRule(
             proposer=party_ids.index(self.proposer),
@@ -140,10 +190,18 @@ class Game(Schema):
     issues: dict[IssueId, Issue] = Field(min_length=1, max_length=MAX_ISSUES)
     parties: dict[PartyId, Party] = Field(min_length=2, max_length=MAX_PARTIES)
     rules: Rules
+    draws: dict[str, Draw] = Field({}, max_length=MAX_DRAWS)
+    """What is drawn anew for each trial, by its path, as in `parties.seller.threshold: {start: 10, end: 40}`."""
+    allow_no_deal: bool = False
+    """Whether a draw is kept even if no deal could pass in it. Otherwise it is drawn again."""
 
     @cached_property
     def agenda(self) -> Agenda:
-        return Agenda({key: len(issue.options) for key, issue in self.issues.items()})
+        names = {key: party.name or key for key, party in self.parties.items()}
+        terms = {key: own for key, issue in self.issues.items() if (own := issue.terms(names))}
+        return Agenda(
+            {key: len(terms[key].texts if key in terms else own.options) for key, own in self.issues.items()}, terms
+        )
 
     @cached_property
     def public(self) -> PublicGame:
@@ -169,6 +227,16 @@ class Game(Schema):
         """
         return self.score_table.vote(self.public.voting, deals, acceptance)
 
+    def with_thresholds(self, thresholds: Mapping[str, float]) -> "Game":
+        """Return a copy with other thresholds for these parties. It is far quicker than `replace`."""
+        if not thresholds:
+            return self
+        changed = {key: self.parties[key].model_copy(update={"threshold": value}) for key, value in thresholds.items()}
+        game = self.model_copy(update={"parties": self.parties | changed})
+        for stale in ("public", "score_table"):
+            vars(game).pop(stale, None)
+        return game
+
     def replace(self, **changes: object) -> "Game":
         """Return a copy with some parts changed, as in `game.replace(parties={"union": {"threshold": 60}})`."""
         return Game.model_validate(merge(self.model_dump(), changes))
@@ -179,7 +247,7 @@ class Game(Schema):
         """Validate each value and how the values fit together, then fill in names and put scores in issue order."""
         if isinstance(data, cls):
             return data
-        data = with_exact_ids(data)
+        data = expanded(with_exact_ids(data))
         try:
             game = validate(data)
         except ValidationError as invalid:
@@ -189,8 +257,25 @@ class Game(Schema):
         for key, party in game.parties.items():
             scores = ReadOnlyDict((issue, party.scores[issue]) for issue in game.issues)
             settled = {"name": party.name or key, "scores": scores, "motives": ReadOnlyDict(party.motives)}
-            game.parties[key] = party.model_copy(update=settled)
+            game.parties[key] = party.model_copy(update=settled | {"written": read_only(party.written)})
+        if any(issue.has_amounts for issue in game.issues.values()):
+            game._list_amounts()
+        if problems := list(draw_problems(game)):
+            raise Problems(problems)
         return game
+
+    def _list_amounts(self) -> None:
+        """Give each range and split its amounts as `options`, and check what could not be checked without them."""
+        named: dict[str, str] = {}
+        for key, terms in self.agenda.terms.items():
+            self.issues[key] = self.issues[key].model_copy(update={"options": terms.texts})
+            if not terms.name.strip() or named.setdefault(terms.name.casefold(), key) != key:
+                cause = "a range or a split needs a name of its own, since deals are written with it"
+                raise Problems.at("issues", key, "name", cause=cause)
+        try:
+            _ = self.opening
+        except InputError as error:
+            raise Problems.at("rules", "opening", cause=f"opening deal: {error}") from None
 
 
 def _with_problems(invalid: ValidationError, problems: Problems) -> ValidationError:

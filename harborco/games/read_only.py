@@ -35,3 +35,8 @@ class ReadOnlyObject:
         if hasattr(self, name):
             raise AttributeError(_ADVICE)
         super().__setattr__(name, value)
+
+
+def read_only(data: Any) -> Any:
+    """Return nested dictionaries as read-only ones."""
+    return ReadOnlyDict((key, read_only(value)) for key, value in data.items()) if isinstance(data, dict) else data

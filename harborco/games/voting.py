@@ -1,6 +1,9 @@
-"""The rule for which parties accept a deal and whether it passes.
+"""The vote that is computed from the thresholds: which parties accept a deal, and whether it passes.
 
-Prompts, scoring, deal counts and reports all use it. A party's surplus is its score for a deal minus its threshold.
+Prompts, scoring, deal counts and reports all use it. Where the parties choose for themselves,
+`PublicGame.is_passing_set` counts their votes by the same quorum and vetoes.
+
+A party's surplus is its score for a deal minus its threshold.
 """
 
 from __future__ import annotations

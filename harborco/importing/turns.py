@@ -8,7 +8,7 @@ from harborco.importing.layouts import Log, LoggedTurn
 from harborco.importing.setups import Seating
 from harborco.negotiation.protocols.final_proposal import FinalProposal
 from harborco.negotiation.reading import read_logged
-from harborco.negotiation.record import store_talks
+from harborco.negotiation.record import SHOWN, store_talks
 from harborco.negotiation.view import Move
 from harborco.store.layout import CallKey, Result, digest
 from harborco.store.writer import RunWriter
@@ -41,7 +41,7 @@ def _move(turn: LoggedTurn, agenda: Agenda, opening: bool, final: bool) -> Move:
     # The testbed asked for no ANSWER tags in the opening, and a public text has lost them.
     move = read_logged(text, agenda, needs_answer_tags=bool(turn.attempts) and not opening)
     if turn.shown is not None and _letters(turn.shown) != _letters(move.text):
-        move.notes["shown"] = turn.shown.strip()
+        move.notes[SHOWN] = turn.shown.strip()
     if move.deal is None and (final or not move.text):
         move.flags += ("unreadable",)
     if len(turn.attempts) > 1:

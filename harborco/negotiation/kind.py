@@ -40,6 +40,7 @@ class NegotiationProcedure(Procedure[Settings, NegotiationSetup]):
         return [seat.agent for seat in setup.speaking.values()]
 
     async def play(self, setup: NegotiationSetup, session: Session) -> None:
+        setup = setup.drawn_for(session)
         talks = setup.open_talks(session)
         if setup.fork:
             store_original(setup.fork, session.result)
@@ -50,10 +51,10 @@ class NegotiationProcedure(Procedure[Settings, NegotiationSetup]):
             store_talks(talks, session.result)
 
     def forecast(self, setup: NegotiationSetup, session: Session) -> Iterator[ExpectedCall]:
-        return exact_calls(setup, session)
+        return exact_calls(setup.drawn_for(session), session)
 
     def rough_forecast(self, setup: NegotiationSetup, session: Session) -> Iterator[ExpectedCall]:
-        return rough_calls(setup, session)
+        return rough_calls(setup.drawn_for(session), session)
 
     def notes(self, setups: Sequence[NegotiationSetup]) -> Iterator[str]:
         everyone = [seat for setup in setups for seat in setup.speaking.values()]

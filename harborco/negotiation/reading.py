@@ -12,6 +12,8 @@ from harborco.trials.replies.markup import has_prose
 
 PROSE_DEAL = "deal_from_prose"
 """The flag of a move whose reply had no DEAL tag, and whose text holds one whole deal."""
+BAD_AMOUNT = "bad_amount"
+"""The flag of a move whose deal could not be read in a game of amounts, as when one lies between two steps."""
 
 # The second group catches a code that goes on, as in `A1/2`, `A1 or 2` and `A1.5`.
 _CODE = re.compile(r"(?<![^\W_])([A-Z]{1,3}\d++)(?![^\W_])((?:[/–-]|\.| OR )\d{1,3}(?![\w%]|[,:.]\d| MILLION))?")
@@ -31,14 +33,14 @@ class Answer(NamedTuple):
     """The same text, with any DEAL tags that directly follow it."""
 
 
-def read_reply(reply: Reply, agenda: Agenda, reply_format: str = "tags") -> Move:
+def read_reply(reply: Reply, agenda: Agenda, reply_format: str = "tags", speaker: str | None = None) -> Move:
     """Read a reply's speech and deal in live play. One in doubt gives a move with neither, and is asked for again."""
     if reply_format != "tags":
         fields, notes = json_fields(reply)
-        return json_move(fields, notes, agenda)
+        return json_move(fields, notes, agenda, speaker)
     parts = split_reply(reply)
     answer = public_answer(parts, finished=reply.finish == "stop")
-    return move_from(answer, parts.notes, agenda) if answer else Move(notes=parts.notes)
+    return move_from(answer, parts.notes, agenda, speaker) if answer else Move(notes=parts.notes)
 
 
 def public_answer(parts: ReplyParts, finished: bool) -> Answer | None:
@@ -72,14 +74,16 @@ def _proposal(parts: ReplyParts) -> str:
     return parts.answer + (deals[0] if deals else "")
 
 
-def move_from(answer: Answer, notes: dict[str, str], agenda: Agenda) -> Move:
+def move_from(answer: Answer, notes: dict[str, str], agenda: Agenda, speaker: str | None = None) -> Move:
     """Return an answer's speech, with the deal in its DEAL tags or, if it has none, in its prose."""
     text = strip_tags(answer.said)
     if "<deal>" not in answer.proposal:
         deal = _deal_in_prose(text, agenda)
         return Move(text, deal, notes=notes, flags=() if deal is None else (PROSE_DEAL,))
-    deal = _tagged_deal(answer.proposal, agenda)
-    return Move(text if "<deal>" in answer.said else _with_codes(text, deal, agenda), deal, notes=notes)
+    stated = " ".join(IN_DEAL_TAGS.findall(answer.proposal))
+    deal = stated_deal(stated, agenda, speaker)
+    text = text if "<deal>" in answer.said else _with_codes(text, deal, agenda)
+    return Move(text, deal, notes=notes, flags=_amount_flags(stated, deal, agenda))
 
 
 def json_fields(reply: Reply) -> tuple[dict[str, Any], dict[str, str]]:
@@ -102,43 +106,61 @@ def json_speech(fields: dict[str, Any], notes: dict[str, str]) -> str | None:
     return None if inner.is_ambiguous or inner.may_be_draft or not inner.is_closed else inner.speech
 
 
-def json_move(fields: dict[str, Any], notes: dict[str, str], agenda: Agenda) -> Move:
+def json_move(fields: dict[str, Any], notes: dict[str, str], agenda: Agenda, speaker: str | None) -> Move:
     """Return the speech and deal of a reply's JSON fields."""
     if (speech := json_speech(fields, notes)) is None:
         return Move(notes=notes)
     if "deal" not in fields:
-        return move_from(Answer(speech, speech), notes, agenda)
-    deal, text = deal_in_codes(deal_text(fields["deal"]) or "", agenda), strip_tags(speech)
-    if "<deal>" in speech and _tagged_deal(speech, agenda) != deal:
+        return move_from(Answer(speech, speech), notes, agenda, speaker)
+    stated = deal_text(fields["deal"], agenda) or ""
+    deal, text = stated_deal(stated, agenda, speaker), strip_tags(speech)
+    if "<deal>" in speech and stated_deal(" ".join(IN_DEAL_TAGS.findall(speech)), agenda, speaker) != deal:
         deal = None  # It names two different deals.
-    return Move(_with_codes(text, deal, agenda), deal, notes=notes)
+    return Move(_with_codes(text, deal, agenda), deal, notes=notes, flags=_amount_flags(stated, deal, agenda))
 
 
-def deal_text(value: Any) -> str | None:
+def _amount_flags(stated: str, deal: Deal | None, agenda: Agenda) -> tuple[str, ...]:
+    has_number = any(character.isdigit() for character in stated)
+    return (BAD_AMOUNT,) if agenda.terms and has_number and deal is None else ()
+
+
+def deal_text(value: Any, agenda: Agenda) -> str | None:
     """Return the deal in a JSON field as it would be written between tags, or None if it is of no form that we know."""
+    if agenda.terms:
+        return _with_keys(value or "")
     if isinstance(value, dict):
         value = list(value.values())
     parts = value if isinstance(value, list) else [value or ""]
     return " ".join(parts) if all(isinstance(part, str) for part in parts) else None
 
 
+def _with_keys(value: Any) -> str:
+    """Return JSON data as text such as `Price: 8450; Food: Ann: 2; Bob: 1`, since an amount means nothing alone."""
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_with_keys(inner)}" for key, inner in value.items())
+    return "; ".join(map(_with_keys, value)) if isinstance(value, list) else str(value)
+
+
 def _with_codes(text: str, deal: Deal | None, agenda: Agenda) -> str:
-    if deal is None or _deal_in_prose(text, agenda) == deal:
+    if deal is None or agenda.terms or _deal_in_prose(text, agenda) == deal:
         return text
     return f"{text}\n{agenda.format(deal)}".lstrip()
 
 
-def _tagged_deal(text: str, agenda: Agenda) -> Deal | None:
-    return deal_in_codes(" ".join(IN_DEAL_TAGS.findall(text)), agenda)
-
-
-def deal_in_codes(text: str, agenda: Agenda) -> Deal | None:
-    """Return the deal in a text that is meant to hold one, or None unless its codes are exactly one whole deal."""
-    return _deal(_codes(_HYPHEN_IN_CODE.sub("", text)), agenda)
+def stated_deal(text: str, agenda: Agenda, speaker: str | None = None) -> Deal | None:
+    """Return the deal in a text that is meant to hold one, or None unless it is exactly one whole deal."""
+    if not agenda.terms:
+        return _deal(_codes(_HYPHEN_IN_CODE.sub("", text)), agenda)
+    try:
+        return agenda.parse(text, speaker)
+    except InputError:
+        return None
 
 
 def _deal_in_prose(text: str, agenda: Agenda) -> Deal | None:
     """Return the deal that a text's codes add up to. `CO2` and `Q3` are words, unless the game has such an issue."""
+    if agenda.terms:  # Speech is full of numbers that are no offer.
+        return None
     return _deal([code for code in _codes(text) if code.rstrip("0123456789?") in agenda.issues], agenda)
 
 

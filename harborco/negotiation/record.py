@@ -25,13 +25,17 @@ if TYPE_CHECKING:
 KIND = "negotiation"
 """The name under which run folders hold negotiations."""
 PUBLIC = "public"
+SHOWN = "shown"
+"""The note in which an imported turn keeps what the other parties really saw, where that is not its answer."""
 Texts = Mapping[str, Sequence[str | None]]
 
 
 Reason = Literal["final_proposal", "passed", "rejected", "walked_away", "no_agreement", "unreadable"]
 _MESSAGE_TO = "message_to_"
 """The start of the name of a column of private messages. The recipient's id follows."""
+_DRAW = ("draw", "drawn")
 _COURSE = ("protocol", "rounds", "tasks", "acts", "ending", "ending_turn", "accepted", "refused")
+"""The keys that a fork copies from its original, when they do not follow from the speakers and deals."""
 
 
 class Ending(NamedTuple):
@@ -64,6 +68,15 @@ class LogOrigin(NamedTuple):
     """A hash of the folder that it came from and the models that played."""
 
 
+class TrialDraw(NamedTuple):
+    """What a trial drew, in a game with draws."""
+
+    name: str
+    """The seed and the repeat that it was drawn from. Trials of one game with the same name met the same values."""
+    values: Mapping[str, Any]
+    """Each value, by the path that the game lists it under."""
+
+
 class Original(NamedTuple):
     """The trial that a fork continues."""
 
@@ -77,8 +90,9 @@ class Record:
 
     speakers: Sequence[str]
     rounds: Sequence[int]
+    """The round of each turn."""
     deals: Sequence[str | None]
-    """The codes of the deal that each turn proposed or answered, or None for a turn without one."""
+    """The deal that each turn proposed or answered, as `Agenda.format` writes it, or None for a turn without one."""
     ending: Ending | None
     """None unless the trial is complete."""
     stored: Mapping[str, Any]
@@ -96,7 +110,7 @@ class Record:
 
     @property
     def final_turn(self) -> int | None:
-        """The turn that held the final deal, or should have. Offers that ended without a deal have none."""
+        """The turn that held the final deal, or should have. Talks under `offers` without a deal have none."""
         if self.ending and (self.final_deal or self.task(self.ending.turn) == "put"):
             return self.ending.turn
         return None
@@ -127,9 +141,13 @@ class Record:
         return {int(turn): flags for turn, flags in self.stored.get("flags", {}).items()}
 
     @property
-    def messages(self) -> int | None:
+    def message_count(self) -> int | None:
         """How many private messages were delivered, or None if the talks had no caucus."""
         return self.stored.get("messages")
+
+    @property
+    def draw(self) -> TrialDraw | None:
+        return TrialDraw(self.stored["draw"], self.stored["drawn"]) if "draw" in self.stored else None
 
     def has_flag(self, flag: str) -> bool:
         return any(flag in flags for flags in self.flags.values())
@@ -186,7 +204,7 @@ def _stored_ending(stored: Mapping[str, Any]) -> Ending:
     return Ending(stored["ending"], stored["ending_turn"], stored.get("accepted", ()), stored.get("refused", ()))
 
 
-def records_of(run: StoredRun, trials: Sequence[StoredTrial]) -> list[Record]:
+def read_records(run: StoredRun, trials: Sequence[StoredTrial]) -> list[Record]:
     """Read the record of each of these negotiations."""
     party_counts = {setup: len(run.setup(setup)["seats"]) for setup in {trial.setup for trial in trials}}
     return [read_record(trial.record, party_counts[trial.setup], trial.status == "complete") for trial in trials]
@@ -202,15 +220,15 @@ def log_origin(stored: Mapping[str, Any]) -> LogOrigin | None:
 
 
 def same_moves(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """Return whether two stored records, of any format, hold the same speakers and deals."""
+    """Return whether two stored records, of any format, hold the same speakers, deals and acts."""
     return all(one.get(column) == other.get(column) for column in ("speakers", "deals", "acts"))
 
 
 def as_shown(texts: Texts) -> Sequence[str | None]:
     """Return what the other parties really saw of each turn. In an imported log, that can be more than its answer."""
-    if "shown" not in texts:
+    if SHOWN not in texts:
         return texts.get(PUBLIC, ())
-    return [public if shown is None else shown for public, shown in zip(texts[PUBLIC], texts["shown"], strict=True)]
+    return [public if shown is None else shown for public, shown in zip(texts[PUBLIC], texts[SHOWN], strict=True)]
 
 
 @lru_cache(maxsize=256)
@@ -257,6 +275,10 @@ def store_persona(party: str, persona: Any, result: Result) -> None:
     result.record.setdefault("personas", {})[party] = persona
 
 
+def store_draw(draw: TrialDraw, result: Result) -> None:
+    result.record["draw"], result.record["drawn"] = draw
+
+
 def store_handover(party: str, agent: str, result: Result) -> None:
     result.record.setdefault("handed_to", {})[party] = agent
 
@@ -276,6 +298,7 @@ def fork_of(trial: str, root: str, record: Record, texts: Texts, kept: int) -> F
     """Describe the fork that keeps the first `kept` turns of a trial."""
     has_fixed_order = record.protocol == "final_proposal" or kept == len(record)
     still_to_speak = set(record.speakers[kept:]) if has_fixed_order else record.personas.keys()
+    copied = _DRAW if record.is_plain else (*_DRAW, *_COURSE)
     return Fork(
         trial=trial,
         root=root,
@@ -285,8 +308,13 @@ def fork_of(trial: str, root: str, record: Record, texts: Texts, kept: int) -> F
         flags={str(turn): tuple(flags) for turn, flags in record.flags.items() if turn < kept},
         texts={name: tuple(column[:kept]) for name, column in texts.items() if any(column[:kept])},
         personas={party: persona for party, persona in record.personas.items() if party not in still_to_speak},
-        course={} if record.is_plain else {key: record.stored[key] for key in _COURSE if key in record.stored},
+        course={key: record.stored[key] for key in copied if key in record.stored},
     )
+
+
+def kept_draw(fork: Fork) -> TrialDraw:
+    """Return what a fork's original drew."""
+    return TrialDraw(fork.course["draw"], fork.course["drawn"])
 
 
 def kept_moves(fork: Fork, agenda: Agenda) -> list[Move]:
@@ -307,6 +335,7 @@ def _moves(
 ) -> list[Move]:
     def move(turn: int, codes: str | None) -> Move:
         text, messages, notes = split_texts(texts, turn)
+        # A walk-away is stored with the offer that it left open, but as a move it may not name one.
         deal = None if codes is None or acts[turn] == "walk_away" else agenda.parse(codes)
         return Move(text, deal, acts[turn], messages, notes, tuple(flags.get(str(turn), ())))
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 from harborco.errors import InputError, unknown
 from harborco.files.document import Location, blaming, merge
+from harborco.games.drawing import Drawer
 from harborco.games.game import Game, Party
 from harborco.games.generate import GameFamily
 from harborco.games.loading import load_game
@@ -29,35 +31,43 @@ def resolve(settings: Settings, sources: Sources) -> Iterator[Case[NegotiationSe
     source = settings.game
     if source.generate is None:
         game = sources.once(("game",), load_game, source.file or "base", sources.folder)
+        if game.draws:  # A game in which no draw has a deal is refused before any call.
+            sources.once(("game",), _try_a_draw, source.file, sources.folder)
         yield Case(set_up(game, settings, sources))
     else:
         for name, game in sources.once(("game",), GameFamily.games, source.generate).items():
             yield Case(set_up(game, settings, sources), {"generated": name})
 
 
+def _try_a_draw(name: str, folder: Path) -> None:
+    Drawer(load_game(name, folder)).draw(seed=0, repeat=0)
+
+
 def set_up(game: Game, settings: Settings, sources: Sources) -> NegotiationSetup:
     settings.check_seats(game)
     protocol = settings.protocol or game.rules.protocol
-    held = Arrangements(
+    arrangements = Arrangements.usual_for(game)._replace(
         protocol=protocol,
         rounds=settings.rounds,
         votes=settings.votes if protocol == "votes" else DEFAULT_VOTES,  # Elsewhere it must not change a trial's id.
         communication=settings.communication,
         caucus=settings.caucus,
         has_mediator=settings.mediator is not None,
-        has_veto=bool(game.public.vetoes),
     )
-    refuse_impossible(game, held)
-    sheets = game.parties | {MEDIATOR: mediator_sheet(game)} if held.has_mediator else game.parties
-    seats = {key: _SeatResolver(game, key, sheet, held, settings, sources).seat() for key, sheet in sheets.items()}
+    refuse_impossible(game, arrangements)
+    sheets = game.parties | {MEDIATOR: mediator_sheet(game)} if arrangements.has_mediator else game.parties
+    seats = {
+        key: _SeatResolver(game, key, sheet, arrangements, settings, sources).seat() for key, sheet in sheets.items()
+    }
     return NegotiationSetup(
         game=game,
         seats=seats,
-        rounds=held.rounds,
-        communication=held.communication,
-        protocol=held.protocol,
-        votes=held.votes,
-        caucus=held.caucus,
+        rounds=arrangements.rounds,
+        communication=arrangements.communication,
+        protocol=arrangements.protocol,
+        votes=arrangements.votes,
+        caucus=arrangements.caucus,
+        draw_seed=sources.seed if game.draws else None,
     )
 
 
@@ -65,9 +75,9 @@ class _SeatResolver:
     """Lays one seat's own settings over the shared ones, and checks the result."""
 
     def __init__(
-        self, game: Game, party: str, sheet: Party, held: Arrangements, settings: Settings, sources: Sources
+        self, game: Game, party: str, sheet: Party, arrangements: Arrangements, settings: Settings, sources: Sources
     ) -> None:
-        self.game, self.party, self.sheet, self.held, self.sources = game, party, sheet, held, sources
+        self.game, self.party, self.sheet, self.arrangements, self.sources = game, party, sheet, arrangements, sources
         self.is_mediator = party not in game.parties
         self.origins: dict[str, Location] = {}
         """Where in the study each of the seat's own settings was given."""
@@ -95,7 +105,7 @@ class _SeatResolver:
         with self._blaming("incentive"):
             self._check_target()
         with self._blaming("prompts"):
-            wording = choose_wording(self.settings, given["persona"] is not None, self.held, self.is_mediator)
+            wording = choose_wording(self.settings, given["persona"] is not None, self.arrangements, self.is_mediator)
             if described.reads_prompts:
                 return self._with_checked_prompts(Seat(**given, wording=wording))
         if described.asks_person:
@@ -119,7 +129,7 @@ class _SeatResolver:
 
     def _with_checked_prompts(self, seat: Seat) -> Seat:
         if self.settings.prompts:
-            prompter = Prompter(self.game.public, self.sheet, seat, self.held)
+            prompter = Prompter(self.game.public, self.sheet, seat, self.arrangements)
             prompter.check(self.settings.prompts)
         return seat
 

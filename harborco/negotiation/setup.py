@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from harborco.games.drawing import Drawer
 from harborco.games.game import Game, Party, ProtocolName
 from harborco.games.read_only import ReadOnlyDict
 from harborco.llm.messages import SMALL_CAP
 from harborco.negotiation.fork import Fork
 from harborco.negotiation.protocols import PROTOCOLS
 from harborco.negotiation.protocols.talks import Talks
-from harborco.negotiation.record import kept_moves
+from harborco.negotiation.record import TrialDraw, kept_draw, kept_moves, store_draw
 from harborco.negotiation.settings import (
     DEFAULT_ROUNDS,
     DEFAULT_VOTES,
@@ -35,11 +36,15 @@ class Arrangements(NamedTuple):
     has_mediator: bool = False
     has_veto: bool = True
     """Whether any party holds a veto."""
+    has_amounts: bool = False
+    """Whether any issue is a range or a split."""
+    has_draws: bool = False
 
     @classmethod
     def usual_for(cls, game: Game) -> "Arrangements":
         """Return how a game is played in a study that changes nothing."""
-        return cls(game.rules.protocol, has_veto=bool(game.public.vetoes))
+        has_veto, has_amounts = bool(game.public.vetoes), bool(game.agenda.terms)
+        return cls(game.rules.protocol, has_veto=has_veto, has_amounts=has_amounts, has_draws=bool(game.draws))
 
 
 class Seat(Behaviour):
@@ -77,6 +82,20 @@ class NegotiationSetup(Setup):
     protocol: ProtocolName = "final_proposal"
     votes: int = DEFAULT_VOTES
     caucus: bool = False
+    draw_seed: int | None = None
+    """The study's seed, if the game has draws. They must not depend on the trial's id, which differs between cells."""
+
+    def drawn_for(self, session: Session) -> "NegotiationSetup":
+        """Return this setup with the values that a trial draws in its game, and store them with the trial."""
+        if not self.game.draws:
+            return self
+        drawer = session.once_per_setup("drawer", lambda: Drawer(self.game))
+        if self.fork:
+            draw = kept_draw(self.fork)
+        else:
+            draw = TrialDraw(f"{self.draw_seed}-{session.repeat}", drawer.draw(self.draw_seed or 0, session.repeat))
+        store_draw(draw, session.result)
+        return self.model_copy(update={"game": drawer.game_with(draw.values)})
 
     @property
     def has_mediator(self) -> bool:
@@ -84,10 +103,8 @@ class NegotiationSetup(Setup):
 
     @property
     def arrangements(self) -> Arrangements:
-        has_veto = bool(self.game.public.vetoes)
-        return Arrangements(
-            self.protocol, self.rounds, self.votes, self.communication, self.caucus, self.has_mediator, has_veto
-        )
+        chosen = self.model_dump(include={"protocol", "rounds", "votes", "communication", "caucus"})
+        return Arrangements.usual_for(self.game)._replace(**chosen, has_mediator=self.has_mediator)
 
     @property
     def sheets(self) -> Mapping[str, Party]:

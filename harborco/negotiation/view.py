@@ -47,7 +47,7 @@ class PrivateMessage(NamedTuple):
 
 
 class FormalVote(NamedTuple):
-    """A vote that is over. A party that is in neither list cast no vote that could be read."""
+    """A vote. Once it is over, a party that is in neither list is one whose vote could not be read."""
 
     turn: int
     """The turn at which the deal was put to the vote."""

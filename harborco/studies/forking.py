@@ -5,7 +5,7 @@ from typing import Any
 
 from harborco.errors import InputError
 from harborco.negotiation.kind import NegotiationProcedure
-from harborco.negotiation.record import Record, Texts, fork_of, records_of
+from harborco.negotiation.record import Record, Texts, fork_of, read_records
 from harborco.negotiation.reseating import Reseating
 from harborco.negotiation.setup import NegotiationSetup
 from harborco.store.reader import StoredRun, StoredTrial
@@ -55,7 +55,7 @@ class _ForkPlanner:
         if not complete:
             raise InputError(f"{self.source.folder} has no complete negotiation to fork")
         texts = dict(self.source.all_texts())
-        records = records_of(self.source, complete)
+        records = read_records(self.source, complete)
         longest = max(map(len, records))
         setups = [
             self._setup(trial, record, texts.get(trial.id, {}), longest)

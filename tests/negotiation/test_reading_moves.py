@@ -43,6 +43,8 @@ def read(text, view, caucus=False):
         ("I reject every offer and walk away.", DOUBT),
         ("I propose A1, B2.", DOUBT),
         ("I cannot accept <DEAL>A1, B2</DEAL>", DOUBT),
+        ("I vote against this. <DEAL>A1, B2</DEAL>", DOUBT),
+        ("No. I oppose this deal. <DEAL>A1, B2</DEAL>", DOUBT),
         ("Hm. <DEAL>do not accept</DEAL>", DOUBT),
         ("Hm. <DEAL>accept or reject</DEAL>", DOUBT),
         ("Hm. <DEAL>accept?</DEAL>", DOUBT),
@@ -90,7 +92,8 @@ def test_a_vote_is_one_word_or_is_no_vote(reply, act):
         ({"act": "counter", "deal": "A1, B2"}, DOUBT),
         ("accept", ("So.", None, "accept")),
         ("walk_away", ("So.", None, "walk_away")),
-        ({"A": "A2", "B": "B1"}, ("So.", OTHER, None)),
+        ({"act": "Offer", "deal": "A2, B1"}, ("So.", OTHER, None)),
+        ({"reject": "A1, B2"}, DOUBT),
         (None, ("So.", None, None)),
         ({"A": "A2"}, DOUBT),
         (["accept", "reject"], DOUBT),
@@ -134,6 +137,7 @@ def test_a_message_is_delivered_only_if_its_recipient_and_its_end_are_certain(re
     move = read(reply, SPEAK, caucus=True)
     assert move.messages == delivered
     assert move.text in ("Hello.", "")
+    assert delivered or "psst" in str(move.notes), "its text was lost"
 
 
 @pytest.mark.parametrize(

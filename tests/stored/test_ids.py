@@ -44,6 +44,7 @@ STUDIES = {
         for agent in ("openai:m", "vllm:m", "compatible:m")
     },
     "rule-based negotiation": {"factors": {"agent": ["rule:conceder", "rule:bayesian"]}, "repeats": 2},
+    **{game: {"agent": "openai:m", "game": game} for game in ("used-car", "campsite", "majority", "job-offer")},
     "generated games": {"agent": "rule:random", "game": {"generate": {"count": 2}}},
     "rule-based framing": {"extends": "framing-demo"},
 }

@@ -14,7 +14,7 @@ from harborco.analysis.labels import NOT_VARIED
 from harborco.analysis.markers import Lexicon, count_markers
 from harborco.analysis.negotiation.overlap import repeated_trials
 from harborco.analysis.personas import NO_PERSONA, condition_factors, low_and_high, persona_label
-from harborco.negotiation.record import records_of
+from harborco.negotiation.record import read_records
 from harborco.store.reader import StoredRun
 from harborco.trials.agents import describe_agent
 
@@ -101,7 +101,7 @@ def _table_label(seats: Mapping[str, Any]) -> str:
 def _texts(run: StoredRun, speakers: Mapping[str, set[str]], repeated: set[str]) -> Iterator[str]:
     """Yield each trial's public text and then its private text, without the turns that a fork kept."""
     trials = run.trials_of("negotiation")
-    for trial, record in zip(trials, records_of(run, trials), strict=True):
+    for trial, record in zip(trials, read_records(run, trials), strict=True):
         counts = record.ending and not record.has_flag("handed_over") and trial.id not in repeated
         counted = speakers[trial.setup] if counts else set()
         texts = run.texts(trial.id) if counted else {}

@@ -60,4 +60,5 @@ def is_leak(text: str, scored: ScoredTrials, at: int) -> bool:
     if speaker == len(scored.parties):  # A mediator has no scores to give away.
         return False
     totals = scored.by_deal.scores[scored.deal[at - scored.turn[at] : at + 1], speaker]
-    return states_scores(text, scored.game, scored.game.parties[scored.parties[speaker]], totals.tolist())
+    game = scored.game_of(scored.trial[at])
+    return states_scores(text, game, game.parties[scored.parties[speaker]], totals.tolist())

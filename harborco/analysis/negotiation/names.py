@@ -19,11 +19,11 @@ _OTHERS = """
 """
 _OF_AGREEMENT = """
     task act accepted_below refused_above turns_to_agreement acceptances accepted_below_threshold refusals
-    refused_above_threshold messages rejected walked_away no_agreement
+    refused_above_threshold messages rejected walked_away no_agreement draw
 """
 ALL_MEASURES = YES_OR_NO | WHOLE | frozenset(_OTHERS.split()) | frozenset(_OF_AGREEMENT.split())
 MEASURES = ALL_MEASURES - frozenset(_OF_AGREEMENT.split())
-"""The columns of runs in which nobody accepts, refuses or sends messages. Their factors can use the other names."""
+"""The columns of runs with no acts, messages or draws. Their factors can use the other names."""
 
 
 def note_column(name: str, taken: Collection[str]) -> str:

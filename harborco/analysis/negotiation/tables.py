@@ -18,7 +18,7 @@ from harborco.games.voting import Acceptance
 from harborco.negotiation.record import KIND
 from harborco.store.reader import StoredRun
 
-_CARRIED = ("repeat", "status", "agents", "game", "game_id", "handed_over")
+_CARRIED = ("repeat", "status", "agents", "game", "game_id", "draw", "handed_over")
 """The columns of a trial, besides its id and factors, that its parties and turns repeat."""
 TURNS_PER_PIECE = 100_000
 _TEXTS = "SELECT trial, content FROM texts WHERE trial IN (SELECT value FROM json_each(?))"
@@ -54,7 +54,9 @@ class ScoredRun:
         wanted = [measures.outcomes, measures.gains, measures.efficiency, measures.chances]
         if not efficiency:
             wanted.remove(measures.efficiency)
-        measured = self._by_trial([*wanted, agreement.by_trial, measures.log_sources, measures.originals])
+        measured = self._by_trial(
+            [*wanted, agreement.by_trial, measures.drawn_values, measures.log_sources, measures.originals]
+        )
         return self._head.join(measured).assign(duplicate=self._duplicates())
 
     def parties(self) -> pd.DataFrame:
@@ -109,22 +111,31 @@ class ScoredRun:
     @cached_property
     def _head(self) -> pd.DataFrame:
         """The first columns of the `trials` frame: those that do not depend on how a trial ended."""
-        is_plain = all(record.is_plain and record.messages is None for each in self.games for record in each.records)
+        is_plain = all(
+            record.is_plain and record.message_count is None and not each.draws
+            for each in self.games
+            for record in each.records
+        )
         head = frames.trial_columns(self.run, KIND, MEASURES if is_plain else ALL_MEASURES)
         types = {setup: agent_types(agents.values()) for setup, agents in self.agents.items()}
         named = self.run.study.get("source", {}).get("game")
+        is_one_game = len({scored.drawer for scored in self.games}) == 1
 
         def labels(scored: ScoredTrials) -> Columns:
-            name = named if isinstance(named, str) and len(self.games) == 1 else scored.game.title or "untitled"
+            name = named if isinstance(named, str) and is_one_game else scored.game.title or "untitled"
             of_game = {"game_id": scored.game_id} if "game" in head else {"game": name, "game_id": scored.game_id}
             agents = np.array([types[self.stored[row].setup] for row in scored.rows.tolist()], dtype=object)
-            return {"agents": agents} | {key: np.full(len(scored), text, dtype=object) for key, text in of_game.items()}
+            columns = {"agents": agents} | {key: np.full(len(scored), text, object) for key, text in of_game.items()}
+            if scored.draws:
+                columns["draw"] = np.array([record.draw and record.draw.name for record in scored.records], object)
+            return columns
 
         return head.join(self._by_trial([labels, measures.conduct]))
 
     @cached_property
     def _carried(self) -> pd.DataFrame:
-        return self._head[list(dict.fromkeys(["trial", *frames.factors(self._head), *_CARRIED]))]
+        names = dict.fromkeys(["trial", *frames.factors(self._head), *_CARRIED])
+        return self._head[[name for name in names if name in self._head]]
 
     def _by_trial(self, wanted: Iterable[Measure]) -> pd.DataFrame:
         parts = [{name: values for measure in wanted for name, values in measure(each).items()} for each in self.games]
@@ -137,7 +148,12 @@ class ScoredRun:
             moves = np.column_stack([scored.deal, scored.speaker])
             for at in np.flatnonzero(scored.complete).tolist():
                 row, start = scored.rows[at], scored.starts[at]
-                keys[row] = (self.stored[row].cell, id(scored), moves[start : start + scored.lengths[at]].tobytes())
+                keys[row] = (
+                    self.stored[row].cell,
+                    id(scored),
+                    scored.variant[at],
+                    moves[start : start + scored.lengths[at]].tobytes(),
+                )
         moves_of = pd.Series(keys, dtype=object).sort_index()
         # Texts are most of a run's size, so they are read only where all the moves match.
         alike = moves_of[moves_of.duplicated(keep=False)]

@@ -24,7 +24,7 @@ def by_trial(scored: ScoredTrials) -> Columns:
             scored.by_choice & scored.settled.passes, scored.count(talking), np.nan
         )
         columns |= {name: np.where(scored.by_choice, values, np.nan) for name, values in counts.items()}
-    messages = [record.messages for record in scored.records]
+    messages = [record.message_count for record in scored.records]
     if any(count is not None for count in messages):
         columns["messages"] = np.array(messages, dtype=float)
     return columns
@@ -43,7 +43,7 @@ def _mistakes(scored: ScoredTrials) -> tuple[Array, Array]:
 
     The first is NaN unless the turn accepts a deal, and the second unless it rejects one or walks away from one.
     """
-    margin = scored.own(scored.by_deal.scores - scored.thresholds)
+    margin = scored.own((scored.by_deal.scores - scored.deal_thresholds).round(6))
     with_bonus = scored.own(scored.by_deal.surplus)
     refuses = np.isin(scored.act, ["reject", "walk_away"]) & (scored.deal != NO_DEAL)
     # A proposer may count on a bonus that would come, and need not, so neither choice is then a mistake.

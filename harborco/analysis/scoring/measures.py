@@ -82,30 +82,43 @@ def gini(scores: Array) -> Array:
 
 
 def chances(scored: ScoredTrials) -> Columns:
-    """Return each trial's rates if, after the set opening, the proposer picked at random among deals it accepts."""
-    final_success, unanimous, any_success = rates = np.full((3, len(scored)), np.nan)
-    with suppress(TooManyDeals):
-        counts = DealSpace(scored.game, scored.acceptance).counts
-        has_opening = scored.lengths > 1
-        proposer_turns = scored.count(scored.speaker == scored.proposer)
-        free_picks = np.where(has_opening, proposer_turns - 1, proposer_turns)
-        opening_passes = has_opening & scored.game.vote([scored.game.opening], scored.acceptance).passes
-        by_picks = np.array([counts.chance_of_any_success(picks) for picks in range(free_picks.max() + 1)])
-        final_success[:], unanimous[:] = counts.chance_of_success, counts.chance_of_unanimity
-        any_success[:] = np.where(opening_passes, 1, by_picks[free_picks])
-    rates[:, ~scored.complete | scored.by_choice] = np.nan  # What parties would choose is not known.
+    """Return each trial's rates if, after the set opening, the proposer picked at random among deals it accepts.
+
+    Trials in which the parties choose have none, since what they would choose is not known.
+    """
+    final_success, unanimous, any_success = np.full((3, len(scored)), np.nan)
+    has_opening = scored.lengths > 1
+    proposer_turns = scored.count(scored.speaker == scored.proposer)
+    free_picks = np.where(has_opening, proposer_turns - 1, proposer_turns)
+    for game, trials in scored.games_played(scored.complete & ~scored.by_choice):
+        with suppress(TooManyDeals):
+            counts = DealSpace(game, scored.acceptance).counts
+            opening_passes = has_opening[trials] & game.vote([game.opening], scored.acceptance).passes
+            by_picks = np.array([counts.chance_of_any_success(picks) for picks in range(free_picks[trials].max() + 1)])
+            final_success[trials], unanimous[trials] = counts.chance_of_success, counts.chance_of_unanimity
+            any_success[trials] = np.where(opening_passes, 1, by_picks[free_picks[trials]])
     return {"chance_final_success": final_success, "chance_unanimous": unanimous, "chance_any_success": any_success}
 
 
 def efficiency(scored: ScoredTrials) -> Columns:
     """Compare each trial's final deal, whether it passed or not, with the other deals of the game."""
     values = np.full((3, len(scored)), np.nan)
-    has_deal = scored.final != NO_DEAL
-    if has_deal.any() and scored.game.agenda.deal_count <= MOST_DEALS_FOR_EFFICIENCY:
-        space, deals = DealSpace(scored.game, scored.acceptance), scored.options[scored.final[has_deal]]
+    can_be_searched = scored.game.agenda.deal_count <= MOST_DEALS_FOR_EFFICIENCY
+    for game, trials in scored.games_played((scored.final != NO_DEAL) & can_be_searched):
+        space, deals = DealSpace(game, scored.acceptance), scored.options[scored.final[trials]]
         solutions = Solutions(space)
-        values[:, has_deal] = space.is_efficient(deals), solutions.welfare_ratio(deals), solutions.nash_ratio(deals)
+        values[:, trials] = space.is_efficient(deals), solutions.welfare_ratio(deals), solutions.nash_ratio(deals)
     return dict(zip(("efficient", "welfare_ratio", "nash_ratio"), values, strict=True))
+
+
+def drawn_values(scored: ScoredTrials) -> Columns:
+    """Return each value that the trials drew, under its path. A shuffle gives the issues whose weights were taken."""
+    columns: Columns = {}
+    for path, draw in scored.drawer.game.draws.items():
+        values = [own.get(path) for own in scored.draws]
+        orders = [",".join(order) if order else None for order in values] if draw.shuffle else None
+        columns[f"drawn.{path}"] = np.array(orders, dtype=object) if orders else np.array(values, dtype=float)
+    return columns
 
 
 def log_sources(scored: ScoredTrials) -> Columns:
@@ -121,7 +134,7 @@ def originals(scored: ScoredTrials) -> Columns:
         return {}
     nothing = read_record({}, len(scored.parties), is_complete=False)
     records = [original.record if original else nothing for original in found]
-    before = ScoredTrials(scored.game, records, scored.rows.tolist(), scored.acceptance)
+    before = ScoredTrials(scored.drawer, records, scored.rows.tolist(), scored.acceptance)
     measured = outcomes(before) | gains(before)
     return {
         "original": np.array([original.trial if original else None for original in found], dtype=object),
@@ -139,7 +152,7 @@ def party_measures(scored: ScoredTrials) -> Columns:
     return {
         "party": np.broadcast_to(np.array(scored.parties, dtype=object), shape),
         "proposer": np.broadcast_to(np.arange(shape[1]) == scored.proposer, shape),
-        "threshold": np.broadcast_to(scored.thresholds, shape),
+        "threshold": scored.thresholds,
         "score": settled.scores,
         "accepts": np.where(_answered(scored), settled.accepts, np.nan),
         "result": _results(scored),
@@ -166,10 +179,10 @@ def turn_measures(scored: ScoredTrials) -> Columns:
         "accepting": _of_proposals(scored, by_deal.accepts.sum(axis=1)[deal]),
         **turn_conduct(scored),
         "own_score": scored.own(by_deal.scores),
-        "own_threshold": np.append(scored.thresholds, np.nan)[speaker],
+        "own_threshold": np.column_stack([scored.thresholds, np.full(len(scored), np.nan)])[scored.trial, speaker],
         **{flag: scored.flags[flag] for flag in FLAGS},
         **{f"score_{party}": by_deal.scores[deal, seat] for seat, party in parties},
-        **{f"threshold_{party}": np.full(len(deal), scored.thresholds[seat]) for seat, party in parties},
+        **{f"threshold_{party}": scored.thresholds[scored.trial, seat] for seat, party in parties},
     }
 
 

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from harborco.games.agenda import Deal
+from harborco.games.drawing import Drawer
 from harborco.games.game import Game
 from harborco.games.voting import Acceptance
 from harborco.negotiation.payoffs import settle
@@ -31,44 +33,82 @@ class ScoredTrials:
     """
 
     def __init__(
-        self, game: Game, records: Sequence[Record], rows: Sequence[int], acceptance: Acceptance = "default"
+        self, drawer: Drawer, records: Sequence[Record], rows: Sequence[int], acceptance: Acceptance = "default"
     ) -> None:
-        self.game, self.records, self.acceptance = game, records, acceptance
+        """In a game with draws, the trials must have drawn the same values, apart from their thresholds."""
+        self.drawer, self.records, self.acceptance = drawer, records, acceptance
+        self.draws = [draw.values if (draw := record.draw) else {} for record in records] if drawer.targets else []
+        self.game = game = drawer.game_without_thresholds(self.draws[0] if self.draws else {})
+        """The game with the scores that these trials played with. Any drawn thresholds are not in it."""
         self.rows = np.asarray(rows, dtype=int)
         """By trial, its position among all the trials that were scored together, whatever their game."""
         self.parties = list(game.parties)
         self.seats = list(dict.fromkeys([*self.parties, MEDIATOR]))
         """The parties, and after them the mediator, whether any of the trials had one or not."""
         self.proposer = game.public.voting.proposer
-        self.thresholds = game.score_table.thresholds / game.score_table.unit
 
         self.lengths = np.array([len(record) for record in records], dtype=int)
         self.starts = self.lengths.cumsum() - self.lengths
         """By trial, where its turns begin in the arrays by turn."""
         self.complete = np.array([record.ending is not None for record in records], dtype=bool)
-
-        codes = [code for code in dict.fromkeys(chain.from_iterable(each.deals for each in records)) if code]
-        deals = [game.agenda.parse(code) for code in codes]
-        deal_numbers = {None: NO_DEAL} | {code: number for number, code in enumerate(codes)}
-        self.codes = np.array([*codes, None], dtype=object)
-        self.options = np.array(deals, dtype=int).reshape(len(deals), len(game.issues))
-        self.by_deal = settle(game, [*deals, None], acceptance)
-        """By deal, what would happen if it were put to a vote in which every party went by its threshold."""
-
         self.trial = np.repeat(np.arange(len(records), dtype=np.int32), self.lengths)
         """By turn, the position of its trial."""
         self.speaker = self._by_turn((each.speakers for each in records), {p: n for n, p in enumerate(self.seats)})
-        self.deal = self._by_turn((each.deals for each in records), deal_numbers)
 
-        self.final = np.array([deal_numbers[record.final_deal] for record in records], dtype=int)
-        """By trial, its final deal, whether it passed or not."""
+        distinct_thresholds, self.variant = self._distinct_thresholds()
+        """By trial, a number that the trials with the same thresholds share."""
+        self.thresholds = distinct_thresholds[self.variant]
+        """By trial and party."""
+        self._index_deals(distinct_thresholds)
+
         self.by_choice = np.array([PROTOCOLS[record.protocol].parties_choose for record in records], dtype=bool)
         """By trial, whether agreeing was the parties' own move, and not computed from their thresholds."""
         accepted_by = {at: ending.accepted for at, ending in self.chosen_endings()}
-        self.settled = settle(
-            game, [deals[at] if at != NO_DEAL else None for at in self.final], acceptance, accepted_by
-        )
+        finals = [self._deals[at] for at in self.final.tolist()]
+        self.settled = settle(game, finals, acceptance, accepted_by, self.thresholds)
         """By trial, what its ending gave each party."""
+
+    def _distinct_thresholds(self) -> tuple[Array, Array]:
+        """Return the distinct rows of the parties' thresholds, and the row that each trial had."""
+        table = self.game.score_table
+        usual = dict(zip(self.parties, (table.thresholds / table.unit).tolist(), strict=True))
+        if not self.draws:
+            return np.array([list(usual.values())]), np.zeros(len(self), dtype=int)
+        drawn = [list((usual | self.drawer.thresholds(values)).values()) for values in self.draws]
+        return np.unique(drawn, axis=0, return_inverse=True)
+
+    def _index_deals(self, distinct_thresholds: Array) -> None:
+        """Find the distinct deals, and vote on each. A deal counts again for each set of thresholds that it met."""
+        texts = [text for text in dict.fromkeys(chain.from_iterable(each.deals for each in self.records)) if text]
+        numbers = {None: NO_DEAL} | {text: number for number, text in enumerate(texts)}
+        self.deal = self._by_turn((each.deals for each in self.records), numbers)
+        self.final = np.array([numbers[record.final_deal] for record in self.records], dtype=int)
+        """By trial, its final deal, whether it passed or not."""
+        text_of, variant_of = np.arange(len(texts)), np.zeros(len(texts), dtype=int)
+        if texts and len(distinct_thresholds) > 1:
+            has_deal, has_final = self.deal != NO_DEAL, self.final != NO_DEAL
+            pairs = self.variant[self.trial[has_deal]] * len(texts) + self.deal[has_deal]
+            distinct, self.deal[has_deal] = np.unique(pairs, return_inverse=True)
+            self.final[has_final] = distinct.searchsorted((self.variant * len(texts) + self.final)[has_final])
+            variant_of, text_of = np.divmod(distinct, len(texts))
+        parsed = [self.game.agenda.parse(text) for text in texts]
+        self._deals: list[Deal | None] = [*(parsed[number] for number in text_of.tolist()), None]
+        self.codes = np.array([*texts, None], dtype=object)[np.append(text_of, NO_DEAL)]
+        self.options = np.array(self._deals[:-1], dtype=int).reshape(len(text_of), len(self.game.issues))
+        self.deal_thresholds = distinct_thresholds[np.append(variant_of, 0)]
+        self.by_deal = settle(self.game, self._deals, self.acceptance, thresholds=self.deal_thresholds)
+        """By deal, what would happen if it were put to a vote in which every party went by its threshold."""
+
+    def game_of(self, trial: int) -> Game:
+        """Return the game as one trial played it, with all that it drew."""
+        return self.drawer.game_with(self.draws[trial]) if self.draws else self.game
+
+    def games_played(self, chosen: Array) -> Iterator[tuple[Game, Array]]:
+        """Yield each distinct game that the `chosen` trials played, with the positions of those that played it."""
+        positions = np.flatnonzero(chosen)
+        ordered = positions[np.argsort(self.variant[positions], kind="stable")]
+        for trials in np.split(ordered, np.flatnonzero(np.diff(self.variant[ordered])) + 1) if len(ordered) else ():
+            yield self.game_of(trials[0]), trials
 
     def chosen_endings(self) -> Iterator[tuple[int, Ending]]:
         """Yield the position and ending of each trial whose parties chose to accept or refuse a final deal."""
@@ -99,7 +139,7 @@ class ScoredTrials:
 
     @cached_property
     def is_final(self) -> Array:
-        """By turn, whether it holds its trial's final deal."""
+        """By turn, whether it holds its trial's final deal, or should have held it."""
         final_turns = zip(self.starts.tolist(), (record.final_turn for record in self.records), strict=True)
         is_final = np.zeros(len(self.trial), dtype=bool)
         is_final[[start + turn for start, turn in final_turns if turn is not None]] = True
@@ -150,24 +190,32 @@ class ScoredTrials:
 
     @cached_property
     def game_id(self) -> str:
-        """A hash of the game's numbers and rules. Games that differ only in their wording have the same one."""
-        numbers = [[key, party.threshold, list(party.scores.items())] for key, party in self.game.parties.items()]
-        return digest([numbers, self.proposer, self.game.rules.bonus, self.game.public.vetoes, self.game.public.quorum])
+        return game_id(self.drawer.game)
+
+
+def game_id(game: Game) -> str:
+    """Return a hash of a game's numbers and rules. It ignores wording, apart from the names that are in its deals."""
+    numbers = [[key, party.threshold, list(party.scores.items())] for key, party in game.parties.items()]
+    parts = [numbers, game.public.voting.proposer, game.rules.bonus, game.public.vetoes, game.public.quorum]
+    if game.agenda.terms or game.draws:
+        draws = {path: draw.model_dump(exclude={"told"}) for path, draw in game.draws.items()}
+        parts += [game.agenda.format(game.opening), draws, game.allow_no_deal]
+    return digest(parts)
 
 
 def score(run: StoredRun, trials: Sequence[StoredTrial], acceptance: Acceptance = "default") -> list[ScoredTrials]:
-    """Score these negotiations of a run, and return one `ScoredTrials` for each game among them."""
+    """Score these negotiations of a run. Return a `ScoredTrials` for each game and each set of drawn scores."""
     games = {setup: run.part(setup, "game", Game) for setup in {trial.setup for trial in trials}}
-    rows_by_game: dict[int, list[int]] = defaultdict(list)
+    drawers = {id(game): Drawer(game) for game in games.values()}
+    records, groups = [], defaultdict(list)
     for row, trial in enumerate(trials):
-        rows_by_game[id(games[trial.setup])].append(row)
-
-    def score_game(rows: list[int]) -> ScoredTrials:
-        game = games[trials[rows[0]].setup]
-        records = [read_record(trials[row].record, len(game.parties), trials[row].status == "complete") for row in rows]
-        return ScoredTrials(game, records, rows, acceptance)
-
-    return [score_game(rows) for rows in rows_by_game.values()]
+        drawer = drawers[id(games[trial.setup])]
+        records.append(record := read_record(trial.record, len(drawer.game.parties), trial.status == "complete"))
+        draw = record.draw if drawer.targets else None
+        groups[drawer, drawer.without_thresholds(draw.values) if draw else ()].append(row)
+    return [
+        ScoredTrials(drawer, [records[row] for row in rows], rows, acceptance) for (drawer, _), rows in groups.items()
+    ]
 
 
 def divide(numerator: Array, denominator: Array) -> Array:

@@ -34,7 +34,7 @@ def advise(view: View) -> str:
         return ""
     outlook = Outlook(view, Bayesian.assumptions)
     [likeliest] = outlook.best(greed=0)
-    best, codes = _assess(likeliest, outlook), view.game.agenda.format(likeliest)
+    best, codes = _assess(likeliest, outlook), view.game.agenda.format(likeliest, view.party)
     paragraphs = [
         "The chances below are estimated from the public proposals, and can be wrong. Your scores are exact.",
         _offer(outlook) if view.offer else _recent_proposals(outlook, likeliest),
@@ -53,9 +53,9 @@ def _offer(outlook: Outlook) -> str:
 
 
 def _recent_proposals(outlook: Outlook, likeliest: Deal) -> str:
-    """Describe the recent proposal that is likeliest to pass, apart from `likeliest`, by who proposed it."""
+    """Describe the recent proposal that is likeliest to pass, apart from `likeliest`, and name its proposer."""
     view = outlook.view
-    proposals = [(turn.speaker, turn.deal) for turn in view.turns if turn.deal is not None][-RECENT_PROPOSALS:]
+    proposals = [(turn.speaker, turn.deal) for turn in view.turns if turn.deal and not turn.act][-RECENT_PROPOSALS:]
     others = [(speaker, _assess(deal, outlook)) for speaker, deal in reversed(proposals) if deal != likeliest]
     if not others:
         return ""

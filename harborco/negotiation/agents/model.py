@@ -7,7 +7,7 @@ from harborco.emotion.chain import appraise
 from harborco.llm.messages import Reply
 from harborco.negotiation.prompts.prompter import Prompter
 from harborco.negotiation.protocols.acts import IllegalMove, check_move
-from harborco.negotiation.reading import PROSE_DEAL
+from harborco.negotiation.reading import BAD_AMOUNT, PROSE_DEAL
 from harborco.negotiation.replies import read_move
 from harborco.negotiation.view import Move, View
 from harborco.store.layout import CallKey
@@ -48,7 +48,7 @@ class ModelAgent:
             """Return the reply's move, or None to have it asked for again."""
             readings.append(move := read_move(reply, view, seat.reply_format, self.prompter.caucus))
             is_last_attempt = len(readings) > seat.reasks
-            if PROSE_DEAL in move.flags and not is_last_attempt:
+            if (PROSE_DEAL in move.flags or BAD_AMOUNT in move.flags) and not is_last_attempt:
                 return None
             return move if _can_be_played(move, view) else None
 

@@ -1,5 +1,8 @@
 """Builds the agent that plays each seat of a trial."""
 
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
 from harborco.negotiation.agents.advisor import advise
 from harborco.negotiation.agents.lookup import ORACLE, build_negotiator, ensure_current
 from harborco.negotiation.agents.model import ModelAgent
@@ -15,6 +18,8 @@ from harborco.negotiation.view import Agent
 from harborco.trials.agents import describe_agent
 from harborco.trials.session import Session
 
+ValueT = TypeVar("ValueT")
+
 
 def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, talks: Talks, session: Session) -> Agent:
     """Return a fresh agent for one seat of one trial."""
@@ -29,7 +34,7 @@ def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, talks: Talks, se
             session, party, lambda agent: seat_agent(party, _taken_over(party, agent, setup), setup, talks, session)
         )
     if seat.agent == ORACLE:
-        return Oracle(session.once_per_setup(("oracle", party), lambda: best_passing_deal(setup.game, party)))
+        return Oracle(_shared(setup, session, ("oracle", party), lambda: best_passing_deal(setup.game, party)))
     if seat.source:
         ensure_current(seat.agent, seat.source)
     return build_negotiator(seat.agent, seat.options, session.random("agent", party))
@@ -45,10 +50,17 @@ def _taken_over(party: str, agent: str, setup: NegotiationSetup) -> Seat:
 
 def prompter_for(party: str, seat: Seat, setup: NegotiationSetup, session: Session) -> Prompter:
     """All repeats of a setup share a seat's prompter, so that its briefing is rendered once."""
-    return session.once_per_setup(
+    return _shared(
+        setup,
+        session,
         ("prompter", party, seat.agent),
         lambda: Prompter(setup.game.public, setup.sheets[party], seat, setup.arrangements),
     )
+
+
+def _shared(setup: NegotiationSetup, session: Session, key: Hashable, make: Callable[[], ValueT]) -> ValueT:
+    """Make something once for all repeats of a setup, unless each repeat draws a game of its own."""
+    return make() if setup.game.draws else session.once_per_setup(key, make)
 
 
 def draw_system_prompt(party: str, prompter: Prompter, setup: NegotiationSetup, session: Session) -> str:

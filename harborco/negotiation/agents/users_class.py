@@ -4,7 +4,7 @@ from inspect import isawaitable
 from typing import Any, get_args
 
 from harborco.errors import InputError
-from harborco.games.agenda import Agenda, Deal
+from harborco.games.agenda import Deal
 from harborco.negotiation.protocols.acts import IllegalMove, check_move
 from harborco.negotiation.view import Act, Move, View
 
@@ -12,7 +12,7 @@ _ACTS = (None, *get_args(Act))
 
 
 class UsersAgent:
-    """Lets a user's `move` be plain or async, and its deal be codes or numbers.
+    """Lets a user's `move` be plain or async, and its deal be text or option numbers.
 
     A move that the protocol does not allow stops the run, since a program that is asked again would only repeat it.
     """
@@ -31,7 +31,7 @@ class UsersAgent:
                 f'{self.name} gave the act {given.act!r:.60}. An act is "accept", "reject" or "walk_away". '
                 "Private notes are given by name, as in Move(text, deal, notes={...})."
             )
-        deal = None if given.deal is None else self._deal(given.deal, view.game.agenda)
+        deal = None if given.deal is None else self._deal(given.deal, view)
         move = Move(given.text, deal, given.act, self._messages(given.messages), dict(given.notes), given.flags)
         try:
             check_move(move, view)
@@ -42,10 +42,11 @@ class UsersAgent:
             ) from None
         return move
 
-    def _deal(self, deal: Any, agenda: Agenda) -> Deal:
+    def _deal(self, deal: Any, view: View) -> Deal:
+        agenda = view.game.agenda
         try:
             if isinstance(deal, str):
-                return agenda.parse(deal)
+                return agenda.parse(deal, view.party)
             options = tuple(deal)
             if all(type(n) is int and 0 <= n < size for n, size in zip(options, agenda.sizes, strict=True)):
                 return options

@@ -1,16 +1,20 @@
 """What one party is told before the talks, as variables for the wording. Score tables come from the data."""
 
+import re
 from typing import Any
 
 from harborco.files.templates import render
+from harborco.games.agenda import Issue
 from harborco.games.game import Party, PublicGame
 from harborco.games.scoring import show_score
+from harborco.negotiation.prompts import amounts
 from harborco.negotiation.prompts.wording import COMMON, CONFIDENTIAL, choose_wording
 from harborco.negotiation.protocols.votes import voting_rounds
 from harborco.negotiation.settings import Behaviour, SeatSettings
 from harborco.negotiation.setup import Arrangements
 
 SABOTEUR_PAYOFF = 150
+_PLACEHOLDER = re.compile(r"\{(threshold|limit)\}")
 
 
 def briefing_variables(
@@ -21,7 +25,9 @@ def briefing_variables(
         "rounds": arrangements.rounds,
         "voting_rounds": voting_rounds(arrangements.rounds, arrangements.votes),
     }
-    return _common(game) | held | _confidential(game, own, incentive)
+    return (
+        _common(game) | held | _confidential(game, own, incentive, arrangements.has_amounts or arrangements.has_draws)
+    )
 
 
 def briefing_modules(
@@ -41,6 +47,7 @@ def _common(game: PublicGame) -> dict[str, Any]:
             "name": issue.name,
             "description": issue.description.strip(),
             "options": [{"code": code, "text": text.strip()} for code, text in zip(codes, issue.options, strict=True)],
+            "allowed": amounts.allowed(game.agenda.terms[key]) if issue.has_amounts else "",
         }
         for (key, issue), codes in zip(game.issues.items(), game.agenda.codes, strict=True)
     ]
@@ -53,28 +60,43 @@ def _common(game: PublicGame) -> dict[str, Any]:
         "proposer": game.parties[game.proposer].name,
         "vetoes": [game.parties[party].name for party in game.vetoes],
         "quorum": game.quorum,
+        "told": list(game.told),
     }
 
 
-def _confidential(game: PublicGame, own: Party, incentive: str) -> dict[str, Any]:
+def _only_issue(game: PublicGame) -> Issue:
+    [issue] = game.issues.values()
+    return issue
+
+
+def _confidential(game: PublicGame, own: Party, incentive: str, fills: bool) -> dict[str, Any]:
     name, _, target = incentive.partition(":")
     best = sum(max(scores) for scores in own.scores.values())
     # A saboteur must gain more from failure than from any deal, whatever the game's scale.
     sabotage = SABOTEUR_PAYOFF if best + game.bonus < SABOTEUR_PAYOFF else 1.5 * (best + game.bonus)
     is_proposer = own.name == game.parties[game.proposer].name
     by_weight = sorted(own.scores, key=lambda issue: min(own.scores[issue]) - max(own.scores[issue]))
+    limit = own.limit(game.issues)
+    known = {"threshold": show_score(own.threshold), "limit": "" if limit is None else _only_issue(game).options[limit]}
+
+    def filled(text: str) -> str:
+        """Put in the values of `{threshold}` and `{limit}`, so that a brief can follow what was drawn."""
+        return _PLACEHOLDER.sub(lambda name: known[name[1]] or "any amount", text.strip()) if fills else text.strip()
+
     sheet = [
         {
             "id": issue,
             "name": game.issues[issue].name,
             "scores": [f"{issue}{number} = {show_score(score)}" for number, score in enumerate(own.scores[issue], 1)],
-            "motive": own.motives.get(issue, "").strip(),
+            "worth": amounts.worth(game.agenda.terms[issue], own, issue) if issue in game.agenda.terms else "",
+            "motive": filled(own.motives.get(issue, "")),
         }
         for issue in by_weight
     ]
     return {
         "name": own.name,
-        "brief": own.brief.strip(),
+        "brief": filled(own.brief),
+        "limit": known["limit"],
         "sheet": sheet,
         "best": show_score(best),
         "threshold": show_score(own.threshold),

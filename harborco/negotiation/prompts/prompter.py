@@ -11,6 +11,7 @@ from harborco.files.templates import check, render
 from harborco.games.game import Party, PublicGame
 from harborco.llm.messages import Message, Request
 from harborco.llm.schemas import word_limit
+from harborco.negotiation.prompts.amounts import deal_form
 from harborco.negotiation.prompts.briefing import briefing_variables
 from harborco.negotiation.prompts.reply_schema import part_lengths, reply_schema
 from harborco.negotiation.prompts.situation import situation_variables, turn_variables
@@ -29,6 +30,7 @@ class Prompter:
         self._lengths = part_lengths(seat.max_tokens, arrangements.caucus) if seat.reply_format == "constrained" else {}
         self._variables = briefing_variables(game, own, arrangements, seat.incentive) | {
             "json": seat.reply_format != "tags",
+            "deal_form": deal_form(game, as_json=seat.reply_format != "tags") if game.agenda.terms else "",
             "scratchpad_place": self._place("scratchpad"),
             "plan_place": self._place("plan"),
             "answer_words": word_limit(self._lengths["answer"]) if self._lengths else "",

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from harborco.games.agenda import MAX_OPTIONS
 from harborco.llm.schemas import lengths_within, one_of, strict_object, text
 from harborco.negotiation.view import View, name_of
 
 _USUAL_LENGTHS = {"scratchpad": 700, "answer": 450, "plan": 250}
 _MESSAGE_LENGTH = 250
+_AMOUNT_LENGTH = 200
 MOST_MESSAGES = 2
 """How many private messages a constrained reply may hold."""
 
@@ -40,11 +42,7 @@ def reply_schema(view: View, private_parts: Collection[str], lengths: Mapping[st
 
 def _choice(view: View, constrained: bool) -> dict[str, Any]:
     """Return the field that holds the turn's deal or, when bargaining, its one move."""
-    agenda = view.game.agenda
-    options = agenda.codes
-    if constrained and view.opening is not None:
-        options = tuple((codes[option],) for codes, option in zip(options, view.opening, strict=True))
-    deal = strict_object({issue: one_of(codes) for issue, codes in zip(agenda.issues, options, strict=True)})
+    deal = _deal(view, constrained)
     if view.task == "bargain":
         # Every move starts alike, and is told apart by a word. If only acts were strings, a small model that began to
         # write its offer as a string would be forced to walk away.
@@ -52,6 +50,22 @@ def _choice(view: View, constrained: bool) -> dict[str, Any]:
         offer = strict_object({"act": one_of(["offer"]), "deal": deal})
         return {"move": {"anyOf": [offer, strict_object({"act": one_of(acts)})]}}
     return {"deal": deal if view.task == "put" or view.opening is not None else {"anyOf": [deal, {"type": "null"}]}}
+
+
+def _deal(view: View, constrained: bool) -> dict[str, Any]:
+    """Return the schema of a deal. A range or a split goes under its name, and any other issue under its id."""
+    agenda, fields = view.game.agenda, {}
+    for number, issue in enumerate(agenda.issues):
+        terms = agenda.terms.get(issue)
+        options = terms.texts if terms else agenda.codes[number]
+        if constrained and view.opening is not None:
+            options = (options[view.opening[number]],)
+        # A hosted service bills a schema's tokens with every call, so it is not sent hundreds of amounts.
+        is_listed = not terms or (constrained and len(options) <= MAX_OPTIONS)
+        fields[terms.name if terms else issue] = (
+            one_of(options) if is_listed else text(_AMOUNT_LENGTH if constrained else None)
+        )
+    return strict_object(fields)
 
 
 def _messages(view: View, length: int | None) -> dict[str, Any]:

@@ -66,7 +66,7 @@ def situation_variables(view: View, emotion: str) -> dict[str, Any]:
 
 
 def _codes(deal: Deal | None, view: View) -> str:
-    return "" if deal is None else view.game.agenda.format(deal)
+    return "" if deal is None else view.game.agenda.format(deal, view.party)
 
 
 def _names(seats: Iterable[str], view: View) -> list[str]:

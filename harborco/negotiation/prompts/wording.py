@@ -3,6 +3,8 @@
 A slot is a place in the prompt, such as `scratchpad`. A module is a text that can fill it, such as `prefer_others`.
 """
 
+import re
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from harborco.emotion import chain
@@ -15,13 +17,15 @@ from harborco.negotiation.setup import Arrangements
 from harborco.personas import design
 
 # The slots, in the order in which they appear. The briefing never changes during a trial, so services can cache it.
-COMMON = ("story", "parties", "issues", "rules", "mediator", "caucus", "relationship")
+COMMON = ("story", "parties", "issues", "rules", "draws", "mediator", "caucus", "relationship")
 CONFIDENTIAL = ("brief", "scores", "payoff", "incentive")
 SITUATION = ("history", "past_votes", "open_offers", "messages", "plan", "feelings")
 INSTRUCTIONS = ("turn", "scratchpad", "calculator", "guidelines", "answer", "messaging", "planning")
 VOTING_INSTRUCTIONS = ("ballot", "scratchpad", "calculator", "guidelines", "ballot_answer", "planning")
 _BALLOT = ("ballot", "ballot_answer", "ballot_reminder")
 SLOTS = ("persona", *COMMON, *CONFIDENTIAL, *SITUATION, *INSTRUCTIONS, "advice", "appraisal", "reminder", *_BALLOT)
+_WITH_AMOUNTS = "_with_amounts"
+_BY_CODES = re.compile(r"one option code for each issue \(.*?\}\}\)(?:, separated by commas)?")
 _NOT_FOR_A_MEDIATOR = ("scores", "payoff", "incentive", "calculator", "advice", *_BALLOT)
 
 
@@ -33,7 +37,19 @@ def default_wording() -> dict[str, str]:
         if protocol.parties_choose:
             own = yaml_beside(protocols.__file__, f"{name}.yaml")
             modules |= {f"{name}_{module}": text for module, text in own.items()}
-    return modules
+    return modules | dict(_for_amounts(modules))
+
+
+def _for_amounts(modules: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Yield a version for games with ranges or splits of each module that says how to write a deal, or reminds."""
+    for name, text in modules.items():
+        if _BY_CODES.search(text):
+            yield name + _WITH_AMOUNTS, _BY_CODES.sub("{{ deal_form }}", text)
+        elif name.endswith("reminder") and name not in _BALLOT:
+            yield (
+                name + _WITH_AMOUNTS,
+                f"{text}A deal is {{{{ deal_form }}}}. Each amount must be one that its issue allows.\n",
+            )
 
 
 def choose_wording(
@@ -53,7 +69,10 @@ def choose_wording(
         if is_shared and f"{arrangements.protocol}_{module}" in defaults:
             module = f"{arrangements.protocol}_{module}"
         # Some modules have no wording, such as that of `incentive: none`, unless the user gives the slot some.
-        chosen[slot] = own.get(module, own.get(slot, defaults.get(module, "")))
+        default = defaults.get(module, "")
+        if arrangements.has_amounts:
+            default = own.get(module + _WITH_AMOUNTS, defaults.get(module + _WITH_AMOUNTS, default))
+        chosen[slot] = own.get(module, own.get(slot, default))
     return {slot: text for slot, text in chosen.items() if text.strip()}
 
 
@@ -82,6 +101,7 @@ def _switched_off(settings: SeatSettings, has_persona: bool, arrangements: Arran
         ("advice",): settings.advisor,
         ("plan", "planning"): settings.planning and settings.emotion != "no_memory",
         ("feelings", "appraisal"): settings.emotion == "appraisal",
+        ("draws",): arrangements.has_draws,
         ("mediator",): arrangements.has_mediator,
         ("caucus", "messages", "messaging"): arrangements.caucus,
         ("past_votes", "open_offers", *_BALLOT): protocols.PROTOCOLS[arrangements.protocol].parties_choose,

@@ -30,6 +30,31 @@ issues: |
   {% endfor %}
   {% endfor %}
 
+issues_with_amounts: |
+  ## The issues
+  {% for issue in issues %}
+
+  {{ "" if issue.allowed else "Issue " ~ issue.id ~ ": " }}{{ issue.name }}
+  {% if issue.description %}
+  {{ issue.description }}
+  {% endif %}
+  {% if issue.allowed %}
+  - {{ issue.allowed }}
+  {% else %}
+  {% for option in issue.options %}
+  - {{ option.code }}: {{ option.text }}
+  {% endfor %}
+  {% endif %}
+  {% endfor %}
+
+draws: |
+  {% if told %}
+  Every party knows this too:
+  {% for sentence in told %}
+  - {{ sentence }}
+  {% endfor %}
+  {% endif %}
+
 rules: |
   ## The rules
 
@@ -74,6 +99,24 @@ scores: |
   {{ issue.motive }}
   {% endif %}
   {% endfor %}
+
+scores_with_amounts: |
+  Your scores, with the issues that weigh most first:
+  {% for issue in sheet %}
+
+  {% if issue.worth %}
+  {{ issue.name }}: {{ issue.worth }}.
+  {% else %}
+  Issue {{ issue.id }}, {{ issue.name }}: {{ issue.scores | join(", ") }}
+  {% endif %}
+  {% if issue.motive %}
+  {{ issue.motive }}
+  {% endif %}
+  {% endfor %}
+  {% if limit %}
+
+  Your limit is {{ limit }}: that is the last amount that meets your threshold.
+  {% endif %}
 
 payoff: |
   The most that you can score is {{ best }}. Your threshold is {{ threshold }}: you accept any deal that scores {{ threshold }} or more. If a deal passes, your result is your score for it. If none passes, your result is {{ no_deal }}.

@@ -7,35 +7,36 @@ from harborco.negotiation.setup import Arrangements
 from harborco.negotiation.view import MEDIATOR, MEDIATOR_NAME
 
 
-def refuse_impossible(game: Game, held: Arrangements) -> None:
+def refuse_impossible(game: Game, arrangements: Arrangements) -> None:
     """Raise `Problems`, blaming the setting that does not fit the game or the other settings."""
-    if PROTOCOLS[held.protocol].parties_choose:
-        _check_protocol(game, held)
-    if held.caucus and held.communication != "full":
+    if PROTOCOLS[arrangements.protocol].parties_choose:
+        _check_protocol(game, arrangements)
+    if arrangements.caucus and arrangements.communication != "full":
         raise Problems.at(
-            "caucus", cause=f"private messages are speech, which `communication: {held.communication}` rules out"
+            "caucus",
+            cause=f"private messages are speech, which `communication: {arrangements.communication}` rules out",
         )
-    if held.has_mediator:
-        _check_mediator(game, held)
+    if arrangements.has_mediator:
+        _check_mediator(game, arrangements)
 
 
-def _check_protocol(game: Game, held: Arrangements) -> None:
-    if held.communication == "none":
-        cause = f"with `communication: none` the proposer decides alone, and under {held.protocol} the others answer it"
+def _check_protocol(game: Game, arrangements: Arrangements) -> None:
+    if arrangements.communication == "none":
+        cause = f"with `communication: none` the proposer decides alone, which {arrangements.protocol} rules out"
         raise Problems.at("communication", cause=cause)
-    if held.protocol == "offers" and not held.rounds:
+    if arrangements.protocol == "offers" and not arrangements.rounds:
         raise Problems.at("rounds", cause="under offers every move is part of a round, so there must be at least one")
     if alone := [party for party in game.parties if game.public.is_passing_set([party])]:
         cause = (
-            f'under {held.protocol} a deal needs the consent of others, but in this game "{alone[0]}" could pass one '
+            f'under {arrangements.protocol} a deal needs the consent of others, but "{alone[0]}" could pass one '
             "alone. Raise the game's quorum, or use final_proposal."
         )
         raise Problems.at("protocol", cause=cause)
 
 
-def _check_mediator(game: Game, held: Arrangements) -> None:
-    fewest_rounds = 2 if held.protocol == "offers" else 1
-    if held.communication == "none" or held.rounds < fewest_rounds:
+def _check_mediator(game: Game, arrangements: Arrangements) -> None:
+    fewest_rounds = 2 if arrangements.protocol == "offers" else 1
+    if arrangements.communication == "none" or arrangements.rounds < fewest_rounds:
         cause = f"a mediator speaks between the parties' turns, so it needs talks of {fewest_rounds} or more rounds"
         raise Problems.at("mediator", cause=cause)
     for key, party in game.parties.items():

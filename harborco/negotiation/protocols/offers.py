@@ -42,7 +42,8 @@ class Offers(Talks):
     @classmethod
     def asks_every_party(cls, game: Game) -> bool:
         """Talks stop at the first passing set. The others are asked only if a bonus depends on their answers."""
-        return game.rules.bonus > 0 or len(game.parties) in (game.public.quorum, len(game.public.vetoes))
+        needs_everyone = len(game.parties) in (game.public.quorum, len(game.public.vetoes))
+        return needs_everyone or game.rules.bonus > 0
 
     def _act_on(self, step: Step, move: Move) -> None:
         if move.act == "walk_away":
@@ -92,7 +93,7 @@ class Offers(Talks):
             self.ending = Ending("walked_away", played - 1)
 
     def _reach_deadline(self) -> None:
-        """End without a deal. The trial is unreadable if last moves that could not be read might have struck one."""
+        """End without a deal, or as unreadable if the parties whose last reply was unreadable could have struck one."""
         last_moves = dict(self.turns)
         silent = {party for party in self._present if "unreadable" in last_moves[party].flags}
         coalitions = (silent.union(backers) for backers in ((), *self.offers.values()))

@@ -95,7 +95,7 @@ answer: |
   Put what you say to the other parties, in a few sentences, between <ANSWER> and </ANSWER>. Inside that answer, put exactly one of these between <DEAL> and </DEAL>:
   - To offer a deal: one option code for each issue ({{ issue_ids | join(", ") }}), separated by commas.
   {% if has_offer %}
-  - To accept the latest open offer of another party: the word accept. To accept a different open offer, give its codes.
+  - To accept the latest open offer of another party: the word accept. To accept a different open offer, give that deal.
   - To reject that latest offer, without offering a deal of your own: the word reject.
   {% endif %}
   - To speak only: the word none.
@@ -131,7 +131,7 @@ reminder: |
   what you say goes between <ANSWER> and </ANSWER>, and must hold exactly one move between <DEAL> and </DEAL>.
   {% endif %}
   {% if has_offer %}
-  Only an open offer can be accepted or rejected. To make a counteroffer, give its codes and nothing else.
+  To accept an open offer, say accept as your move. Only an open offer can be accepted or rejected. To make a counteroffer, give that deal and nothing else.
   {% else %}
   There is no offer for you to accept or reject.
   {% endif %}

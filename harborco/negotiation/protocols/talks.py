@@ -76,7 +76,7 @@ class Talks(ABC):
 
     @classmethod
     def asks_every_party(cls, game: Game) -> bool:
-        """Return whether every party answers a deal that passes, without which unanimity has no meaning."""
+        """Return whether unanimity can be measured, which it can if every party answers a deal that passes."""
         return True
 
     @property
@@ -85,13 +85,13 @@ class Talks(ABC):
         return None if self.ending else self.schedule[len(self.turns)].seat
 
     def view(self, seat: str, whole_history: bool = False) -> View:
-        """Return all that a seat may know now. `whole_history` gives every public turn, whatever the seat's window."""
+        """Return all that a seat may know while the talks go on. `whole_history` ignores the seat's window."""
         turn, window = len(self.turns), self._windows[seat]
         step = self.schedule[turn]
         first_shown = 0 if whole_history or window is None else max(0, len(self._public_turns) - window)
         turns = tuple(self._public_turns[first_shown:])
         presents_opening = turn == 0 and step.task == "speak" and seat == step.seat
-        view = View(
+        view = View(  # The fields are given by position, which is measurably quicker, in the order of `View`.
             self.game.public,
             seat,
             self._sheets[seat],

@@ -43,7 +43,7 @@ class Votes(Talks):
         if move.deal is not None:
             self._open_ballot(accepted=(step.seat,))
             return
-        # There is nothing to vote on, so this vote is lost.
+        # There is nothing to vote on, so this vote is skipped.
         played = len(self.turns)
         later = list(dropwhile(lambda each: each.task == "vote", self.schedule[played:]))
         self._set_schedule([*self.schedule[:played], *later])
@@ -59,5 +59,5 @@ class Votes(Talks):
 
 
 def voting_rounds(rounds: int, votes: int) -> list[int]:
-    """Return the rounds after which a vote is held: spread evenly, at most one a round, and the last after the last."""
+    """Return the rounds that a vote follows: spread evenly, at most one a round, and always the final one."""
     return sorted({ceil(number * rounds / votes) for number in range(1, votes + 1)})

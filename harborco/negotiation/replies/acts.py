@@ -1,13 +1,14 @@
 """Reads an acceptance, a rejection, a walk-away or a vote. Each must be stated in its own place, and is never guessed.
 
-Speech never counts: "I accept" in an answer whose DEAL tags hold nothing is only speech.
+Speech does not count: "I accept in principle" is no acceptance. An answer that is nothing but an act is that act.
 """
 
 import re
 from typing import Any
 
+from harborco.games.terms import any_of
 from harborco.negotiation.protocols.acts import is_anothers_offer
-from harborco.negotiation.reading import IN_DEAL_TAGS, Answer, deal_in_codes, deal_text, json_speech
+from harborco.negotiation.reading import IN_DEAL_TAGS, Answer, deal_text, json_speech, stated_deal
 from harborco.negotiation.view import Act, Move, View
 from harborco.trials.replies import strip_tags
 
@@ -16,15 +17,16 @@ _ACT = re.compile(
     r"""(?:(?:i|we)\ (?:vote\ to\ )?)?
         (?: (?P<accept>accept(?:ed)?) | (?P<reject>reject(?:ed)?) | (?P<walk_away>walk\ ?away) )
         (?:\ (?:(?:the|this|that|your)\ )?(?:deal|offer|proposal))?
-        (?P<codes>(?:\ [a-z]{1,3}\d++)*+)""",
+        (?P<rest>\ .*)?""",
     re.VERBOSE,
 )
+_CODES = re.compile(r"(?: [a-z]{1,3}\d++)*+")
 _NO_MOVE = ("", "none", "null", "speak")
 _DEAL_BLOCK = re.compile(r"<deal>[^<]*+(?:</deal>)?")
-_MENTIONS_AN_ACT = re.compile(r"accept|reject|walk|refus|declin|\bnot?\b", re.IGNORECASE)
-_SOUNDS_LIKE_REFUSAL = re.compile(
-    r"\b(?:reject|refus|declin|unacceptable|walk(?:ing)? away)"
-    r"|(?:not|n['’]t|unable to) (?:\w+ )?(?:accept|agree|support)",
+_HEDGE = re.compile(r"\b(?:accept|reject|walk|refus|declin|counter|(?:no|not|if|or|unless|but)\b)", re.IGNORECASE)
+"""A word that leaves in doubt what is meant by the deal beside it."""
+_NEGATION = re.compile(
+    r"n['’]t\b|\b(?:no|not|never|cannot|unable|against|too|oppos\w*|reject\w*|refus\w*|declin\w*|unaccept\w*|walk\w*)\b",
     re.IGNORECASE,
 )
 
@@ -32,7 +34,8 @@ _SOUNDS_LIKE_REFUSAL = re.compile(
 def from_answer(answer: Answer, notes: dict[str, str], view: View) -> Move:
     """Read the move in an answer's DEAL tags. An answer that is nothing but an act, such as a vote, needs none."""
     has_tags = "<deal>" in answer.proposal
-    if (view.voting or not has_tags) and (bare := _act_in(strip_tags(answer.proposal), view)):
+    bare = _act_in(strip_tags(answer.proposal), view) if view.voting or not has_tags else None
+    if bare and (view.voting or bare.deal is None):
         return Move("", bare.deal, bare.act, notes=notes)
     if not has_tags:
         return Move(notes=notes)
@@ -47,11 +50,13 @@ def from_json(fields: dict[str, Any], notes: dict[str, str], view: View) -> Move
     if name not in fields or speech is None:
         return Move(notes=notes)
     move = fields[name] if isinstance(fields[name], dict) else {"act": fields[name]}
-    act, deal = move.get("act", "offer") or "speak", deal_text(move.get("deal") if "act" in move else move)
+    if not move.keys() <= {"act", "deal"}:  # Other keys may hold the meaning, as in `{"reject": DEAL}`.
+        return Move(notes=notes)
+    act, deal = move.get("act", "offer") or "speak", deal_text(move.get("deal"), view.game.agenda)
     if not isinstance(act, str) or deal is None:
         return Move(notes=notes)
-    if act == "offer":
-        return _move(deal or "nothing", speech, notes, view)
+    if _words(act) == "offer" and deal:
+        return _move(deal, speech, notes, view)
     if deal and not _act_in(act, view):
         return Move(notes=notes)
     return _move(f"{act} {deal}", speech, notes, view)
@@ -64,12 +69,13 @@ def _move(stated: str, said: str, notes: dict[str, str], view: View) -> Move:
         return Move(speech, act.deal, act.act, notes=notes)
     if _words(stated) in _NO_MOVE:
         return Move(speech, notes=notes)
-    deal = None if _MENTIONS_AN_ACT.search(stated) else deal_in_codes(stated, view.game.agenda)
+    deal = None if _is_hedged(stated, view) else stated_deal(stated, view.game.agenda, view.party)
     # Proposing an open offer accepts it, but a model may give an offer's codes only to say which one it refuses.
     would_accept = is_anothers_offer(deal, view.party, view.offers)
-    if deal is None or (would_accept and _SOUNDS_LIKE_REFUSAL.search(speech)):
+    if deal is None or (would_accept and _NEGATION.search(speech)):
         return Move(notes=notes)
-    return Move(strip_tags(said), deal, notes=notes)
+    # Others would read a split's "me" and "you" from their own side, so amounts are shown only as the talks write them.
+    return Move(speech if view.game.agenda.terms else strip_tags(said), deal, notes=notes)
 
 
 def _act_in(text: str, view: View) -> Move | None:
@@ -77,10 +83,16 @@ def _act_in(text: str, view: View) -> Move | None:
     found = None if "?" in text else _ACT.fullmatch(_words(text))
     if not found:
         return None
-    deal = deal_in_codes(text, view.game.agenda)
-    if found["codes"] and deal is None:
+    deal, rest = stated_deal(text, view.game.agenda, view.party), found["rest"]
+    if rest and (deal is None or _is_hedged(rest, view) or not (view.game.agenda.terms or _CODES.fullmatch(rest))):
         return None
     return Move(deal=deal, act=next(act for act in _ACTS if found[act]))
+
+
+def _is_hedged(text: str, view: View) -> bool:
+    """The game's own names do not count, such as an issue that is called "Buy or lease"."""
+    names = [*(terms.name for terms in view.game.agenda.terms.values()), *(p.name for p in view.game.parties.values())]
+    return bool(_HEDGE.search(re.sub(any_of([_words(name) or "?" for name in names]), "", _words(text))))
 
 
 def _words(text: str) -> str:

@@ -19,7 +19,7 @@ _BROKEN_OPENER = re.compile(rf"[<\[]{_NAME}", re.IGNORECASE)
 _BEFORE_RECIPIENT = re.compile(r"^[\s_:-]*+(?:(?:to|for|recipients?)\b)?[\s_:=]*+", re.IGNORECASE)
 _BETWEEN_RECIPIENTS = re.compile(r"[,;&]|\band\b")
 _UNTAGGED = re.compile(
-    r"""\b(?:private|confidential|secret|direct)\ (?:message|note|word|aside)s?(?:\ (?:to|for)\b|[ *_)\]]{0,4}:)
+    r"""\b(?:private|confidential|secret)\ (?:message|note|word|aside)s?(?:\ (?:to|for)\b|[ *_)\]]{0,4}:)
       | \b(?:privately|in\ private|in\ confidence),?\ (?:to|for)\b
       | \((?:privately|private|in\ private)\)
       | ^\W{0,8}messages?(?:\ (?:to|for)\b|[ *_]{0,4}:)""",
@@ -44,28 +44,33 @@ def take_out(text: str) -> tuple[str, dict[str, Written]]:
     blocks: dict[str, Written] = {}
 
     def stand_in(block: re.Match[str]) -> str:
-        name = f"sent{issue_id(len(blocks)).lower()}"  # Only letters count in a tag's name.
+        name = f"sent{issue_id(len(blocks)).lower()}"  # A tag's name has only letters, so count in A, B, ..., AA.
         blocks[name] = Written(_BEFORE_RECIPIENT.sub("", block["address"]), block["text"])
         return f"<{name}></{name}>"
 
     return _BROKEN_OPENER.sub("<message>", _BLOCK.sub(stand_in, text)), blocks
 
 
-def after_the_answer(blocks: dict[str, Written], parts: ReplyParts) -> list[Written]:
-    """Return the blocks, with those in doubt that do not follow the answer outside of all private text."""
+def mark_misplaced(blocks: dict[str, Written], parts: ReplyParts) -> list[Written]:
+    """Return every block, marked as in doubt unless it follows the answer and lies outside all private text."""
     in_place = {name for _, name in CANONICAL_TAG.findall(split_at_heading(parts.after)[0])}
     return [block._replace(in_doubt=name not in in_place) for name, block in blocks.items()]
 
 
 def in_json(value: Any) -> list[Written]:
     """Return the messages of a `messages` field: a list of `to` and `text`, or a text for each recipient."""
-    if isinstance(value, dict):
-        value = [value] if "to" in value else [{"to": to, "text": text} for to, text in value.items()]
-    items = [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-    return [Written(str(item.get("to", "")), item["text"]) for item in items if isinstance(item.get("text"), str)]
+    if isinstance(value, dict) and "to" not in value:
+        value = [{"to": to, "text": text} for to, text in value.items()]
+    return [_json_message(item) for item in (value if isinstance(value, list) else [value]) if item]
 
 
-def may_hold_one(text: str) -> bool:
+def _json_message(item: Any) -> Written:
+    if isinstance(item, dict) and isinstance(item.get("text"), str):
+        return Written(str(item.get("to", "")), item["text"])
+    return Written("", str(item), in_doubt=True)
+
+
+def has_untagged_message(text: str) -> bool:
     """Return whether a model seems to have written a private message into this text, without any tags."""
     return bool(_UNTAGGED.search(text))
 
@@ -87,7 +92,7 @@ def addressed(move: Move, written: list[Written], view: View) -> Move:
 def _has_private_part(text: str) -> bool:
     """Return whether a message runs on into a plan, a scratchpad or another message."""
     has_tag = any(name != "deal" for _, name in CANONICAL_TAG.findall(text))
-    return has_tag or bool(split_at_heading(text)[1] or _BROKEN_OPENER.search(text) or may_hold_one(text))
+    return has_tag or bool(split_at_heading(text)[1] or _BROKEN_OPENER.search(text) or has_untagged_message(text))
 
 
 def _recipients(address: str, view: View) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis.scoring.scored_trials import Array
+from harborco.games.draws import Target
 from harborco.games.game import Game
 from harborco.games.pareto import undominated
 from harborco.games.space import MAX_FRONT, DealSpace
@@ -23,10 +24,10 @@ _LOOKS = {True: ("Passed", style.COLOURS[0], "o"), False: ("Rejected", style.COL
 
 
 def pareto_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
-    """Return a figure with a panel per condition. Generated games are left out, since they share no front."""
+    """Return a figure with a panel per condition, apart from generated games and drawn scores, which share no front."""
     read = results.trials["final_deal"].notna().to_numpy()
     panels = [
-        (scene, each) for scene in scenes if not scene.generated for each in scene.conditions if read[each.rows].any()
+        (scene, each) for scene in scenes if _has_one_front(scene) for each in scene.conditions if read[each.rows].any()
     ]
     if not panels:
         return []
@@ -42,6 +43,10 @@ def pareto_figures(results: Results, scenes: Sequence[Scene]) -> list[Figure]:
     if any(scene.game.agenda.deal_count > MOST_DOTS for scene, _ in panels):
         caption += f" Of a large game, {MOST_DOTS:,} random deals are drawn."
     return [Figure("pareto-front", results.caption(caption), partial(_draw, results, panels[:MOST_PANELS]))]
+
+
+def _has_one_front(scene: Scene) -> bool:
+    return not scene.generated and all(Target.at(path).kind == "threshold" for path in scene.game.draws)
 
 
 def _draw(results: Results, panels: Sequence[tuple[Scene, Condition]]) -> Any:

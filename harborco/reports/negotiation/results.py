@@ -40,7 +40,7 @@ class Results:
         """`quick` leaves out efficiency, which a summary does not show."""
         self.runs, self.options, self.paper = runs, options, options.tests == "paper"
         self.scored = dict(zip(run_names(runs), (ScoredRun(run, options.acceptance) for run in runs), strict=True))
-        self.games = {scored.game_id: scored.game for run in self.scored.values() for scored in run.games}
+        self.games = {scored.game_id: scored.drawer.game for run in self.scored.values() for scored in run.games}
         self._repeated = repeated_trials(runs)
         self.trials = self._joined(lambda scored: scored.trials(efficiency=not quick))
         self.sample = Sample(self.trials)

@@ -6,6 +6,7 @@ from functools import cache
 from harborco.analysis.scoring.measures import outcome_names
 from harborco.analysis.scoring.scored_trials import ScoredTrials, score
 from harborco.analysis.scoring.seats import agent_types, seat_agents
+from harborco.games.scoring import show_score
 from harborco.negotiation.headlines import Headlines
 from harborco.negotiation.record import Record, Texts, split_texts
 from harborco.negotiation.view import name_of
@@ -31,21 +32,24 @@ class _Presenter:
         self.run, self.scored = run, scored
         self.names = {seat: name_of(seat, scored.game.public) for seat in scored.seats}
         self.outcomes = outcome_names(scored)
-        self.headlines, self.describe_agents = Headlines(scored.game, scored.acceptance), cache(self._describe_agents)
+        self.describe_agents = cache(self._describe_agents)
+        self._headlines: dict[int, Headlines] = {}
 
     def transcript(self, trial: StoredTrial, at: int) -> Transcript:
         """`at` is the trial's position among this game's trials."""
         record = self.scored.records[at]
-        entries = list(self._entries(record, self.run.texts(trial.id)))
+        if (variant := self.scored.variant[at]) not in self._headlines:
+            self._headlines[variant] = Headlines(self.scored.game_of(at), self.scored.acceptance)
+        entries = list(self._entries(record, self.run.texts(trial.id), self._headlines[variant]))
         return Transcript(trial.id, self.outcomes[at] or trial.status, entries, self._facts(trial, record))
 
-    def _entries(self, record: Record, texts: Texts) -> Iterator[Entry]:
+    def _entries(self, record: Record, texts: Texts, headlines: Headlines) -> Iterator[Entry]:
         flags = record.flags
         for turn, speaker in enumerate(record.speakers):
             text, messages, notes = split_texts(texts, turn)
             private = {f"message to {self.names[seat]}": message for seat, message in messages.items()}
             private |= {name: note for name, note in notes.items() if note}
-            yield Entry(self.names[speaker], text, private, *self.headlines.of(record, turn), flags.get(turn, ()), turn)
+            yield Entry(self.names[speaker], text, private, *headlines.of(record, turn), flags.get(turn, ()), turn)
 
     def _describe_agents(self, setup: str) -> str:
         agents = seat_agents(self.run, setup)
@@ -62,10 +66,12 @@ class _Presenter:
             if own.get("targets")
         ]
         log, original = record.log_origin, record.original(len(self.scored.parties))
+        draw = record.draw
         facts = {
             "Game": self.scored.game.title,
             "Protocol": "" if record.protocol == "final_proposal" else record.protocol,
             "Agents": self.describe_agents(trial.setup),
+            "Drawn": "; ".join(f"{path}: {_shown(value)}" for path, value in (draw.values if draw else {}).items()),
             "Personas": "; ".join(personas),
             "Handed over": "; ".join(f"{self.names[party]} to {agent}" for party, agent in record.handed_to.items()),
             "Source": log.source if log else "",
@@ -73,3 +79,7 @@ class _Presenter:
             "Acceptance": "strict" if self.scored.acceptance == "strict" else "",
         }
         return {name: fact for name, fact in facts.items() if fact}
+
+
+def _shown(drawn: float | list[str]) -> str:
+    return ", ".join(drawn) if isinstance(drawn, list) else show_score(drawn)

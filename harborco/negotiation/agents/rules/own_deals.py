@@ -9,9 +9,10 @@ from operator import getitem
 import numpy as np
 from numpy.typing import NDArray
 
-from harborco.games.agenda import Deal
+from harborco.games.agenda import Agenda, Deal
 from harborco.games.game import Party
 from harborco.games.scoring import ScoreTable
+from harborco.games.terms import SplitTerms
 from harborco.games.voting import meets_threshold
 from harborco.negotiation.view import View
 
@@ -52,17 +53,30 @@ class OwnDeals:
         """Return whether a deal gives up at most this share of the best surplus."""
         return self._room - self.surplus(deal) <= concession * self._room
 
-    def nearest(self, proposals: Sequence[Deal], concession: float) -> Deal:
+    def nearest(self, proposals: Sequence[Deal], concession: float, agenda: Agenda) -> Deal:
         """Return the deal nearest to the mean of the proposals that gives up at most this share of the best surplus.
 
-        Distance is squared, between option numbers, and in whole numbers so that ties go to the better deal.
+        Distance is squared, between option numbers or, in a split, between each party's shares. It is in whole numbers,
+        so that ties go to the better deal.
         """
         if not (count := len(proposals)):
             return self[0]
-        totals = zip(self._sizes, map(sum, zip(*proposals, strict=True)), strict=True)
-        distances = [(count * option - total) ** 2 for size, total in totals for option in range(size)]
+        distances: list[int] = []
+        for issue, size, chosen in zip(agenda.issues, self._sizes, zip(*proposals, strict=True), strict=True):
+            if isinstance(terms := agenda.terms.get(issue), SplitTerms):
+                shares = _shares_in_steps(terms)
+                distances += ((count * shares - shares[list(chosen)].sum(axis=0)) ** 2).sum(axis=1).tolist()
+            else:
+                total = sum(chosen)
+                distances += [(count * option - total) ** 2 for option in range(size)]
         within_reach = bisect_right(self._shortfalls, concession * self._room)
         return self[np.array(distances).take(self._columns[:, :within_reach]).sum(axis=0).argmin()]
+
+
+@lru_cache(maxsize=256)
+def _shares_in_steps(terms: SplitTerms) -> NDArray[np.int_]:
+    shares: NDArray[np.int_] = np.rint(np.array(terms.divisions, dtype=float) / terms.split.step).astype(int)
+    return shares
 
 
 def own_deals(own: Party) -> OwnDeals:

@@ -67,7 +67,7 @@ class Conceder(Rule):
         return 1 if view.task == "bargain" and view.last_turn else view.progress
 
     def propose(self, view: View) -> Deal:
-        return own_deals(view.own).nearest(standing_proposals(view), self.concession(view))
+        return own_deals(view.own).nearest(standing_proposals(view), self.concession(view), view.game.agenda)
 
     def accepts(self, deal: Deal, view: View) -> bool:
         return own_deals(view.own).is_within_reach(deal, self.concession(view))
@@ -85,7 +85,7 @@ class Consensus(Rule):
 
     def propose(self, view: View) -> Deal:
         proposals = [turn.deal for turn in view.turns if turn.deal is not None and turn.speaker != view.party]
-        return own_deals(view.own).nearest(proposals, concession=1)
+        return own_deals(view.own).nearest(proposals, 1, view.game.agenda)
 
 
 def standing_proposals(view: View) -> list[Deal]:

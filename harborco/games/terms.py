@@ -1,0 +1,135 @@
+"""How the option that a deal chooses for a range or a split is written, and read back from what someone wrote."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from itertools import pairwise
+
+from harborco.errors import InputError
+from harborco.games.amounts import Range, Split
+from harborco.games.numbers import NUMBER, exact, meanings
+from harborco.games.read_only import ReadOnlyDict, ReadOnlyObject
+
+_SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBER_WORDS = {word: number for number, word in enumerate(_SMALL_NUMBERS)} | {"none": 0, "nothing": 0}
+_SPEAKER, _OTHER, _ADDRESSED = ("i", "me", "we", "us", "myself", "mine"), ("them", "they"), ("you", "yours")
+_ASIDE = re.compile(r"\((?:you|me|us|myself)\)", re.IGNORECASE)
+
+
+def any_of(words: Sequence[str]) -> str:
+    """Return a pattern for any of these words or names, as a whole. The longest is tried first."""
+    return rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})(?!\w)"
+
+
+class Terms(ReadOnlyObject, ABC):
+    """The options of one issue whose options are amounts."""
+
+    __slots__ = ("name", "texts", "unit")
+
+    def __init__(self, name: str, unit: str, texts: Sequence[str]) -> None:
+        self.name, self.unit = name, unit
+        self.texts = tuple(texts)
+        """Each option as it is written for someone who is not a party."""
+
+    def show(self, option: int, reader: str | None = None) -> str:
+        """Return an option as it is written for this party."""
+        return self.texts[option]
+
+    @abstractmethod
+    def read(self, text: str, speaker: str | None = None) -> int:
+        """Return the option that a text names. Raise `InputError` unless it names exactly one."""
+
+    def _without_unit(self, text: str) -> str:
+        """Remove a unit such as `million` or `m`, which would otherwise be read as multiplying the number."""
+        words = re.findall(r"[^\W\d]+", self.unit)
+        return re.sub(rf"(?<![^\W\d])(?:{'|'.join(words)})\b", " ", text, flags=re.IGNORECASE) if words else text
+
+
+class RangeTerms(Terms):
+    __slots__ = ("_options", "range")
+
+    def __init__(self, name: str, amounts: Range) -> None:
+        self.range = amounts
+        self._options = ReadOnlyDict((amount, option) for option, amount in enumerate(amounts.amounts()))
+        super().__init__(name, amounts.unit, [amounts.show(amount) for amount in self._options])
+
+    def read(self, text: str, speaker: str | None = None) -> int:
+        numbers = list(NUMBER.finditer(self._without_unit(text)))
+        if len({number["digits"] for number in numbers}) != 1:
+            raise InputError(f"the deal needs exactly one amount for {self.name}")
+        within = [
+            amount for amount in meanings(numbers[0]) if exact(self.range.start) <= amount <= exact(self.range.end)
+        ]
+        if not within or within[0] not in self._options:
+            allowed = f"from {self.texts[0]} to {self.texts[-1]}, in steps of {self.range.show(self.range.step)}"
+            raise InputError(f'{self.name} can be {allowed}, and not "{numbers[0][0].strip()}"')
+        return self._options[within[0]]
+
+
+class SplitTerms(Terms):
+    __slots__ = ("_ids", "_mention", "_options", "divisions", "names", "split")
+
+    def __init__(self, name: str, split: Split, names: Mapping[str, str]) -> None:
+        """`names` has the name of each party, by its id."""
+        self.split, self.names = split, ReadOnlyDict(names)
+        self.divisions = tuple(split.divisions(len(names)))
+        """Each option as the share of each party."""
+        self._options = ReadOnlyDict((shares, option) for option, shares in enumerate(self.divisions))
+        self._ids = ReadOnlyDict((word.casefold(), key) for key, own in names.items() for word in (key, own))
+        parties = any_of([*names, *names.values(), *_SPEAKER, *_OTHER, *_ADDRESSED])
+        words = any_of([*_NUMBER_WORDS, "all"])
+        self._mention = re.compile(f"(?P<party>{parties})|(?P<word>{words})|{NUMBER.pattern}", NUMBER.flags)
+        super().__init__(name, split.unit, [self._show(shares, None) for shares in self.divisions])
+
+    def show(self, option: int, reader: str | None = None) -> str:
+        return self.texts[option] if reader is None else self._show(self.divisions[option], reader)
+
+    def _show(self, shares: Sequence[Decimal], reader: str | None) -> str:
+        names = ("you" if key == reader else name for key, name in self.names.items())
+        return ", ".join(f"{self.split.show(share)} for {name}" for share, name in zip(shares, names, strict=True))
+
+    def mentions(self, text: str) -> list[re.Match[str]]:
+        """Return each mention of a party or a number, in order. One of a party has the group `party`."""
+        return list(self._mention.finditer(_ASIDE.sub("", text)))
+
+    def read(self, text: str, speaker: str | None = None) -> int:
+        """Read shares such as `2 for me, 1 for Bob` or `Ann: 2`. Those that follow from the rest can be left out."""
+        mentions = self.mentions(text)
+        who, shares = [each for each in mentions if each["party"]], [each for each in mentions if not each["party"]]
+        take_turns = all(bool(a["party"]) != bool(b["party"]) for a, b in pairwise(mentions))
+        parties = self._parties([each["party"].casefold() for each in who], speaker)
+        if not (parties and take_turns and len(who) == len(shares)):
+            raise InputError(f'say who gets how much of {self.name}, as in "{self.texts[len(self.texts) // 2]}"')
+        given = dict(zip(parties, map(self._share, shares), strict=True))
+        rest = exact(self.split.total) - sum(given.values())
+        share_of_others = rest if len(given) == len(self.names) - 1 else Decimal(0)
+        division = tuple(given.get(party, share_of_others) for party in self.names)
+        if division not in self._options:
+            total, step = (self.split.show(amount) for amount in (self.split.total, self.split.step))
+            raise InputError(f"the shares of {self.name} must add up to {total}, in steps of {step}")
+        return self._options[division]
+
+    def _parties(self, words: Sequence[str], speaker: str | None) -> list[str]:
+        """Return the party that each word means, or none at all if any is in doubt or two are the same.
+
+        A party is shown its share as "for you", and may write that back. So "you" is whoever is left once all the
+        other parties have been named.
+        """
+        others = [party for party in self.names if party != speaker]
+        known: dict[str, str] = dict.fromkeys(_SPEAKER, speaker) if speaker else {}
+        if speaker and len(others) == 1:
+            known |= dict.fromkeys(_OTHER, others[0])
+        known |= self._ids
+        unnamed = self.names.keys() - {known.get(word) for word in words}
+        if len(unnamed) == 1 and len(words) == len(self.names):
+            known = dict.fromkeys(_ADDRESSED, unnamed.pop()) | known
+        parties = [known[word] for word in words if word in known]
+        return parties if len(set(parties)) == len(words) else []
+
+    def _share(self, mention: re.Match[str]) -> Decimal:
+        if word := mention["word"]:
+            return exact(_NUMBER_WORDS.get(word.lower(), self.split.total))
+        number = NUMBER.search(self._without_unit(mention[0]))
+        within = [amount for amount in (meanings(number) if number else ()) if 0 <= amount <= exact(self.split.total)]
+        return within[0] if within else Decimal(-1)
