@@ -176,6 +176,11 @@ class PublicGame(ReadOnlyObject):
             quorum=self.quorum,
         )
 
+    def __eq__(self, other: object) -> bool:
+        """Two are equal if they say the same, so that views of the same moment are equal too."""
+        said = [name for name in self.__slots__ if name != "agenda"]
+        return isinstance(other, PublicGame) and all(getattr(self, name) == getattr(other, name) for name in said)
+
     def is_passing_set(self, parties: Collection[str]) -> bool:
         """Return whether a deal passes if these parties accept it: they are a quorum, with every veto holder."""
         return len(parties) >= self.quorum and all(party in parties for party in self.vetoes)
