@@ -1,6 +1,11 @@
-"""After the vote: the outcome, and the deals that would have passed. The only scores on it are the seat's own."""
+"""The page that follows the talks: how they ended, who agreed, and which deals would have passed.
 
+The only scores and private messages on it are the seat's own.
+"""
+
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -8,64 +13,131 @@ import numpy as np
 from harborco.games.space import DealSpace
 from harborco.negotiation.payoffs import settle
 from harborco.negotiation.prompts.briefing import briefing_variables
-from harborco.negotiation.record import read_record
-from harborco.negotiation.view import PublicTurn
+from harborco.negotiation.protocols.talks import public_turn
+from harborco.negotiation.record import Ending, Record
+from harborco.negotiation.view import FormalVote, PrivateMessage, Task, Turn
 from harborco.trials.agents import describe_agent
-from harborco.web.negotiation import shown_deal, shown_turns
+from harborco.web.negotiation import record_at
+from harborco.web.negotiation_history import Onlooker
 from harborco.web.pages import Page
-from harborco.web.rooms import Place, Room
+from harborco.web.rooms import Place
 
 MOST_LISTED = 100
 _LARGEST = 1_000_000
 """Searching more deals than this would hold up the other tables."""
 _PLAYERS = {"human": "a person", "model": "a language model", "rule-based": "fixed rules"}
+_FAILURES = {
+    "final_proposal": "The final proposal did not pass",
+    "rejected": "The last vote failed",
+    "walked_away": "A walk-out left no way for a deal to pass",
+    "no_agreement": "The last round ended without an agreement",
+    "unreadable": "A reply that might have led to a deal could not be read",
+}
 
 
 def page(place: Place) -> Page:
-    table, party = place.room, place.seat
-    game, own = table.setup.game, table.setup.game.parties[party]
-    record = read_record(table.result.record, len(game.parties), is_complete=True)
-    final = game.agenda.parse(record.final_deal) if record.final_deal else None
-    payoffs = settle(game, [final])
-    facts = briefing_variables(game.public, own, table.setup.arrangements, table.setup.seats[party].incentive)
-    agents = {key: seat.agent for key, seat in table.setup.seats.items()} | dict(record.handed_to)
-    turns = record.turns(table.result.texts, game.agenda)
-    public = [PublicTurn(speaker, move.text, move.deal) for speaker, move in turns]
+    """Return the debrief of a party or of the mediator."""
+    setup, record, onlooker = place.room.setup, record_at(place.room), _onlooker(place)
+    game, own = setup.game, setup.sheets[place.seat]
+    turns, tasks = record.turns(place.room.result.texts, game.agenda), [record.task(n) for n in range(len(record))]
+    public = [public_turn(number, *turn) for number, turn in enumerate(turns) if tasks[number] != "vote"]
     variables = {
         "title": game.title,
         "name": own.name,
+        "is_mediator": onlooker.sheet is None,
+        "protocol": setup.protocol,
         "threshold": own.threshold,
-        "no_deal": facts["no_deal"],
-        "result": payoffs.results[0, list(game.parties).index(party)],
-        "bonus": game.rules.bonus if facts["bonus"] and payoffs.unanimous[0] else 0,
-        "final": None if final is None else shown_deal(final, game.public, own),
+        "history": onlooker.history(public, tasks, _formal_votes(turns, tasks)),
+        "messages": [onlooker.message(message) for message in _messages_of(place.seat, turns)],
+        "possible": _possible(place) if game.agenda.deal_count <= _LARGEST else None,
+    }
+    return Page("debrief", variables | _outcome(place, record))
+
+
+def _onlooker(place: Place) -> Onlooker:
+    setup = place.room.setup
+    return Onlooker(setup.game.public, setup.protocol, place.seat, setup.game.parties.get(place.seat))
+
+
+def _outcome(place: Place, record: Record) -> dict[str, Any]:
+    """Return the last deal, how each seat stood to it, and what this seat takes home."""
+    setup, ending, onlooker = place.room.setup, record.ending, _onlooker(place)
+    assert ending is not None
+    game, is_computed = setup.game, setup.protocol == "final_proposal"
+    # An unreadable vote leaves no final deal, but people should still see the deal that they voted on.
+    codes = record.deals[ending.turn] if ending.accepted else record.final_deal
+    deal = game.agenda.parse(codes) if codes else None
+    payoffs = settle(game, [deal], accepted_by={} if is_computed else {0: ending.accepted})
+    if is_computed and deal:
+        votes = {party: "accepts" if payoffs.accepts[0, n] else "rejects" for n, party in enumerate(game.parties)}
+    else:
+        votes = _real_votes(record, ending)
+    facts = briefing_variables(
+        game.public, setup.sheets[place.seat], setup.arrangements, setup.seats[place.seat].incentive
+    )
+    agents = {key: seat.agent for key, seat in setup.seats.items()} | dict(record.handed_to)
+    return {
+        "final": deal and onlooker.deal(deal),
         "passed": payoffs.passes[0],
         "unanimous": payoffs.unanimous[0],
-        "parties": [
+        "failure": "No final proposal could be read" if is_computed and not deal else _FAILURES.get(ending.reason),
+        "result": dict(zip(game.parties, payoffs.results[0], strict=True)).get(place.seat),
+        "no_deal": facts["no_deal"],
+        "bonus": game.rules.bonus if facts["bonus"] and payoffs.unanimous[0] else 0,
+        "seats": [
             {
-                "name": f"{each.name} (you)" if key == party else each.name,
-                "veto": key in game.public.vetoes,
-                "player": _PLAYERS.get(describe_agent(agents[key]).label, "a program"),
-                "accepts": accepts,
+                "name": onlooker.name(seat),
+                "veto": seat in game.public.vetoes,
+                "player": _PLAYERS.get(describe_agent(agent).label, "a program"),
+                "vote": votes.get(seat, "was not asked" if deal else "–") if seat in game.parties else "has no vote",
             }
-            for (key, each), accepts in zip(game.parties.items(), payoffs.accepts[0], strict=True)
+            for seat, agent in agents.items()
         ],
-        "turns": shown_turns(public, 0, game.public, party, own),
-        "possible": _possible(table, party) if game.agenda.deal_count <= _LARGEST else None,
     }
-    return Page("debrief", variables)
+
+
+def _real_votes(record: Record, ending: Ending) -> dict[str, str]:
+    """Return what each party answered to the last deal. A party that was not asked is left out."""
+    voters = record.speakers[ending.turn + 1 :]
+    departed = [seat for turn, seat in enumerate(record.speakers) if record.act(turn) == "walk_away"]
+    return (
+        dict.fromkeys(voters, "cast no readable vote")
+        | dict.fromkeys(ending.accepted, "accepts")
+        | dict.fromkeys(ending.refused, "rejects")
+        | dict.fromkeys(departed, "walked away")
+    )
+
+
+def _formal_votes(turns: Sequence[Turn], tasks: Sequence[Task]) -> Iterator[FormalVote]:
+    """Yield each vote that the proposer called, from the turns that followed the call."""
+    for called, (proposer, move) in enumerate(turns):
+        cast = [turns[later] for later in takewhile(lambda n: tasks[n] == "vote", range(called + 1, len(turns)))]
+        if tasks[called] == "put" and move.deal and cast:
+            accepted = [voter for voter, vote in cast if vote.act == "accept"]
+            refused = [voter for voter, vote in cast if vote.act == "reject"]
+            yield FormalVote(called, move.deal, (proposer, *accepted), tuple(refused))
+
+
+def _messages_of(seat: str, turns: Sequence[Turn]) -> Iterator[PrivateMessage]:
+    """Yield the private messages that a seat sent or received."""
+    for number, (sender, move) in enumerate(turns):
+        for recipient, text in move.messages.items():
+            if seat in (sender, recipient):
+                yield PrivateMessage(number, sender, recipient, text)
 
 
 @cache
-def _possible(table: Room, party: str) -> dict[str, Any]:
-    """The deals that pass, with those first that are best for this party."""
-    game = table.setup.game
+def _possible(place: Place) -> dict[str, Any]:
+    """Return the deals that pass by the thresholds. For a party, those that it scores highest come first."""
+    game, onlooker = place.room.setup.game, _onlooker(place)
     space = DealSpace(game)
     deals = space.deals(space.passing)
-    points = game.score_table.points(deals)[list(game.parties).index(party)]
-    best = deals[np.argsort(-points, kind="stable")[:MOST_LISTED]]
+    if place.seat in game.parties:
+        points = game.score_table.points(deals)[list(game.parties).index(place.seat)]
+        deals = deals[np.argsort(-points, kind="stable")]
+    best = deals[:MOST_LISTED]
     listed = [
-        shown_deal(tuple(deal), game.public, game.parties[party]) | {"unanimous": unanimous}
+        onlooker.deal(tuple(deal)) | {"unanimous": unanimous}
         for deal, unanimous in zip(best.tolist(), game.vote(best).unanimous, strict=True)
     ]
     return {"counts": space.counts, "listed": listed}

@@ -7,9 +7,11 @@ from typing import Any
 
 from harborco.errors import InputError
 from harborco.negotiation.agents.lookup import RULES, check_negotiator
-from harborco.negotiation.view import View
+from harborco.negotiation.agents.person import answer_for
+from harborco.negotiation.view import View, name_of
 from harborco.trials.agents import describe_agent, models_called_by
 from harborco.web import debrief, negotiation
+from harborco.web.negotiation_form import read_move
 from harborco.web.pages import Form, Page
 from harborco.web.rooms import Pages, Place, Room
 
@@ -23,7 +25,7 @@ class NegotiationPages(Pages):
         return [party for party, seat in room.setup.speaking.items() if describe_agent(seat.agent).asks_person]
 
     def name_of(self, place: Place) -> str:
-        return _party_name(place.room, place.seat)
+        return _seat_name(place.room, place.seat)
 
     def page(self, place: Place) -> Page:
         return debrief.page(place) if place.room.phase == "over" else negotiation.page(place)
@@ -32,7 +34,7 @@ class NegotiationPages(Pages):
         return negotiation.progress(place)
 
     def read(self, place: Place, question: View, form: Form) -> dict[str, Any]:
-        return negotiation.read(place, question, form)
+        return answer_for(read_move(form, question, place.room.setup), question)
 
     def status(self, room: Room) -> str | None:
         return negotiation.status(room.places[0]) if room.phase == "playing" else None
@@ -40,13 +42,13 @@ class NegotiationPages(Pages):
     def other_players(self, room: Room) -> list[tuple[str, str]]:
         people = self.seats(room)
         others = {party: seat for party, seat in room.setup.speaking.items() if party not in people}
-        return [(_party_name(room, party), _describe(seat.agent)) for party, seat in others.items()]
+        return [(_seat_name(room, party), _describe(seat.agent)) for party, seat in others.items()]
 
     def substitutes(self, place: Place) -> dict[str, str]:
         return {agent: _describe(agent) for agent in _substitutes(place)}
 
     def substitute_of(self, place: Place) -> str | None:
-        agent = place.room.result.record.get("handed_to", {}).get(place.seat)
+        agent = negotiation.record_at(place.room).handed_to.get(place.seat)
         return _describe(agent) if agent else None
 
     def answer_for_absent(self, place: Place, form: Form) -> dict[str, Any]:
@@ -55,8 +57,8 @@ class NegotiationPages(Pages):
         return {"hand_to": form["agent"]}
 
 
-def _party_name(room: Room, party: str) -> str:
-    return str(room.setup.game.parties[party].name)
+def _seat_name(room: Room, seat: str) -> str:
+    return name_of(seat, room.setup.game.public)
 
 
 def _describe(agent: str) -> str:

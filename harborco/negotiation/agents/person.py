@@ -16,14 +16,15 @@ class PersonView(NamedTuple):
 
     view: View
     schedule: Sequence[Step]
-    """Who moves when, so that they know how long they have to wait."""
+    """This says who moves when, so that they know how long they have to wait."""
     next_turn: int | None
-    """The number of their next turn, which may be this one. None if they have no more."""
+    """The number of their next turn, which may be this one. It is None if they have no more."""
     recipients: Sequence[str]
     """The seats that they may send a private message at that turn."""
 
 
 def person_view(seat: str, talks: Talks) -> PersonView:
+    """Return what the person in this seat may see now."""
     later = range(len(talks.turns), len(talks.schedule))
     next_turn = next((turn for turn in later if talks.schedule[turn].seat == seat), None)
     recipients = () if next_turn is None else talks.recipients(seat, next_turn)
@@ -52,6 +53,13 @@ class Person:
             self.stand_in = self.build_stand_in(answer["hand_to"])
         move = await self.stand_in.move(view)
         return replace(move, flags=(*move.flags, "handed_over"))
+
+
+def answer_for(move: Move, view: View) -> dict[str, Any]:
+    """Return a person's move as the answer that is kept in the journal."""
+    deal = None if move.deal is None else view.game.agenda.format(move.deal)
+    answer = {"text": move.text, "deal": deal, "plan": move.notes.get("plan", "")}
+    return answer | {name: value for name, value in (("act", move.act), ("messages", move.messages)) if value}
 
 
 def move_in(answer: dict[str, Any], view: View) -> Move:

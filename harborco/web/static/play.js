@@ -14,6 +14,7 @@ function show(html) {
   const changed = [...fresh.keys()].filter((id) => fresh.get(id) !== served.get(id));
   const opened = all("[data-live] details[id][open]").map((details) => details.id);
   const selected = all("select[id]").map(({ id, value }) => [id, value]);
+  const { id: focused, selectionStart, selectionEnd } = document.activeElement;
   document.title = page.title;
   $("main").dataset.version = $("main", page).dataset.version;
   if (isSamePage) {
@@ -29,6 +30,11 @@ function show(html) {
   for (const [id, value] of selected) Object.assign(document.getElementById(id) ?? {}, { value });
   served = fresh;
   restoreDraft();
+  const box = isSamePage && focused && document.getElementById(focused);
+  if (box?.type === "textarea" && box !== document.activeElement) {
+    box.focus({ preventScroll: true }); // The box was replaced while the person was typing in it.
+    box.setSelectionRange(selectionStart, selectionEnd);
+  }
   if (isSamePage && changed.length) $("[data-show]")?.scrollIntoView({ block: "nearest" });
   if (changed.length) settle();
   return $("#refusal", page).textContent;
@@ -96,6 +102,8 @@ function restoreDraft() {
   for (const field of draft ? all(":is(input, textarea):enabled", form) : []) {
     if (field.type === "radio" || field.type === "checkbox") field.checked = draft[field.name] === field.value;
     else if (field.type !== "hidden" && field !== document.activeElement) field.value = draft[field.name] ?? "";
+    // A private message must never be sent from a box that is folded away.
+    if (field.type === "textarea" && field.value) field.closest("details")?.setAttribute("open", "");
   }
   addUp();
 }
@@ -115,10 +123,13 @@ function addUp() {
   output.className = !isWhole ? "" : total >= threshold ? "good" : "bad";
 }
 
-function click({ target }) {
+function click(event) {
+  const { target } = event;
+  // The second half of a double click could land on a button of the next question.
+  if (event.detail > 1 && target.matches("#move button")) return event.preventDefault();
   $("#refusal").textContent = "";
   if (target.dataset.use) {
-    for (const code of target.dataset.use.split(" ")) $(`#move [value="${code}"]`).click();
+    for (const code of target.dataset.use.split(" ")) $(`#move input[value="${code}"]`).click();
     $("#move [name=no_deal]:checked")?.click();
     $("#move .send").scrollIntoView({ block: "nearest" });
   } else if (target.dataset.copy) {
@@ -131,8 +142,10 @@ function click({ target }) {
 addEventListener("submit", send);
 addEventListener("input", keepDraft);
 addEventListener("click", click);
-addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
-  if (key === "Enter" && (ctrlKey || metaKey) && target.form) $("button:not([type])", target.form).click();
+addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || !event.target.form) return;
+  event.preventDefault();
+  $("button:not([type])", event.target.form)?.click(); // Buttons that accept, reject or walk away have a type.
 });
 document.addEventListener("visibilitychange", () => polling.abort());
 restoreDraft();
