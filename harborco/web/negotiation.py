@@ -71,7 +71,7 @@ def _talks(seen: PersonView, seat: Seat) -> dict[str, Any]:
         "view": view,
         "position": _position(seen),
         "speaker": _next_to_move(seen),
-        "history": onlooker.history(turns, tasks, view.votes, view.messages),
+        "history": onlooker.history(turns, tasks, remembered(seat.emotion, view.votes), view.messages),
         "turns_shown": len(turns),
         "turns_spoken": sum(task != "vote" for task in tasks[: view.turn]),
         "offers": [onlooker.deal(deal) | {"backers": onlooker.names(backers)} for deal, backers in latest_first],

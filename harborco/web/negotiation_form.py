@@ -21,7 +21,7 @@ def read_move(form: Form, view: View, setup: NegotiationSetup) -> Move:
         act = _act(form)
         move = Move(text, _deal(form, act, view), act, messages, {"plan": plan} if plan else {})
         check_move(move, view)
-        _check_words(move, view)
+        _check_words(move, view, setup.caucus)
     except InputError as error:
         raise InputError(f"That was not sent: {error}.") from None
     return move
@@ -53,9 +53,10 @@ def _deal(form: Form, act: Act | None, view: View) -> Deal | None:
     return agenda.from_codes([code for issue in agenda.issues if (code := form.get(f"issue-{issue}"))])
 
 
-def _check_words(move: Move, view: View) -> None:
+def _check_words(move: Move, view: View, has_caucus: bool) -> None:
     """Refuse a private message that would reach nobody, and a turn of speech that has nothing in it."""
     if any(seat not in view.recipients for seat in move.messages):
         raise InputError("one of your private messages is for someone who cannot be written to at this turn")
-    if view.task == "speak" and not (move.deal or move.text or move.messages):
+    # With caucuses anyone may stay silent. If only those who wrote in private could, silence would give them away.
+    if view.task == "speak" and not (move.deal or move.text or has_caucus):
         raise InputError("write a message, or propose a deal")

@@ -113,6 +113,80 @@ def test_the_researcher_retries_after_an_outage_and_hands_a_seat_over(tmp_path, 
         look(visit(served.researcher + "x"), "wrong-link")
 
 
+def press(page, name):
+    """Press the button of an act once it is this person's turn."""
+    send(next_to_move([page]), name)
+
+
+def test_people_bargain_caucus_mediate_and_vote(tmp_path, visit):
+    study, good = tmp_path / "talks.yaml", ",".join(DEAL.values())
+    study.write_text("agent: human\nmediator: human\nprotocol: offers\ncaucus: true\nrounds: 3")
+    with Served(study, tmp_path / "run") as served:
+        sportco, tourism, mayor, cities, union, league, mediator = served.seats
+        page, plain = visit(sportco), visit(tourism, java_script_enabled=False)
+        for code in DEAL.values():
+            page.locator(f"input[value={code}]").press("Space")
+        page.get_by_text("To Department of Tourism").click()
+        page.get_by_label("Private message to Department of Tourism").fill(MARKUP)
+        send(page)
+        plain.reload()
+        assert MARKUP in plain.locator(".private").inner_text()
+        plain.locator("input[value=A2]").press("Enter")
+        plain.get_by_role("button", name="Accept").click()
+        plain.get_by_text("Waiting for Mayor").wait_for()
+
+        # This draft must outlive a walk-out, which shortens the schedule and the list of recipients.
+        page.get_by_text("To Local Labour Union").click()
+        draft = page.get_by_label("Private message to Local Labour Union")
+        draft.fill("Stay with")
+        other = visit(mayor)
+        other.get_by_text("Walk away from the talks").click()
+        send(other, "Walk away")
+        assert "first tick the box" in other.get_by_role("alert").inner_text()
+        other.get_by_label("I understand").check()
+        other.get_by_label("I understand").press("Enter")
+        other.get_by_role("button", name="Walk away").press("Control+Enter")
+        other.get_by_text("no option for issue A").wait_for()
+        look(other, "offers-turn")
+        send(other, "Walk away")
+        look(other, "walked-away")
+        page.get_by_text("Walked away: Mayor").wait_for()
+        page.keyboard.type(" us.")
+        assert draft.input_value() == "Stay with us."
+        for link, act in ((cities, "Accept"), (union, "Accept"), (league, "Reject")):
+            other.goto(link)
+            press(other, f"{act} {good}")
+        other.goto(mediator)
+        other.get_by_role("button", name="Use the deal").first.click()
+        other.get_by_label("Message to all").fill("Four of you were close to this one.")
+        look(other, "mediator")
+        send(other)
+        assert next_to_move([page]) and draft.input_value() == "Stay with us."
+        page.get_by_text("Walk away from the talks").click()
+        page.get_by_label("I understand").check()
+        send(page, "Walk away")
+        other.get_by_text("A walk-out left no way").wait_for()
+        assert "Stay with us." in page.inner_text("main") and "Stay with" not in "".join(other.received)
+        look(page, "debrief-walked-away")
+        look(other, "debrief-mediator")
+
+    study.write_text("agent: rule:hardliner\nseats: {union: human}\nprotocol: votes\ncaucus: true\nrounds: 2")
+    with Served(study, tmp_path / "votes") as served:
+        page = visit(*served.seats)
+        for act in ("Reject", "Accept"):
+            page.get_by_label("Speak without").check()
+            page.get_by_text("To SportCo", exact=True).click()
+            page.get_by_label("Private message to SportCo").fill("We need more than this.")
+            send(page)
+            page.get_by_role("heading", name="Your vote").wait_for()
+            page.get_by_role("button", name=act).press("Control+Enter")
+            look(page, "vote")
+            press(page, page.get_by_role("button", name=act).get_attribute("aria-label"))
+        page.get_by_text("The last vote failed").wait_for()
+        assert "✓ accepts" in page.get_by_role("row", name="(you)").inner_text()
+        look(page, "debrief-votes")
+
+
 def test_the_pages_work_without_script(tmp_path, visit):
     with Served("play", tmp_path / "run", "--set", "rounds=1") as served:
         page = visit(*served.seats, java_script_enabled=False)

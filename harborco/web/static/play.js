@@ -70,7 +70,7 @@ async function follow() {
 
 async function send(event) {
   event.preventDefault();
-  if (sending) return;
+  if (sending || event.submitter?.formMethod === "dialog") return;
   const body = new URLSearchParams(new FormData(event.target, event.submitter));
   sending = true;
   polling.abort();
