@@ -90,7 +90,7 @@ def _next_move(seen: PersonView) -> dict[str, Any]:
     return {
         "step": step,
         "next_turn": seen.next_turn,
-        # A draft is not named after its turn's number, because that changes when another party walks away.
+        # A draft is not named after its turn's number, because that changes when a vote is dropped.
         "draft": f"{step.task}-{moves_made}",
         "first_turn": not moves_made,
         "turns_after": len(later),

@@ -136,13 +136,19 @@ def test_the_talks_go_on_without_a_party_that_walks_away_and_their_deal_holds_fo
     assert "Your result is 66" in table.reads("mayor") and "Mayor (you) a person walked away" in table.reads("mayor")
 
 
-def test_a_draft_keeps_its_name_when_the_schedule_changes(serve):
-    table = Table(serve, protocol="offers", rounds=3)
-    table.move("sportco", *OTHERS, "sportco", "tourism", "mayor", **SILENCE)
-    before = table.page("mayor")
-    table.move("cities", **LEAVE)
-    assert "turn 10 of at most 18" in before and "turn 11 of at most 17" in table.page("mayor")
-    assert all('data-draft="bargain-2"' in page for page in (before, table.page("mayor")))
+def test_a_draft_keeps_its_name_when_a_dropped_vote_renumbers_its_turn(serve, server):
+    server.respond = lambda body: "Hmm."
+    model = {"agent": "compatible:fake", "base_url": server.url, "max_tokens": 100}
+    site = serve(model | {"seats": {"proposer": "human"}, "mediator": "human", "protocol": "votes", "rounds": 2})
+    proposer, mediator = site.seats
+    for link in (proposer, proposer, mediator):
+        site.wait_for(link, "<title>Your turn")
+        site.submit(link, **DEAL)
+    before = site.get(mediator).text
+    site.submit(site.researcher, agent="compatible:fake")  # This agent puts no readable deal.
+    after = site.wait_for(mediator, "<title>Your turn")
+    assert "You speak at turn 21" in before and fields(after)["step"] == "person-15"
+    assert all('data-draft="mediate-1"' in page for page in (before, after))
 
 
 def test_the_talks_end_when_a_veto_holder_walks_away(serve):
