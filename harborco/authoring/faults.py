@@ -8,11 +8,15 @@ from harborco.files.document import Location, Problems
 from harborco.games.game import Game, Party
 from harborco.games.scoring import show_score
 from harborco.games.space import DealCounts
+from harborco.negotiation.protocols import PROTOCOLS
 from harborco.negotiation.protocols.feasibility import refuse_impossible
 from harborco.negotiation.setup import Arrangements
 
 TRIVIAL = 0.5
-"""A game is trivial when a proposer that picks at random succeeds at least this often."""
+"""A game is trivial when a proposer that picks at random succeeds at least this often.
+
+That says nothing where the parties choose whether to agree.
+"""
 _SCORE_WORDS = re.compile(r"\b(scor(e|es|ing)|points?|thresholds?|batna|minimum|reservation|utility)\b", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"#[A-Z]{1,3}(\d+|_MAX)_NUM")
 # This matches a number that is not part of a code, a sum of money, a ratio or a percentage.
@@ -58,7 +62,7 @@ def _protocol_faults(game: Game) -> Iterator[Fault]:
 def _difficulty_faults(game: Game, counts: DealCounts) -> Iterator[Fault]:
     if not counts.passing_with_bonus:
         yield Fault("no_passing_deal", ("rules",), "no deal passes. Lower thresholds, or run `harborco game tune`.")
-    elif counts.chance_of_success >= TRIVIAL:
+    elif not PROTOCOLS[game.rules.protocol].parties_choose and counts.chance_of_success >= TRIVIAL:
         message = f"the game is trivial: {counts.chance_of_success:.0%} of the deals that the proposer accepts pass."
         yield Fault("trivial", ("rules",), f"{message} Raise thresholds, or run `harborco game tune`.")
     has_set_opening = game.rules.protocol != "offers"

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -16,6 +16,7 @@ from harborco.games.game import Game, Party, party_id
 from harborco.games.testbed.reading import BONUS, EXTRAS
 
 _LONGEST_CELL = 32_767
+_LISTS_ONLY = dict.fromkeys(("csv", "tsv", "xlsx"), "a score sheet") | {"testbed": "a testbed folder"}
 Rows = list[list[str | float]]
 Format = Literal["yaml", "csv", "tsv", "xlsx", "html", "testbed", "roles"]
 """`html` is one file with all the role sheets, and `roles` is a folder with one such file for each party."""
@@ -42,6 +43,11 @@ def game_files(
             f"{path}: {', '.join(talks)} can be chosen only for role sheets (html or roles). "
             "A game file names its protocol in its rules, and a study sets the rest."
         )
+    if name in _LISTS_ONLY and (lost := list(_beyond_lists(game))):
+        raise InputError(
+            f"{path}: {_LISTS_ONLY[name]} holds only listed options and fixed values, so it cannot hold this game's "
+            f"{'; '.join(lost)}. Save it as YAML."
+        )
     match name:
         case "yaml":
             return {path: as_yaml(game, comment)}
@@ -58,6 +64,17 @@ def game_files(
             if name == "html":
                 return {path: sheets.page(sheets.seats)}
             return {path / f"{file}.html": sheets.page([seat]) for seat, file in file_names(sheets.seats).items()}
+
+
+def _beyond_lists(game: Game) -> Iterator[str]:
+    """Yield each kind of thing in a game that a table of options and scores has no place for."""
+    parts = {
+        "ranges": [issue.name for issue in game.issues.values() if issue.range],
+        "splits": [issue.name for issue in game.issues.values() if issue.split],
+        "motives by weight": [party.name for party in game.parties.values() if party.written.get("motives")],
+        "draws": [*game.draws, *(["allow_no_deal"] if game.allow_no_deal else [])],
+    }
+    yield from (f"{kind} ({', '.join(names)})" for kind, names in parts.items() if names)
 
 
 def as_yaml(game: Game, comment: str = "") -> str:

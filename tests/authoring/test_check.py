@@ -87,4 +87,6 @@ def test_faults_follow_the_protocol():
     scores = [[[3, 2, 1, 0]], [[1, 0, 0, 1]]]
     assert kinds(make_game(scores, [1, 1], protocol="votes")) == ["opening_passes"]
     assert kinds(make_game(scores, [1, 1], protocol="offers")) == []
+    for protocol in ("offers", "votes"):
+        assert kinds(make_game([[[2, 1, 0]], [[0, 1, 2]]], [1, 1], protocol=protocol)) == []
     assert "impossible_protocol" in kinds(make_game(scores, [1, 1], protocol="offers", quorum=1))

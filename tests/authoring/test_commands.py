@@ -99,6 +99,15 @@ def test_the_schema_takes_real_games_and_variants_and_finds_mistakes(game):
         assert not valid(parse_yaml(starter.replace(old, new), "").data), old
 
 
+def test_the_schema_knows_amounts_and_draws():
+    valid, car = Draft202012Validator(json_schema()).is_valid, builtin_games()["used-car"].read_text("utf-8")
+    assert valid(parse_yaml(car.replace("end: 12000", "end: '$12,000'"), "").data)
+    variant = "extends: used-car\nissues: {A: {range: {step: 10}}}\ndraws: {parties.buyer.threshold: null}"
+    assert valid(parse_yaml(variant, "").data)
+    for old, new in (("end: 12000, ", ""), ("told: range", "told: all"), ("range: {", "options: [a, b]\n    range: {")):
+        assert not valid(parse_yaml(car.replace(old, new), "").data), old
+
+
 def test_the_schema_of_studies(game):
     assert json.loads(game("schema study"))["title"] == "Harborco study"
 

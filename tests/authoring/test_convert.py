@@ -17,11 +17,37 @@ def again(game, path):
     return load_game(save_game(game, path, force=True))
 
 
+BEYOND_LISTS = {
+    "used-car": "ranges (Price); draws (parties.seller.threshold, parties.buyer.threshold, allow_no_deal)",
+    "campsite": "splits (Food, Water, Firewood); motives by weight (Green Tent, Orange Tent); draws (parties.first.",
+    "majority": "splits (Grant).",
+    "job-offer": "ranges (Salary, Notice, Home working, Vacation, Moving costs, Bonus).",
+}
+
+
 @pytest.mark.parametrize("name", builtin_games())
-def test_builtin_games_come_back_word_for_word(name, tmp_path):
+def test_builtin_games_come_back_word_for_word_or_are_refused_with_what_would_be_lost(name, tmp_path):
     game = load_game(name)
     for target in TARGETS:
-        assert again(game, tmp_path / target).model_dump() == game.model_dump(), target
+        if name in BEYOND_LISTS and target != "g.yaml":
+            with pytest.raises(InputError, match=re.escape(f"cannot hold this game's {BEYOND_LISTS[name]}")):
+                save_game(game, tmp_path / target)
+            assert not (tmp_path / target).exists()
+        else:
+            assert again(game, tmp_path / target).model_dump() == game.model_dump(), target
+
+
+@pytest.mark.parametrize(
+    ("change", "lost"),
+    [
+        ({"draws": {"parties.mayor.threshold": {"one_of": [1, 2]}}}, "draws"),
+        ({"parties": {"mayor": {"motives": {"A": {"0": "Little.", "20": "Much."}}}}}, "motives by weight"),
+    ],
+)
+def test_a_game_of_listed_options_does_not_lose_its_draws_or_motives_either(tmp_path, change, lost):
+    for target in TARGETS[1:]:
+        with pytest.raises(InputError, match=f"cannot hold this game's {lost}"):
+            save_game(load_game("base").replace(**change), tmp_path / target)
 
 
 @settings(max_examples=25)
