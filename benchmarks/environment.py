@@ -42,8 +42,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("peer", nargs="*")
     peer, agenda = parser.parse_args().peer, harborco.load_game("base").agenda
+    typed = [harborco.Move(SPEECH, agenda.parse(deal)) for deal in deals()]
     ours = {
-        "views": moves_per_second("view", [harborco.Move(SPEECH, agenda.parse(deal)) for deal in deals()]),
+        "views": moves_per_second("view", typed),
+        "prompts with typed moves": moves_per_second("text", typed),
         "prompts": moves_per_second("text", [f"<ANSWER>{SPEECH} <DEAL>{deal}</DEAL></ANSWER>" for deal in deals()]),
     }
     print("\n".join(f"Harborco, {name}: {rate:,.0f} moves a second" for name, rate in ours.items()))

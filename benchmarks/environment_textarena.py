@@ -2,13 +2,22 @@
 
 import itertools
 import json
+import re
+import shutil
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 from textarena.envs.ScorableGames.env import ScorableGamesEnv
 from textarena.wrappers import LLMObservationWrapper
 
 games, speech, deals = json.load(sys.stdin)
+scratch = tempfile.TemporaryDirectory()
+folder = shutil.copytree(sys.argv[1], Path(scratch.name) / "base", copy_function=shutil.copyfile)
+# TextArena finds only options that have a name in quotes.
+common = folder / "global_instructions.txt"
+common.write_text(re.sub(r'(?m)^([A-Z]\d)\b(?! "[^"]+":)', r'\1 "option":', common.read_text()))
 
 
 def moves_per_second(wrap):
@@ -16,7 +25,7 @@ def moves_per_second(wrap):
     start = time.process_time()
     for seed in range(games):
         game = ScorableGamesEnv(max_rounds=24)
-        game.game_dir = sys.argv[1]
+        game.game_dir = str(folder)
         env, done = wrap(game), False  # Its wrapper keeps its history over a reset, so each game needs a new one.
         env.reset(num_players=6, seed=seed)
         while not done:
@@ -24,7 +33,7 @@ def moves_per_second(wrap):
             done, _ = env.step(next(script))
             moves += 1
         env.close()
-    assert 23 * games <= moves <= 25 * games, moves
+    assert moves == 24 * games, moves
     return moves / (time.process_time() - start)
 
 

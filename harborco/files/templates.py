@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from inspect import isroutine
+from itertools import islice
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes
@@ -21,6 +22,7 @@ from harborco.files.document import blaming
 MAX_CHARACTERS = 5_000_000
 MAX_STEPS = 500_000
 MAX_SECONDS = 1
+_STEPS_PER_CHECK = 32
 _FILTERS = ("capitalize", "default", "first", "last", "length", "lower", "reverse", "title", "trim", "upper")
 # Wording needs none of these, and each lets a short template take unbounded time or memory.
 _STATEMENTS = (nodes.Macro, nodes.Assign, nodes.AssignBlock, nodes.With, nodes.FilterBlock, nodes.Block)
@@ -98,20 +100,28 @@ def _check_loop(loop: nodes.For) -> None:
 
 def render(source: str, /, **variables: Any) -> str:
     """Fill a template, within the limits on its size and time. The variables' text is never treated as a template."""
-    pieces, size, deadline = [], 0, 0.0
+    return render_with(source, variables)
+
+
+def render_with(source: str, variables: Mapping[str, Any]) -> str:
+    """Do as `render`. Jinja copies the variables several times, so it is given only those that the template uses."""
+    texts, size, deadline = [], 0, 0.0
     try:
-        for piece in _compile(source).generate(variables):
-            pieces.append(piece)
-            size += len(piece)
-            if size > MAX_CHARACTERS or len(pieces) > MAX_STEPS:
+        pieces = _compile(source).generate(
+            {name: variables[name] for name in _variables_used(source) if name in variables}
+        )
+        while batch := list(islice(pieces, _STEPS_PER_CHECK)):
+            size += sum(map(len, batch))
+            if size > MAX_CHARACTERS or len(texts) * _STEPS_PER_CHECK + len(batch) > MAX_STEPS:
                 raise InputError(f"it takes more than {MAX_CHARACTERS:,} characters or {MAX_STEPS:,} steps")
-            if len(pieces) % 256 == 0:  # Reading the clock costs as much as filling a short template.
+            texts.append("".join(batch))
+            if len(texts) % 8 == 0:  # Reading the clock costs as much as filling a short template.
                 deadline = deadline or time.thread_time() + MAX_SECONDS
                 if time.thread_time() > deadline:
                     raise InputError(f"it takes more than the limit of {MAX_SECONDS} s")
     except Exception as error:  # A user's template can fail in any way that Python can.
         raise InputError(f"cannot fill the wording {source[:50]!r}: {error}") from None
-    return "".join(pieces).strip()
+    return "".join(texts).strip()
 
 
 @lru_cache(maxsize=1024)

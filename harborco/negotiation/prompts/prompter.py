@@ -7,7 +7,7 @@ from typing import Any
 
 from harborco.errors import InputError
 from harborco.files.document import Problems
-from harborco.files.templates import check, render
+from harborco.files.templates import check, render_with
 from harborco.games.game import Party, PublicGame
 from harborco.llm.messages import Message, Request
 from harborco.llm.schemas import word_limit
@@ -113,7 +113,7 @@ class Prompter:
 
     def _fill(self, slots: Iterable[str], variables: dict[str, Any]) -> str:
         wording = self.seat.wording
-        return "\n\n".join(filter(None, (render(wording[slot], **variables) for slot in slots if slot in wording)))
+        return "\n\n".join(filter(None, (render_with(wording[slot], variables) for slot in slots if slot in wording)))
 
 
 def _sample_views(game: PublicGame, own: Party) -> Iterator[View]:

@@ -1,10 +1,11 @@
 """What has happened so far and what a turn is for, as variables for the wording."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from harborco.emotion.chain import remembered
-from harborco.games.agenda import Deal
+from harborco.games.agenda import Agenda, Deal
 from harborco.negotiation.view import View, name_of
 
 
@@ -66,7 +67,10 @@ def situation_variables(view: View, emotion: str) -> dict[str, Any]:
 
 
 def _codes(deal: Deal | None, view: View) -> str:
-    return "" if deal is None else view.game.agenda.format(deal, view.party)
+    return "" if deal is None else _format(view.game.agenda, deal, view.party)
+
+
+_format = lru_cache(maxsize=4096)(Agenda.format)  # Each deal is shown again in every turn of its window.
 
 
 def _names(seats: Iterable[str], view: View) -> list[str]:

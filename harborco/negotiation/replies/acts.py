@@ -91,6 +91,8 @@ def _act_in(text: str, view: View) -> Move | None:
 
 def _is_hedged(text: str, view: View) -> bool:
     """The game's own names do not count, such as an issue that is called "Buy or lease"."""
+    if not _HEDGE.search(text.replace("_", " ")):
+        return False
     names = [*(terms.name for terms in view.game.agenda.terms.values()), *(p.name for p in view.game.parties.values())]
     return bool(_HEDGE.search(re.sub(any_of([_words(name) or "?" for name in names]), "", _words(text))))
 
