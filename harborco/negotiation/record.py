@@ -33,6 +33,7 @@ Texts = Mapping[str, Sequence[str | None]]
 Reason = Literal["final_proposal", "passed", "rejected", "walked_away", "no_agreement", "unreadable"]
 _MESSAGE_TO = "message_to_"
 """The start of the name of a column of private messages. The recipient's id follows."""
+_codes = lru_cache(maxsize=4096)(Agenda.format)  # The trials of a game propose the same deals again and again.
 _DRAW = ("draw", "drawn")
 _COURSE = ("protocol", "rounds", "tasks", "acts", "ending", "ending_turn", "accepted", "refused")
 """The keys that a fork copies from its original, when they do not follow from the speakers and deals."""
@@ -245,22 +246,23 @@ def ending_at_final_proposal(turn: int, has_deal: bool) -> Ending:
 def store_talks(talks: Talks, result: Result) -> None:
     """Write the turns so far, and the ending if there is one."""
     moves, agenda = [turn.move for turn in talks.turns], talks.game.agenda
+    steps = talks.schedule[: len(moves)]
     result.record["speakers"] = [turn.speaker for turn in talks.turns]
-    result.record["rounds"] = [step.round for step in talks.schedule[: len(moves)]]
-    result.record["deals"] = [None if move.deal is None else agenda.format(move.deal) for move in moves]
+    result.record["rounds"] = [step.round for step in steps]
+    result.record["deals"] = [None if move.deal is None else _codes(agenda, move.deal) for move in moves]
     result.record["flags"] = {str(number): move.flags for number, move in enumerate(moves) if move.flags}
-    tasks = [step.task for step in talks.schedule[: len(moves)]]
+    tasks = [step.task for step in steps]
     if talks.parties_choose or "mediate" in tasks:
         result.record |= {"protocol": talks.name, "tasks": tasks, "acts": [move.act for move in moves]}
     if talks.has_caucus:
         result.record["messages"] = sum(len(move.messages) for move in moves)
+        for recipient in dict.fromkeys(recipient for move in moves for recipient in move.messages):
+            result.texts[_MESSAGE_TO + recipient] = [move.messages.get(recipient) for move in moves]
     if ending := talks.ending:
         result.record["ending"], result.record["ending_turn"] = ending.reason, ending.turn
         if ending.accepted:
             result.record["accepted"], result.record["refused"] = ending.accepted, ending.refused
-    for recipient in dict.fromkeys(recipient for move in moves for recipient in move.messages):
-        result.texts[_MESSAGE_TO + recipient] = [move.messages.get(recipient) for move in moves]
-    for name in dict.fromkeys(name for move in moves for name in move.notes):
+    for name in dict.fromkeys(name for move in moves if move.notes for name in move.notes):
         result.texts[name] = [move.notes.get(name) for move in moves]
     result.texts[PUBLIC] = [move.text for move in moves]
 

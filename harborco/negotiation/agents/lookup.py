@@ -32,7 +32,8 @@ _SOURCES = (SourceFileLoader, [".py"])
 
 
 def build_negotiator(agent: str, options: Mapping[str, Any], rng: random.Random) -> Agent:
-    negotiator: Agent = _class_of(agent)(**_arguments(agent, options, rng))
+    found = _class_of(agent)
+    negotiator: Agent = found(**_arguments(found, options, rng))
     return negotiator if agent.startswith("rule:") else UsersAgent(agent, negotiator)
 
 
@@ -42,8 +43,9 @@ def check_negotiator(agent: str, options: Mapping[str, Any], folder: Path) -> No
         return
     if not agent.startswith("rule:") and (place := str(folder.resolve())) not in sys.path:
         sys.path.append(place)
+    found = _class_of(agent)
     try:
-        _signature(agent).bind(**_arguments(agent, options, random.Random()))
+        _signature(found).bind(**_arguments(found, options, random.Random()))
     except TypeError as error:
         raise InputError(f"{agent} does not fit its `options`: {error}") from None
     if agent.startswith("rule:"):
@@ -91,25 +93,27 @@ def ensure_current(agent: str, source: str) -> None:
         raise InputError(f"the code of {agent} changed during the run, or differs on a worker. Run again.")
 
 
-def _arguments(agent: str, options: Mapping[str, Any], rng: random.Random) -> dict[str, Any]:
+def _arguments(negotiator: type, options: Mapping[str, Any], rng: random.Random) -> dict[str, Any]:
     """Each agent gets its own copy of the options, so that changing one cannot affect a later trial."""
     own = deepcopy(dict(options)) if options else {}
-    return own | {"rng": rng} if "rng" in _signature(agent).parameters else own
+    return own | {"rng": rng} if "rng" in _signature(negotiator).parameters else own
 
 
-def _signature(agent: str) -> inspect.Signature:
-    return _class_signature(_class_of(agent))
+_signature = cache(inspect.signature)
 
 
-_class_signature = cache(inspect.signature)
+@cache
+def _rule_class(name: str) -> type:
+    """Unlike a user's class, a rule is never reloaded, so it is looked up once."""
+    if name not in RULES:
+        raise unknown("rule", name, [*RULES, "oracle"])
+    return _class_of(f"{__package__}.rules.{RULES[name]}")
 
 
 def _class_of(agent: str) -> type:
     module, _, name = agent.partition(":")
     if module == "rule":
-        if name not in RULES:
-            raise unknown("rule", name, [*RULES, "oracle"])
-        module, _, name = f"{__package__}.rules.{RULES[name]}".partition(":")
+        return _rule_class(name)
     try:
         found = getattr(sys.modules.get(module) or import_module(module), name, None)
     except (ImportError, ValueError, TypeError) as error:

@@ -60,7 +60,7 @@ class Offers(Talks):
         self._backed[step.seat] = deal
         self._list_offers()
         backers = self.offers[deal]
-        if not self.game.public.is_passing_set(backers):
+        if not self._public_game.is_passing_set(backers):
             return
         others = [party for party in self._present if party not in backers]
         if others and self.game.rules.bonus and not self.departed:
@@ -76,7 +76,7 @@ class Offers(Talks):
 
     def _reject(self, seat: str, deal: Deal) -> None:
         """Close the offer if it cannot pass without this party. Otherwise the party only stops backing it."""
-        if not self.game.public.is_passing_set([party for party in self._present if party != seat]):
+        if not self._public_game.is_passing_set([party for party in self._present if party != seat]):
             self._backed = {party: backed for party, backed in self._backed.items() if backed != deal}
         elif self._backed.get(seat) == deal:
             del self._backed[seat]
@@ -89,7 +89,7 @@ class Offers(Talks):
         self._list_offers()
         played = len(self.turns)
         self._set_schedule([*self.schedule[:played], *(step for step in self.schedule[played:] if step.seat != seat)])
-        if not self.game.public.is_passing_set(self._present):
+        if not self._public_game.is_passing_set(self._present):
             self.ending = Ending("walked_away", played - 1)
 
     def _reach_deadline(self) -> None:
@@ -97,7 +97,7 @@ class Offers(Talks):
         last_moves = dict(self.turns)
         silent = {party for party in self._present if "unreadable" in last_moves[party].flags}
         coalitions = (silent.union(backers) for backers in ((), *self.offers.values()))
-        might_have_passed = any(map(self.game.public.is_passing_set, coalitions))
+        might_have_passed = any(map(self._public_game.is_passing_set, coalitions))
         self.ending = Ending("unreadable" if might_have_passed else "no_agreement", len(self.turns) - 1)
 
     def _list_offers(self) -> None:

@@ -52,7 +52,7 @@ class Talks(ABC):
         self._ballot: FormalVote | None = None
         """The vote that is under way. Views show its deal, and none of the votes cast."""
         self._allows_speech = setup.communication != "deals_only"
-        self._sheets = setup.sheets
+        self._public_game, self._sheets = setup.game.public, setup.sheets
         self._windows = {seat: settings.turns_shown for seat, settings in setup.seats.items()}
         self.has_caucus = setup.caucus
         self._mailboxes = Mailboxes(setup.seats) if setup.caucus else None
@@ -87,24 +87,26 @@ class Talks(ABC):
     def view(self, seat: str, whole_history: bool = False) -> View:
         """Return all that a seat may know while the talks go on. `whole_history` ignores the seat's window."""
         turn, window = len(self.turns), self._windows[seat]
-        step = self.schedule[turn]
-        first_shown = 0 if whole_history or window is None else max(0, len(self._public_turns) - window)
+        mover, round_number, task = self.schedule[turn]
+        count = len(self._public_turns)
+        first_shown = 0 if whole_history or window is None or window > count else count - window
         turns = tuple(self._public_turns[first_shown:])
-        presents_opening = turn == 0 and step.task == "speak" and seat == step.seat
+        presents_opening = turn == 0 and task == "speak" and seat == mover
+        turns_left = self._last_before_closing_votes - turn
         view = View(  # The fields are given by position, which is measurably quicker, in the order of `View`.
-            self.game.public,
+            self._public_game,
             seat,
             self._sheets[seat],
             turns,
             turn,
-            max(0, self._last_before_closing_votes - turn),
+            turns_left if turns_left > 0 else 0,
             self._last_turns.get(seat) == turn,
             self.game.opening if presents_opening else None,
             self._plans[seat],
             self._feelings[seat],
             self.name,
-            step.task,
-            step.round,
+            task,
+            round_number,
             self.offers,
             self._ballot.deal if self._ballot else None,
             self.votes,
@@ -141,7 +143,8 @@ class Talks(ABC):
         """Return a move with its act spelt out, and with all that may not be passed on put among its private notes."""
         if move.act or (move.deal is not None and step.task in ("bargain", "vote")):
             act, deal = spell_out(move, step.seat, step.task, self.offers, self._ballot.deal if self._ballot else None)
-            move = Move(move.text, deal, act, move.messages, move.notes, move.flags)
+            if act != move.act or deal != move.deal:
+                move = Move(move.text, deal, act, move.messages, move.notes, move.flags)
         if move.text and (step.task == "vote" or not self._allows_speech):
             move = replace(move, text="", notes=move.notes | {"withheld": move.text})
         if move.messages:
