@@ -20,7 +20,7 @@ from pathlib import Path
 
 import harborco
 from harborco.files.yaml import read_yaml
-from harborco.negotiation.record import records_of
+from harborco.negotiation.record import read_records
 from harborco.store.reader import StoredRun
 
 GAMES, ROUNDS = 200, 13
@@ -88,7 +88,7 @@ def stored_outcomes(folder):
     titles = {setup: parts["game"]["title"] for setup, parts in run.setups_of("negotiation").items()}
     return sorted(
         [titles[trial.setup], record.ending.reason, record.final_deal or "", record.ending.turn]
-        for trial, record in zip(run.trials, records_of(run, run.trials), strict=True)
+        for trial, record in zip(run.trials, read_records(run, run.trials), strict=True)
     )
 
 
