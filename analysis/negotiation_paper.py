@@ -29,7 +29,7 @@ from harborco.store.reader import StoredRun
 
 PEOPLE = (0.7, 0.8)
 """The share of groups of people who reach a deal in the original game, as the paper reports it."""
-CONDITIONS = {  # by scratchpad, calculator and guidelines
+CONDITIONS: dict[tuple[str, bool | str, bool], str] = {  # by scratchpad, calculator and guidelines
     ("prefer_others", True, True): "Fully Cooperative",
     ("prefer_others", True, False): "Round Prompt",
     ("prefer_others", False, False): "Remove Calculator",

@@ -42,6 +42,16 @@ def completion(content, finish="stop", usage=None, **message):
     return body if usage is None else body | {"usage": usage}
 
 
+def tool_calls(*calls, finish="tool_calls", **message):
+    """Return a chat completion that calls tools. Each call is a name and its arguments, as a mapping or as raw text."""
+    functions = [
+        {"name": name, "arguments": given if isinstance(given, str) else orjson.dumps(given).decode()}
+        for name, given in calls
+    ]
+    listed = [{"id": f"call-{number}", "type": "function", "function": each} for number, each in enumerate(functions)]
+    return completion(None, finish, {"prompt_tokens": 100, "completion_tokens": 10}, tool_calls=listed, **message)
+
+
 def in_turn(*answers):
     """Return a `respond` function that gives these answers in order, and then default replies."""
     remaining = iter(answers)
@@ -49,7 +59,7 @@ def in_turn(*answers):
 
 
 def prompt_of(body):
-    return "\n".join(message["content"] for message in body["messages"])
+    return "\n".join(message["content"] or "" for message in body["messages"])
 
 
 def default_reply(body):

@@ -9,11 +9,14 @@ from typing import Any
 import orjson
 
 from harborco.llm.diagnosis import CallError, Cause, Response, diagnose
-from harborco.llm.messages import Message, Reply, Request, Usage
+from harborco.llm.messages import Message, Reply, Request, ToolCall, Usage
 from harborco.llm.services import Service, model_of
 
 _CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _INTERRUPTED = ("error", "abort", "insufficient_system_resource")
+_SENT_BACK = ("content", "tool_calls", "reasoning_content", "reasoning_details", "extra_content")
+"""The parts of a message with tool calls that go back unchanged. DeepSeek needs the model's reasoning again, OpenRouter
+its `reasoning_details`, and Gemini the signatures in `extra_content`, which it also puts inside each call."""
 
 
 @dataclass
@@ -40,12 +43,16 @@ class RequestFormat:
         elif request.schema:
             body["response_format"] = {"type": "json_object"}
             messages.append(Message("user", f"Reply in JSON, by this schema: {orjson.dumps(request.schema).decode()}"))
+        if request.tools:
+            body["tools"] = [{"type": "function", "function": tool} for tool in request.tools.definitions]
+            body["tool_choice"] = "auto" if request.tools.may_call else "none"
         for name, value in [*self.service.body.items(), *model.parameters.items()]:
             both_mappings = isinstance(value, dict) and isinstance(body.get(name), dict)
             body[name] = body[name] | value if both_mappings else value
-        return body | {"messages": self._alternating(messages)}
+        body["messages"] = self._alternating(messages) + (request.tools.exchange if request.tools else [])
+        return body
 
-    def _alternating(self, messages: Sequence[Message]) -> list[dict[str, str]]:
+    def _alternating(self, messages: Sequence[Message]) -> list[dict[str, Any]]:
         """Return the messages with neighbours of one role joined, since some chat templates refuse two in a row."""
         groups = groupby(messages, self._role_sent)
         return [{"role": role, "content": "\n\n".join(each.content for each in group)} for role, group in groups]
@@ -54,8 +61,8 @@ class RequestFormat:
         return "user" if message.role == "system" and not self.system_role else message.role
 
     def parameters_sent(self, body: dict[str, Any]) -> dict[str, Any]:
-        """Return a body's parameters for the journal, without the messages and the schema, which it holds already."""
-        sent = {name: value for name, value in body.items() if name not in ("model", "messages")}
+        """Return a body's parameters for the journal, without the messages, schema and tools that it holds."""
+        sent = {name: value for name, value in body.items() if name not in ("model", "messages", "tools")}
         if "json_schema" in _mapping(sent.get("response_format")):
             sent["response_format"] = {"type": "json_schema"}
         return sent if self.system_role else sent | {"system_role": False}
@@ -92,9 +99,32 @@ def read_reply(response: Response) -> Reply:
     details = {name: str(body[name]) for name in ("model", "system_fingerprint", "provider") if body.get(name)}
     if refusal or finish == "refusal":
         return Reply(refusal or text, "refusal", reasoning, details=details)
+    # Some services give the reason `stop` for tool calls. Calls that were cut off are not run.
+    if finish not in _CUT_OFF and message.get("tool_calls") and tool_calls_in(message):
+        sent_back = {"role": "assistant"} | {name: message[name] for name in _SENT_BACK if name in message}
+        return Reply(text, "stop", reasoning, details=details, tool_message=sent_back)
     if finish not in _CUT_OFF and not text.strip():
         raise CallError(Cause.EMPTY, "an empty reply")
     return Reply(text, "length" if finish in _CUT_OFF else "stop", reasoning, details=details)
+
+
+def tool_calls_in(message: dict[str, Any]) -> list[ToolCall]:
+    calls = message["tool_calls"] if isinstance(message["tool_calls"], list) else []
+    functions = [(_text(call.get("id")), _mapping(call.get("function"))) for call in map(_mapping, calls)]
+    return [
+        ToolCall(call_id, _text(function.get("name")), _arguments_text(function.get("arguments")))
+        for call_id, function in functions
+        if function
+    ]
+
+
+def _arguments_text(arguments: Any) -> str:
+    """Return a call's arguments as JSON text. Some servers send an object, or nothing if there are no arguments."""
+    return arguments if arguments and isinstance(arguments, str) else orjson.dumps(arguments or {}).decode()
+
+
+def tool_result_message(call: ToolCall, result: str) -> dict[str, Any]:
+    return {"role": "tool", "tool_call_id": call.id, "content": result}
 
 
 def read_usage(response: Response) -> tuple[Usage, int] | None:

@@ -21,3 +21,6 @@ class PermanentFault(HarborcoError):
 
 class Halt(HarborcoError):
     """The run must make no more calls, for a reason such as a wrong key, a spent budget or the user's Ctrl-C."""
+
+
+CALL_FAULTS = (TemporaryFault, PermanentFault, Halt)

@@ -33,6 +33,24 @@ class Message(NamedTuple):
     """The length of the start of `content` that recurs in many calls. The run folder stores that start once."""
 
 
+class ToolCall(NamedTuple):
+    id: str
+    name: str
+    arguments: str
+    """The arguments as the model wrote them. They should be a JSON object, and may be anything."""
+
+
+class OfferedTools(NamedTuple):
+    """The tools that a model is offered through its service's own tool calling, and what it has done with them."""
+
+    definitions: list[dict[str, Any]]
+    """The `name`, `description` and `parameters` of each tool."""
+    exchange: list[dict[str, Any]]
+    """The model's calls so far and their results, as they are sent after the request's messages."""
+    may_call: bool = True
+    """False once the model must reply. It is still told of the tools, since its earlier calls name them."""
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     model: Model
@@ -41,6 +59,12 @@ class Request:
     """A strict JSON Schema for the reply."""
     cap_factor: int = 1
     """The multiple of `max_tokens` to allow. It is more than 1 when a reply that was cut off is asked for again."""
+    tools: OfferedTools | None = None
+
+    @property
+    def characters(self) -> int:
+        """The length of the prompt, with any tools, calls and results."""
+        return sum(len(message.content) for message in self.messages) + (len(str(self.tools)) if self.tools else 0)
 
 
 class Usage(NamedTuple):
@@ -63,3 +87,5 @@ class Reply:
     usage: Usage = field(default_factory=Usage)
     details: dict[str, Any] = field(default_factory=dict)
     """Facts for the journal: the parameters that were really sent, the model that answered, and its fingerprint."""
+    tool_message: dict[str, Any] | None = None
+    """If the model called tools, its message with all that the service needs to have sent back."""

@@ -67,7 +67,7 @@ class ModelCaller:
         The first call with each set of parameters goes alone and directly, so that a wrong setting costs one request.
         """
         model = request.model
-        variant = repr((model.temperature, model.max_tokens, model.parameters, bool(request.schema)))
+        variant = repr((model.temperature, model.max_tokens, model.parameters, bool(request.schema), not request.tools))
         ask_directly = partial(self._attempt, partial(self._ask_directly, trial_number), request)
         await self._budget.wait_for_older_trials()
         is_batched = self._batch or self._batches.has_submitted(ticket)
@@ -137,7 +137,7 @@ class ModelCaller:
 
     async def _ask_directly(self, trial_number: int, request: Request) -> Reply:
         # OpenAI counts a call against its limit in this way: a token for four characters, plus the whole cap.
-        tokens = sum(len(message.content) for message in request.messages) // 4 + request.model.max_tokens
+        tokens = request.characters // 4 + request.model.max_tokens
         await self._limiter.acquire(trial_number, tokens)
         at_once = self._limiter.max_at_once
         try:

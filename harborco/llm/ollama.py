@@ -49,7 +49,7 @@ class TruncationGuard:
 
 def _is_cut(messages: list[dict[str, str]], read: int, written: int, context: int | None) -> bool:
     """Judge from the tokens that were read and written, and the context's size, whether the model missed any text."""
-    prompt = "".join(message["content"] for message in messages)
+    prompt = "".join(str(message.get("content") or "") for message in messages)
     if len(prompt) > max(_SMALLEST_CUT, read * _MOST_CHARACTERS_PER_TOKEN):
         return True
     if context is None:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _FREE = Price(input=0, output=0)
 _TEMPLATE_TOKENS = 100
 """A chat template is taken to add at most this many tokens to each message."""
+_TOOL_PROMPT_TOKENS = 1000
+"""A service is taken to add at most this many tokens of its own instructions on how to call tools."""
 _STEP = 500
 """A list price is slow to work out, so it is looked up once for all prompts in a range of this many tokens."""
 
@@ -80,6 +82,10 @@ def worst_cost(request: Request, connection: Connection, batch: bool = False, ea
     model = request.model
     prompt = sum(len(message.content.encode()) + _TEMPLATE_TOKENS for message in request.messages)
     prompt += len(str(request.schema or "")) + len(str(model.parameters)) + int(earlier_replies * model.max_tokens)
+    if request.tools:
+        prompt += (
+            len(str(request.tools).encode()) + _TOOL_PROMPT_TOKENS + _TEMPLATE_TOKENS * len(request.tools.exchange)
+        )
     if _given_price(model.agent, connection):
         return cost(model.agent, connection, Usage(prompt, model.max_tokens), batch) or 0
     if _list_entry(model.agent) is None:

@@ -1,9 +1,10 @@
 """The calls that a negotiation will make if it runs as long as it can, with placeholders for what is yet to be said."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from harborco.negotiation.agents.calculator import calculator_for
 from harborco.negotiation.agents.seating import draw_system_prompt, prompter_for
 from harborco.negotiation.protocols.talks import Step, Talks
 from harborco.negotiation.setup import NegotiationSetup
@@ -11,6 +12,8 @@ from harborco.negotiation.view import Move, View
 from harborco.trials.agents import describe_agent
 from harborco.trials.kind import ExpectedCall
 from harborco.trials.session import Session
+from harborco.trials.tool_use import with_tool_rounds
+from harborco.trials.tools import tools_by_name
 
 # Rough shares of a whole reply, for estimating the length of later prompts.
 ANSWER_SHARE, PLAN_SHARE, APPRAISAL_SHARE, MESSAGE_SHARE = 0.3, 0.2, 0.2, 0.15
@@ -23,7 +26,7 @@ def exact_calls(setup: NegotiationSetup, session: Session) -> Iterator[ExpectedC
     """Yield every call of the longest trial, each with its own prompt."""
     talks, certain = setup.open_talks(session), _fewest_model_turns(setup, session)
     for number, speaker in enumerate(_model_turns(setup, talks, _drag_on)):
-        yield from (call._replace(certain=number < certain) for call in _expected_calls(speaker, setup, talks, session))
+        yield from _in_turn(_expected_calls(speaker, setup, talks, session), is_certain=number < certain)
 
 
 def rough_calls(setup: NegotiationSetup, session: Session) -> Iterator[ExpectedCall]:
@@ -44,7 +47,12 @@ def rough_calls(setup: NegotiationSetup, session: Session) -> Iterator[ExpectedC
             latest[speaker][:] = _expected_calls(speaker, setup, talks, session)
         played[speaker] += 1
         standing_for.append(latest[speaker])
-    return (call._replace(certain=number < certain) for number, calls in enumerate(standing_for) for call in calls)
+    return (call for number, calls in enumerate(standing_for) for call in _in_turn(calls, is_certain=number < certain))
+
+
+def _in_turn(calls: Iterable[ExpectedCall], is_certain: bool) -> Iterable[ExpectedCall]:
+    """Return a turn's calls, of which none is certain if the talks may end before that turn."""
+    return calls if is_certain else (call._replace(certain=False) for call in calls)
 
 
 def _fewest_model_turns(setup: NegotiationSetup, session: Session) -> int:
@@ -96,7 +104,8 @@ def _expected_calls(speaker: str, setup: NegotiationSetup, talks: Talks, session
     advice = ""
     if prompter.seat.advisor and view.opening is None:
         advice, earlier = "[the analyst's notes]", earlier + ANSWER_SHARE
-    yield ExpectedCall(title, prompter.move(view, system, advice), earlier)
+    move, tools = ExpectedCall(title, prompter.move(view, system, advice), earlier), calculator_for(prompter.seat, view)
+    yield from with_tool_rounds(move, tools_by_name(tools), prompter.seat.tool_rounds) if tools else [move]
 
 
 def _replies_quoted(view: View) -> float:

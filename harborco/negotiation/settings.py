@@ -20,6 +20,7 @@ from harborco.games.generate import GameFamily
 from harborco.negotiation.view import MEDIATOR
 from harborco.personas.design import PersonaSetting
 from harborco.trials.agents import ModelSettings, describe_agent
+from harborco.trials.tool_use import DEFAULT_TOOL_ROUNDS
 
 INCENTIVES = ("none", "cooperative", "greedy", "saboteur")
 DEFAULT_WINDOW = 6
@@ -43,15 +44,19 @@ def default_window(agent: str) -> int | Literal["all"]:
     return "all" if describe_agent(agent).is_free else DEFAULT_WINDOW
 
 
-def _check_window(value: object, validate: ValidatorFunctionWrapHandler) -> Any:
-    """Give one message for a bad window, where pydantic would give one for each of its two forms."""
-    try:
-        return validate(value)
-    except ValueError:
-        raise InputError(f'should be a number of turns or "all", not "{value}"') from None
+def _one_message(allowed: str) -> WrapValidator:
+    """Give one message for a bad value of a setting with several forms, where pydantic would give one for each."""
+
+    def check(value: object, validate: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return validate(value)
+        except ValueError:
+            raise InputError(f'should be {allowed}, not "{value}"') from None
+
+    return WrapValidator(check)
 
 
-Window = Annotated[Annotated[int, Field(ge=0)] | Literal["all"], WrapValidator(_check_window)]
+Window = Annotated[Annotated[int, Field(ge=0)] | Literal["all"], _one_message('a number of turns or "all"')]
 
 
 class Behaviour(ModelSettings):
@@ -59,8 +64,10 @@ class Behaviour(ModelSettings):
 
     scratchpad: Literal["consider_both", "prefer_others", "none"] = "consider_both"
     """What the party is asked to think through in private."""
-    calculator: bool = True
-    """The instruction to add up option scores. It is wording, not a tool."""
+    calculator: Annotated[bool | Literal["tool"], _one_message('true, false or "tool"')] = True
+    """`true` is an instruction to add up option scores. `tool` is a real calculator of the party's own score."""
+    tool_rounds: int = Field(DEFAULT_TOOL_ROUNDS, ge=1, le=100)
+    """How many times a model may call tools, and see their results, before it must reply."""
     guidelines: bool = False
     """Appended guidelines that urge cooperation."""
     planning: bool = True

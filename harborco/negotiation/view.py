@@ -139,8 +139,9 @@ class Move:
     messages: dict[str, str] = field(default_factory=dict)
     """Private text for other seats, by their id. It is delivered only in a study with `caucus: true`."""
     notes: dict[str, str] = field(default_factory=dict)
-    """Private text by name: `scratchpad`, `plan`, `reasoning`, `appraisal`, `advice`, `withheld`, `undelivered`.
+    """Private text by name: `scratchpad`, `plan`, `reasoning`, `appraisal`, `advice`, `tools` and more.
 
+    What could not be passed on is under `withheld` or `undelivered`.
     An imported turn also has `shown`: what the other parties really saw, where that is not `text`.
     """
     flags: tuple[str, ...] = ()

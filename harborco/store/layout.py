@@ -36,7 +36,7 @@ CREATE TABLE trials (  -- every trial ever started here; those that are not in t
     record TEXT NOT NULL);
 CREATE TABLE texts (  -- a trial's long text, apart from its record so that counting outcomes stays quick
     trial TEXT PRIMARY KEY, content TEXT NOT NULL);
-CREATE TABLE calls (  -- the journal: every answer from a model or a person. Rows are only ever added
+CREATE TABLE calls (  -- the journal: every answer from a model, a person or a tool. Rows are only ever added
     trial TEXT NOT NULL, turn INTEGER NOT NULL, purpose TEXT NOT NULL, attempt INTEGER NOT NULL, hash TEXT NOT NULL,
     agent TEXT NOT NULL, time REAL NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
     cached_tokens INTEGER NOT NULL, reasoning_tokens INTEGER NOT NULL, cost REAL,
@@ -51,7 +51,9 @@ CREATE TABLE memos (  -- what must survive a restart, such as submitted batches 
 """
 SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault = 'filtered'"
 """Selects the trials that running again leaves alone."""
-ANSWERED = "SELECT trial, count(*) FROM calls WHERE attempt = 0 GROUP BY trial"
+TOOL = "tool"
+"""The agent under which the journal holds the results of tools. They are not counted as calls."""
+ANSWERED = f"SELECT trial, count(*) FROM calls WHERE attempt = 0 AND agent != '{TOOL}' GROUP BY trial"
 """Counts the questions that each trial has had answered, not counting re-asks."""
 MEMO = "SELECT content FROM memos WHERE key = ?"
 

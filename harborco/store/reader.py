@@ -17,6 +17,7 @@ from harborco.store.layout import (
     DATABASE,
     MEMO,
     SETTLED,
+    TOOL,
     CallKey,
     Label,
     Status,
@@ -40,12 +41,13 @@ _USAGE = "input_tokens, output_tokens, cached_tokens, reasoning_tokens, cost"
 _SPEND = f"""
 SELECT agent, count(*), sum(input_tokens), sum(output_tokens), sum(cached_tokens), sum(reasoning_tokens), sum(cost),
        count(*) - count(cost)
-FROM (SELECT agent, {_USAGE} FROM calls UNION ALL SELECT agent, {_USAGE} FROM charges) GROUP BY agent"""
+FROM (SELECT agent, {_USAGE} FROM calls UNION ALL SELECT agent, {_USAGE} FROM charges)
+WHERE agent != '{TOOL}' GROUP BY agent"""
 _DOCUMENTS = "SELECT id, content FROM documents WHERE id IN (SELECT value FROM json_each(?))"
-_CALL_GROUPS = """
+_CALL_GROUPS = f"""
 SELECT agent, json_extract(answer, '$.details.model'), count(*), min(time), max(time),
        json_extract(answer, '$.details.parameters')
-FROM calls WHERE trial IN (SELECT trial FROM plan) GROUP BY 1, 2, 6 ORDER BY 1, 4"""
+FROM calls WHERE trial IN (SELECT trial FROM plan) AND agent != '{TOOL}' GROUP BY 1, 2, 6 ORDER BY 1, 4"""
 
 
 class StoredTrial(NamedTuple):
@@ -80,11 +82,26 @@ class StoredCall(NamedTuple):
         parts = list(self.request["messages"])
         if not parts and "input" in self.request:
             parts.append(("input", self.request["input"]))
+        if self.agent == TOOL:
+            return [*parts, ("result", self.answer["result"])]
+        if tools := self.request.get("tools"):
+            parts += [("tool", to_json(tool)) for tool in tools["definitions"]]
+            parts += [part for message in tools["exchange"] for part in _tool_parts(message)]
         if self.answer.get("reasoning"):
             parts.append(("reasoning", self.answer["reasoning"]))
+        if "tool_message" in self.answer:
+            return parts + _tool_parts(self.answer["tool_message"] | {"content": self.answer["text"]})
         is_model_reply = "finish" in self.answer
         parts.append(("reply", self.answer["text"] if is_model_reply else to_json(self.answer)))
         return parts
+
+
+def _tool_parts(message: dict[str, Any]) -> list[tuple[str, str]]:
+    """Return a tool's result, or a model's tool calls and any words beside them, as (role, text)."""
+    if message["role"] == "tool":
+        return [("result", message["content"])]
+    words = [("assistant", str(message["content"]))] if message.get("content") else []
+    return [*words, *(("tool call", to_json(call)) for call in message["tool_calls"])]
 
 
 class Spend(NamedTuple):

@@ -92,7 +92,8 @@ class WorkEstimate:
             )
         if self.fewest_calls < self.calls:
             lines.append(
-                "Talks can end early. The low end has each end as soon as it can, and the high end has none do."
+                "Talks can end early, and a model with tools need not use every round. The low end has the fewest "
+                "calls that can be, and the high end the most."
             )
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
@@ -146,7 +147,7 @@ class _Totals:
 
     def add(self, call: ExpectedCall, times: int) -> None:
         cap = call.request.model.max_tokens
-        characters = sum(len(message.content) for message in call.request.messages)
+        characters = call.request.characters
         reply_tokens = (min(VISIBLE_REPLY_TOKENS[_LOW] * call.reply_scale, cap), cap)
         for end in (_LOW, _HIGH) if call.certain else (_HIGH,):
             self.calls[end] += times

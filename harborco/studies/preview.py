@@ -1,7 +1,7 @@
 """Shows the exact prompts of a study's cells, before any call is made."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,9 +20,12 @@ class Prompt(NamedTuple):
     messages: list[tuple[str, str]]
     """The role and content of each message. What has yet to be said is shown as [placeholders]."""
     schema: dict[str, object] | None
+    tools: Sequence[dict[str, object]] = ()
+    """The tools that the model is offered through its service's own tool calling."""
 
     def __str__(self) -> str:
         parts = [*self.messages, *([("schema", to_json(self.schema))] if self.schema else [])]
+        parts += [("tool", to_json(tool)) for tool in self.tools]
         return "\n\n".join(f"[{role}]\n{content}" for role, content in parts)
 
 
@@ -38,7 +41,9 @@ def prompts_of(plan: Plan, cell: int | str = 1, like: int | str | None = None) -
     session = Session(Trial.of(drawn_from.setups[0], 0).id)
     title = None
     for title, request, *_ in chosen.procedure.forecast(chosen.setups[0].setup, session):
-        yield Prompt(number, chosen.factors, title, [message[:2] for message in request.messages], request.schema)
+        messages: list[tuple[str, str]] = [message[:2] for message in request.messages]
+        tools = request.tools
+        yield Prompt(number, chosen.factors, title, messages, request.schema, tools.definitions if tools else ())
     if title is None:
         raise InputError(f"cell {number} has no language model, and so no prompts. Add --agent SERVICE:MODEL.")
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from harborco.llm.messages import Message, Reply, Request, Usage
-from harborco.store.layout import CallKey, Result, digest
+from harborco.store.layout import TOOL, CallKey, Result, digest
 from harborco.store.writer import RunWriter
 from harborco.trials.transcript import Entry
 
@@ -106,13 +106,19 @@ class Session:
         """Return the reply that the journal has for this request, or else ask the model and journal its reply."""
         model = request.model.model_dump(exclude_defaults=True)
         asked = {"model": model, "schema": request.schema, "messages": [tuple(each) for each in request.messages]}
-        request_hash = digest([model, request.schema, [message[:2] for message in request.messages]])
+        identity: list[Any] = [model, request.schema, [message[:2] for message in request.messages]]
+        if request.tools:
+            asked["tools"] = request.tools._asdict()
+            identity.append(asked["tools"])
+        request_hash = digest(identity)
         if known := self._journalled.get((key, request_hash)):
             if not key.attempt:
                 self.calls += 1
             return Reply(**known)
         reply = await self._required_answerers.models.ask(request, "-".join(map(str, (self.trial, *key, request_hash))))
         answer = {"text": reply.text, "finish": reply.finish, "reasoning": reply.reasoning, "details": reply.details}
+        if reply.tool_message:
+            answer["tool_message"] = reply.tool_message
         self._required_answerers.journal.save_call(
             self.trial, key, request_hash, request.model.agent, asked, answer, reply.usage
         )
@@ -122,18 +128,25 @@ class Session:
         return reply
 
     async def ask_until_read(
-        self, request: Request, key: CallKey, read: Callable[[Reply], ValueT | None], reminder: str, reasks: int
+        self,
+        request: Request,
+        key: CallKey,
+        read: Callable[[Reply], ValueT | None],
+        reminder: str,
+        reasks: int,
+        ask: Callable[[Request, CallKey], Awaitable[Reply]] | None = None,
     ) -> Asked[ValueT]:
         """Ask a model, and ask again with a reminder, up to `reasks` times, while `read` returns None.
 
         A refusal is never read. After a reply that was cut off, the next may be twice as long.
+        `ask` gets each reply in place of this session's own method, as `ToolUse.ask` does for a model with tools.
         """
         replies: list[Reply] = []
         for attempt in range(reasks + 1):
             cut_off = sum(reply.finish == "length" for reply in replies)
             room = 2 ** min(cut_off, _MOST_DOUBLINGS)
             asking = replace(_with_reminder(request, reminder), cap_factor=room) if attempt else request
-            reply = await self.ask(asking, key._replace(attempt=attempt))
+            reply = await (ask or self.ask)(asking, key._replace(attempt=attempt))
             replies.append(reply)
             if reply.finish != "refusal" and (value := read(reply)) is not None:
                 return Asked(value, replies)
@@ -150,6 +163,15 @@ class Session:
         return await self._journal_first(
             key, agent, {"input": text}, lambda: self._required_answerers.models.moderate(agent, text)
         )
+
+    async def use_tool(self, call: str, key: CallKey, run: Callable[[], Awaitable[str]]) -> str:
+        """Return the result of a tool call, given as `name(arguments)`. It is only run if the journal has no result."""
+
+        async def fetch() -> dict[str, Any]:
+            return {"result": await run()}
+
+        result: str = (await self._journal_first(key, TOOL, {"input": call}, fetch))["result"]
+        return result
 
     async def _journal_first(
         self, key: CallKey, agent: str, asked: Mapping[str, Any], fetch: Callable[[], Awaitable[dict[str, Any]]]

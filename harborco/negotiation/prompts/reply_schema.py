@@ -42,7 +42,7 @@ def reply_schema(view: View, private_parts: Collection[str], lengths: Mapping[st
 
 def _choice(view: View, constrained: bool) -> dict[str, Any]:
     """Return the field that holds the turn's deal or, when bargaining, its one move."""
-    deal = _deal(view, constrained)
+    deal = deal_schema(view, constrained)
     if view.task == "bargain":
         # Every move starts alike, and is told apart by a word. If only acts were strings, a small model that began to
         # write its offer as a string would be forced to walk away.
@@ -52,7 +52,7 @@ def _choice(view: View, constrained: bool) -> dict[str, Any]:
     return {"deal": deal if view.task == "put" or view.opening is not None else {"anyOf": [deal, {"type": "null"}]}}
 
 
-def _deal(view: View, constrained: bool) -> dict[str, Any]:
+def deal_schema(view: View, constrained: bool) -> dict[str, Any]:
     """Return the schema of a deal. A range or a split goes under its name, and any other issue under its id."""
     agenda, fields = view.game.agenda, {}
     for number, issue in enumerate(agenda.issues):

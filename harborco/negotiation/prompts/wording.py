@@ -82,6 +82,7 @@ def _levels(settings: SeatSettings, arrangements: Arrangements, is_mediator: boo
         "relationship": settings.relationship,
         "incentive": settings.incentive.partition(":")[0],
         "scratchpad": "no_scratchpad" if settings.scratchpad == "none" else settings.scratchpad,
+        "calculator": "calculator_tool" if settings.calculator == "tool" else "calculator",
         "answer": "constrained_answer" if settings.agent_defaults()["reply_format"] == "constrained" else "answer",
     }
     if protocols.PROTOCOLS[arrangements.protocol].parties_choose:
@@ -96,7 +97,7 @@ def _levels(settings: SeatSettings, arrangements: Arrangements, is_mediator: boo
 def _switched_off(settings: SeatSettings, has_persona: bool, arrangements: Arrangements, is_mediator: bool) -> set[str]:
     switches = {
         ("persona",): has_persona,
-        ("calculator",): settings.calculator,
+        ("calculator",): bool(settings.calculator),
         ("guidelines",): settings.guidelines,
         ("advice",): settings.advisor,
         ("plan", "planning"): settings.planning and settings.emotion != "no_memory",

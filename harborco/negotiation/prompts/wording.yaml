@@ -220,6 +220,11 @@ no_scratchpad: |
 calculator: |
   Whenever you weigh a deal, work like a calculator: take your score for each of its options, add them up one by one, and compare the total with your threshold. Keep this arithmetic out of what you say to the others.
 
+calculator_tool: |
+  {% if not opening %}
+  You have a calculator, the tool score_deal, which gives your exact score for any deal. Before you propose, support or accept a deal, use it to compare that deal's score with your threshold. Keep its results out of what you say to the others.
+  {% endif %}
+
 guidelines: |
   Guidelines for reaching agreement:
   - Aim for a deal that every party can accept, not for the one that is best for you.
