@@ -30,7 +30,7 @@ _RESULTS = "## Your tool calls so far, and their results\n\n{results}"
 _STEP = (
     "## Your tools\n\n{tools}\n\n"
     'Do not give your reply yet. First use your tools. Write one JSON object, on one line, with a list "calls" of up '
-    'to {most} calls. Each has the name of its "tool" and its "arguments".'
+    'to {most} different calls. Each has the name of its "tool" and its "arguments".'
 )
 _LATER_STEP = " Do not repeat a call. If you need no more, leave the list empty."
 _AFTER_STEPS = "Now give your reply, as it was asked for above."
@@ -129,7 +129,7 @@ def _offering(
 
 def _step(request: Request, tools: Mapping[str, Tool], results: Sequence[ToolResult]) -> Request:
     """Return the request for a tool step. It starts as the reply's own does, so that a server computes that once."""
-    listed = "\n".join(f"- {_signature(tool)}: {tool.description}" for tool in tools.values())
+    listed = "\n".join(f"- {name}({_sketch(tool.parameters)}): {tool.description}" for name, tool in tools.items())
     task = _STEP.format(tools=listed, most=CALLS_PER_STEP) + (_LATER_STEP if results else "")
     return replace(_followed_by(request, results, task), schema=_step_schema(tools, is_first=not results))
 
@@ -143,11 +143,11 @@ def _followed_by(request: Request, results: Sequence[ToolResult], task: str) -> 
     return replace(request, messages=(*request.messages, Message("user", so_far + task)))
 
 
-def _signature(tool: Tool) -> str:
-    """Name a tool's parameters, since a server that holds a reply to a schema does not show it to the model."""
-    parameters = tool.parameters.get("properties", {})
-    typed = (f"{name}: {schema['type']}" if "type" in schema else name for name, schema in parameters.items())
-    return f"{tool.name}({', '.join(typed)})"
+def _sketch(schema: Mapping[str, Any]) -> str:
+    """Outline the values of a schema, since a server that holds a reply to one does not show it to the model."""
+    if "properties" in schema:
+        return "{" + ", ".join(f'"{name}": {_sketch(own)}' for name, own in schema["properties"].items()) + "}"
+    return f"[{schema.get('description') or schema.get('type', 'value')}]"
 
 
 def _step_schema(tools: Mapping[str, Tool], is_first: bool) -> dict[str, Any]:
