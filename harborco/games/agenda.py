@@ -17,7 +17,7 @@ from pydantic import (
 from harborco.errors import InputError
 from harborco.files.document import Schema
 from harborco.games.amounts import Range, Split
-from harborco.games.deal_reading import read_amounts
+from harborco.games.deal_reading import read_deal
 from harborco.games.read_only import ReadOnlyDict, ReadOnlyObject
 from harborco.games.terms import RangeTerms, SplitTerms, Terms
 
@@ -127,10 +127,8 @@ class Agenda(ReadOnlyObject):
         """
         if not self.terms:
             return self.from_codes(re.findall(r"[^\s,;]+", text.upper()))
-        listed = "|".join(issue for issue in self.issues if issue not in self.terms)
-        code = re.compile(rf"(?<![\w$])(?:{listed or '(?!)'})\d+(?:[./]\d+)?\b", re.IGNORECASE)
-        amounts = read_amounts(code.sub(" ", text), self.terms, speaker)
-        return self.from_codes([*code.findall(text.upper()), *(f"{key}{n + 1}" for key, n in amounts.items())])
+        codes, amounts = read_deal(text, [key for key in self.issues if key not in self.terms], self.terms, speaker)
+        return self.from_codes([*codes, *(f"{key}{option + 1}" for key, option in amounts.items())])
 
     def from_codes(self, codes: Iterable[str]) -> Deal:
         """Return the deal that the codes name. Raise `InputError` unless they name exactly one option per issue."""

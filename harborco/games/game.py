@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -21,7 +22,7 @@ from pydantic import (
 from pydantic.json_schema import SkipJsonSchema
 
 from harborco.errors import InputError
-from harborco.files.document import Problems, Schema, merge
+from harborco.files.document import Problems, Schema
 from harborco.games.agenda import Agenda, Deal, Issue, IssueId, OptionalText
 from harborco.games.consistency import as_list, contradictions, repeated_issues, with_exact_ids
 from harborco.games.draws import Draw
@@ -29,6 +30,7 @@ from harborco.games.read_only import ReadOnlyDict, ReadOnlyObject, read_only
 from harborco.games.scoring import ScoreTable
 from harborco.games.telling import draw_problems, told
 from harborco.games.valuations import expanded
+from harborco.games.variants import changed
 from harborco.games.voting import Acceptance, VoteResult, VotingRule
 
 MAX_PARTIES = 100
@@ -236,15 +238,15 @@ class Game(Schema):
         """Return a copy with other thresholds for these parties. It is far quicker than `replace`."""
         if not thresholds:
             return self
-        changed = {key: self.parties[key].model_copy(update={"threshold": value}) for key, value in thresholds.items()}
-        game = self.model_copy(update={"parties": self.parties | changed})
+        parties = {key: self.parties[key].model_copy(update={"threshold": value}) for key, value in thresholds.items()}
+        game = self.model_copy(update={"parties": self.parties | parties})
         for stale in ("public", "score_table"):
             vars(game).pop(stale, None)
         return game
 
     def replace(self, **changes: object) -> "Game":
-        """Return a copy with some parts changed, as in `game.replace(parties={"union": {"threshold": 60}})`."""
-        return Game.model_validate(merge(self.model_dump(), changes))
+        """Return a copy that is changed as by `extends`, as in `game.replace(parties={"union": {"threshold": 60}})`."""
+        return Game.model_validate(changed(self.model_dump(), changes))
 
     @model_validator(mode="wrap")
     @classmethod
@@ -277,10 +279,23 @@ class Game(Schema):
             if not terms.name.strip() or named.setdefault(terms.name.casefold(), key) != key:
                 cause = "a range or a split needs a name of its own, since deals are written with it"
                 raise Problems.at("issues", key, "name", cause=cause)
+        self._check_names()
         try:
             _ = self.opening
         except InputError as error:
             raise Problems.at("rules", "opening", cause=f"opening deal: {error}") from None
+
+    def _check_names(self) -> None:
+        """Refuse names that would make a deal ambiguous, such as a party called 2, before any call is paid for."""
+        first, *_, last = self.parties
+        for reader, thirds in ((None, 3), (first, 1), (last, 2)):
+            deal = tuple((size - 1) * thirds // 3 for size in self.agenda.sizes)
+            text = self.agenda.format(deal, reader)
+            with suppress(InputError):
+                if self.agenda.parse(text, reader) == deal:
+                    continue
+            cause = f'a deal such as "{text:.100}" could not be read back. Give parties, issues and units names'
+            raise Problems.at("issues", cause=f"{cause} that differ from each other, from numbers and from codes.")
 
 
 def _with_problems(invalid: ValidationError, problems: Problems) -> ValidationError:

@@ -1,17 +1,16 @@
 """Loads a game from a built-in name or a path, and applies `extends`."""
 
-import re
 from pathlib import Path
-from typing import Any
 
-from harborco.errors import InputError, suggest
+from harborco.errors import InputError
 from harborco.files.data import builtin_files, find_file
 from harborco.files.document import Document, Problems
 from harborco.files.sheets import WORKBOOKS
 from harborco.files.text import read_text
 from harborco.files.yaml import read_yaml
-from harborco.games.consistency import as_list, mapping
+from harborco.games.consistency import mapping
 from harborco.games.game import Game
+from harborco.games.variants import changed
 
 AnyGame = Game | str | Path
 MAX_EXTENDS = 20
@@ -92,24 +91,10 @@ def _parent(path: Path, children: tuple[Path, ...]) -> Document:
 
 
 def _extend(parent: Document, variant: Document) -> Document:
-    """Lay a variant over its parent. `null` removes a party or an issue, together with all that refers to it."""
-    for part in ("parties", "issues"):
-        for key, value in mapping(variant.data, part).items():
-            if value is None and key not in mapping(parent.data, part):
-                cause = f'there is no "{key}" to remove. {suggest(key, mapping(parent.data, part))}'
-                raise variant.error(Problems.at(part, key, cause=cause))
-    game = parent.overlaid(variant)
-    parties, issues = _remove_nulls(game.data, "parties"), _remove_nulls(game.data, "issues")
-    for party in mapping(game.data, "parties").values():
-        for issue in issues:
-            mapping(party, "scores").pop(issue, None)
-            mapping(party, "motives").pop(issue, None)
-    rules = mapping(game.data, "rules")
-    rules["veto"] = [party for party in as_list(rules.get("veto")) if party not in parties]
-    if issues and rules.get("opening"):
-        opening = ",".join(as_list(rules["opening"])).upper()
-        rules["opening"] = re.sub(rf"\b({'|'.join(map(re.escape, issues))})\d+\b", "", opening)
-    return game
+    try:
+        return Document(changed(parent.data, variant.data), {**parent.places, **variant.places})
+    except Problems as problems:
+        raise variant.error(problems) from None
 
 
 def _capital_issues(document: Document) -> Document:
@@ -131,10 +116,3 @@ def _capital_issues(document: Document) -> Document:
         if len(location) > depth:
             places.setdefault((*location[:depth], str(location[depth]).upper(), *location[depth + 1 :]), place)
     return Document(document.data, places)
-
-
-def _remove_nulls(data: Any, part: str) -> list[str]:
-    removed = [key for key, value in mapping(data, part).items() if value is None]
-    for key in removed:
-        del data[part][key]
-    return removed

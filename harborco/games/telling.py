@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from harborco.errors import InputError, unknown
@@ -10,7 +10,7 @@ from harborco.files.document import Location
 from harborco.games.amounts import count_steps
 from harborco.games.draws import Draw, Target
 from harborco.games.scoring import show_score
-from harborco.games.valuations import weight_of
+from harborco.games.valuations import refuse_too_many_scores, weight_of
 
 if TYPE_CHECKING:
     from harborco.games.game import Game
@@ -18,11 +18,43 @@ if TYPE_CHECKING:
 
 def draw_problems(game: Game) -> Iterator[tuple[Location, str]]:
     """Yield a fault for each draw that refers to nothing, or that could give an invalid game."""
+    paths: dict[Target, str] = {}
+    is_sound = bool(game.draws)
     for path, draw in game.draws.items():
         try:
+            if (first := paths.setdefault(Target.at(path), path)) != path:
+                raise InputError(f'"{first}" and "{path}" draw the same value. Remove one.')
             _check(Target.at(path), draw, game)
         except InputError as error:
             yield ("draws", path), str(error)
+            is_sound = False
+    if is_sound:
+        yield from _joint_problems(game, paths)
+
+
+def _joint_problems(game: Game, paths: Mapping[Target, str]) -> Iterator[tuple[Location, str]]:
+    """Yield the faults of draws that are sound one by one, but not together."""
+    draws = {target: game.draws[path] for target, path in paths.items()}
+    splits = {key: issue.split for key, issue in game.issues.items() if issue.split}
+    for target, draw in draws.items():
+        if target.kind == "total":
+            splits[target.issue] = splits[target.issue].model_copy(update={"total": draw.extremes[1]})
+    for target, draw in draws.items():
+        if target.kind != "value":
+            continue
+        shuffle = draws.get(Target("priorities", target.party))
+        moved_to = shuffle.shuffle if shuffle and target.issue in shuffle.shuffle else ()
+        if max(map(abs, draw.extremes)) * max(splits[key].total for key in (target.issue, *moved_to)) > 1e9:
+            yield ("draws", paths[target]), "this value times the total can pass 1,000,000,000, the limit of a score"
+        if shuffle and moved_to and {draw.told, shuffle.told} != {"nothing"}:
+            cause = "this value is shuffled too, so what is told of one draw would be wrong or give away the other"
+            yield ("draws", paths[target]), f"{cause}. Tell nothing of either, or leave the issue out of the shuffle."
+    parties = len(game.parties)
+    try:
+        options = sum(issue.range.count for issue in game.issues.values() if issue.range)
+        refuse_too_many_scores(options + sum(split.count(parties) for split in splits.values()), parties)
+    except InputError as error:
+        yield ("draws",), f"with the largest totals, {error}"
 
 
 def _check(target: Target, draw: Draw, game: Game) -> None:
@@ -62,7 +94,7 @@ def _check_total(issue: str, draw: Draw, game: Game) -> None:
         raise InputError("a total must be above 0")
     for total in draw.one_of or (lowest, highest, min(highest, lowest + draw.step)):
         count_steps(0, total, split.step)
-    split.model_copy(update={"total": highest}).divisions(len(game.parties))
+    split.model_copy(update={"total": highest}).count(len(game.parties))
 
 
 def _weight(party: str, issue: str, game: Game) -> float:

@@ -8,18 +8,26 @@ from itertools import pairwise
 
 from harborco.errors import InputError
 from harborco.games.amounts import Range, Split
-from harborco.games.numbers import NUMBER, exact, meanings
+from harborco.games.numbers import CURRENCIES, DASHES, NUMBER, exact, meanings
 from harborco.games.read_only import ReadOnlyDict, ReadOnlyObject
 
 _SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMBER_WORDS = {word: number for number, word in enumerate(_SMALL_NUMBERS)} | {"none": 0, "nothing": 0}
 _SPEAKER, _OTHER, _ADDRESSED = ("i", "me", "we", "us", "myself", "mine"), ("them", "they"), ("you", "yours")
-_ASIDE = re.compile(r"\((?:you|me|us|myself)\)", re.IGNORECASE)
+_REST = ("rest", "remainder")
+_ASIDE = re.compile(r"\((?:you|me|us|myself)\)|\ball(?= \d)", re.IGNORECASE)
+_PUNCTUATION = " \n\t:=;,.*"
+_LOOSE_DASH = re.compile(rf"[{DASHES}]\s+$")
 
 
 def any_of(words: Sequence[str]) -> str:
     """Return a pattern for any of these words or names, as a whole. The longest is tried first."""
     return rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})(?!\w)"
+
+
+def ids_by_word(names: Mapping[str, str]) -> dict[str, str]:
+    """Return the id that each id and each name stands for, in any letter case. A name wins over another's id."""
+    return {key.casefold(): key for key in names} | {name.casefold(): key for key, name in names.items()}
 
 
 class Terms(ReadOnlyObject, ABC):
@@ -40,10 +48,10 @@ class Terms(ReadOnlyObject, ABC):
     def read(self, text: str, speaker: str | None = None) -> int:
         """Return the option that a text names. Raise `InputError` unless it names exactly one."""
 
-    def _without_unit(self, text: str) -> str:
-        """Remove a unit such as `million` or `m`, which would otherwise be read as multiplying the number."""
-        words = re.findall(r"[^\W\d]+", self.unit)
-        return re.sub(rf"(?<![^\W\d])(?:{'|'.join(words)})\b", " ", text, flags=re.IGNORECASE) if words else text
+    def _without_digits_of_unit(self, text: str) -> str:
+        """Remove the words of a unit such as `$ per 100 km`, whose number is no amount."""
+        words = self.unit.lstrip(f"{CURRENCIES} ")
+        return re.sub(re.escape(words), " ", text, flags=re.IGNORECASE) if re.search(r"\d", words) else text
 
 
 class RangeTerms(Terms):
@@ -55,16 +63,28 @@ class RangeTerms(Terms):
         super().__init__(name, amounts.unit, [amounts.show(amount) for amount in self._options])
 
     def read(self, text: str, speaker: str | None = None) -> int:
-        numbers = list(NUMBER.finditer(self._without_unit(text)))
-        if len({number["digits"] for number in numbers}) != 1:
+        numbers = list(NUMBER.finditer(self._in_digits(self._without_digits_of_unit(text))))
+        amounts = {self._amount(number) for number in numbers}
+        if len(amounts) != 1:
             raise InputError(f"the deal needs exactly one amount for {self.name}")
-        within = [
-            amount for amount in meanings(numbers[0]) if exact(self.range.start) <= amount <= exact(self.range.end)
-        ]
-        if not within or within[0] not in self._options:
+        if (amount := amounts.pop()) is None or amount not in self._options:
             allowed = f"from {self.texts[0]} to {self.texts[-1]}, in steps of {self.range.show(self.range.step)}"
-            raise InputError(f'{self.name} can be {allowed}, and not "{numbers[0][0].strip()}"')
-        return self._options[within[0]]
+            raise InputError(f'{self.name} can be {allowed}, and not "{text.strip(_PUNCTUATION):.60}"')
+        return self._options[amount]
+
+    def _in_digits(self, text: str) -> str:
+        """Turn `two weeks` into `2 weeks`. Among other words, as in `a fair one`, a number's word is no amount."""
+        first, _, unit = text.strip(_PUNCTUATION).lower().partition(" ")
+        is_amount = first in _NUMBER_WORDS and self.unit.lower().startswith(unit)
+        return str(_NUMBER_WORDS[first]) if is_amount else text
+
+    def _amount(self, number: re.Match[str]) -> Decimal | None:
+        start, end = exact(self.range.start), exact(self.range.end)
+        amount = next((each for each in meanings(number, self.unit) if start <= each <= end), None)
+        after_dash = _LOOSE_DASH.search(number.string, max(0, number.start() - 4), number.start())
+        if amount and after_dash and -amount in self._options:
+            raise InputError(f'the dash before the amount of {self.name} may be a minus. Write "{self.name}: AMOUNT".')
+        return amount
 
 
 class SplitTerms(Terms):
@@ -76,9 +96,9 @@ class SplitTerms(Terms):
         self.divisions = tuple(split.divisions(len(names)))
         """Each option as the share of each party."""
         self._options = ReadOnlyDict((shares, option) for option, shares in enumerate(self.divisions))
-        self._ids = ReadOnlyDict((word.casefold(), key) for key, own in names.items() for word in (key, own))
+        self._ids = ReadOnlyDict(ids_by_word(names))
         parties = any_of([*names, *names.values(), *_SPEAKER, *_OTHER, *_ADDRESSED])
-        words = any_of([*_NUMBER_WORDS, "all"])
+        words = any_of([*_NUMBER_WORDS, *_REST, "all"])
         self._mention = re.compile(f"(?P<party>{parties})|(?P<word>{words})|{NUMBER.pattern}", NUMBER.flags)
         super().__init__(name, split.unit, [self._show(shares, None) for shares in self.divisions])
 
@@ -91,7 +111,7 @@ class SplitTerms(Terms):
 
     def mentions(self, text: str) -> list[re.Match[str]]:
         """Return each mention of a party or a number, in order. One of a party has the group `party`."""
-        return list(self._mention.finditer(_ASIDE.sub("", text)))
+        return list(self._mention.finditer(_ASIDE.sub("", self._without_digits_of_unit(text))))
 
     def read(self, text: str, speaker: str | None = None) -> int:
         """Read shares such as `2 for me, 1 for Bob` or `Ann: 2`. Those that follow from the rest can be left out."""
@@ -101,10 +121,10 @@ class SplitTerms(Terms):
         parties = self._parties([each["party"].casefold() for each in who], speaker)
         if not (parties and take_turns and len(who) == len(shares)):
             raise InputError(f'say who gets how much of {self.name}, as in "{self.texts[len(self.texts) // 2]}"')
-        given = dict(zip(parties, map(self._share, shares), strict=True))
+        given = {key: self._share(own) for key, own in zip(parties, shares, strict=True) if own[0].lower() not in _REST}
         rest = exact(self.split.total) - sum(given.values())
-        share_of_others = rest if len(given) == len(self.names) - 1 else Decimal(0)
-        division = tuple(given.get(party, share_of_others) for party in self.names)
+        takers = (self.names.keys() if len(given) == len(self.names) - 1 else set(parties)) - given.keys()
+        division = tuple(given.get(party, rest if party in takers else Decimal(0)) for party in self.names)
         if division not in self._options:
             total, step = (self.split.show(amount) for amount in (self.split.total, self.split.step))
             raise InputError(f"the shares of {self.name} must add up to {total}, in steps of {step}")
@@ -130,6 +150,5 @@ class SplitTerms(Terms):
     def _share(self, mention: re.Match[str]) -> Decimal:
         if word := mention["word"]:
             return exact(_NUMBER_WORDS.get(word.lower(), self.split.total))
-        number = NUMBER.search(self._without_unit(mention[0]))
-        within = [amount for amount in (meanings(number) if number else ()) if 0 <= amount <= exact(self.split.total)]
-        return within[0] if within else Decimal(-1)
+        amounts = meanings(mention, self.unit or "units")
+        return next((amount for amount in amounts if 0 <= amount <= exact(self.split.total)), Decimal(-1))

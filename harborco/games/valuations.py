@@ -5,20 +5,20 @@ several texts, of which the issue's weight picks one. The expansion takes plain 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from harborco.errors import InputError
-from harborco.files.document import Location, Problems
+from harborco.files.document import Location, Problems, blaming
 from harborco.games.agenda import Issue
-from harborco.games.amounts import Amount, Range
+from harborco.games.amounts import Amount, Range, written_amount
 from harborco.games.consistency import mapping
-from harborco.games.numbers import exact
+from harborco.games.numbers import exact, show_number
 
+MAX_EXPANDED = 500_000
+"""The most scores that a game's ranges and splits can expand to, over all its parties."""
 _AMOUNT = TypeAdapter[float](Amount)
 _DECIMALS = 6
 
@@ -31,7 +31,7 @@ def expanded(data: Any) -> Any:
     parties = mapping(data, "parties")
     issues = {str(key).upper(): each for key, each in mapping(data, "issues").items() if _has_amounts(each)}
     has_choices = any(isinstance(each, dict) for own in parties.values() for each in mapping(own, "motives").values())
-    if not (issues or has_choices):
+    if not (issues or has_choices) or not parties:
         return data
     expansion = _Expansion(issues, len(parties))
     parties = {key: expansion.party(key, seat, party) for seat, (key, party) in enumerate(parties.items())}
@@ -51,23 +51,38 @@ def weight_of(written: Any, scores: Sequence[float]) -> float:
     return float(written) if isinstance(written, int | float) else round(max(scores) - min(scores), _DECIMALS)
 
 
+def refuse_too_many_scores(options: int, parties: int) -> None:
+    """Refuse ranges and splits with this many options in all, if scoring them would pass the limit."""
+    if options * parties > MAX_EXPANDED:
+        raise InputError(
+            f"the ranges and splits have {options:,} options in all, which makes {options * parties:,} scores for "
+            f"{parties} parties, and the limit is {MAX_EXPANDED:,}. Use larger steps."
+        )
+
+
 class _Expansion:
     def __init__(self, issues: Mapping[str, Any], party_count: int) -> None:
         self.problems: list[tuple[Location, str]] = []
         self._keys = list(issues)
         self._ranges: dict[str, Range] = {}
-        self._divisions: dict[str, list[tuple[Decimal, ...]]] = {}
+        splits, options = {}, 0
         for key, given in issues.items():
-            # Validation reports the faults within an issue, and its scores cannot be checked until they are mended.
-            with suppress(ValidationError):
+            try:
                 issue = Issue.model_validate(given)
                 if issue.range:
+                    options += issue.range.count
                     self._ranges[key] = issue.range
                 elif issue.split and party_count > 1:
-                    try:
-                        self._divisions[key] = issue.split.divisions(party_count)
-                    except Problems as problems:
-                        self.problems += [(("issues", key, "split", *place), text) for place, text in problems.found]
+                    options += issue.split.count(party_count)
+                    splits[key] = issue.split
+            except Problems as problems:
+                self.problems += [(("issues", key, "split", *place), text) for place, text in problems.found]
+            except ValidationError:
+                continue  # Validation reports these faults, and the scores cannot be checked until they are mended.
+        with blaming("issues"):
+            refuse_too_many_scores(options, party_count)
+        self._amounts = {key: np.array(own.amounts(), dtype=float) for key, own in self._ranges.items()}
+        self._divisions = {key: split.divisions(party_count) for key, split in splits.items()}
 
     def party(self, key: str, seat: int, party: Any) -> Any:
         if not isinstance(party, dict) or not isinstance(party.get("scores"), dict):
@@ -97,8 +112,7 @@ class _Expansion:
         """Return the scores of a range or a split in their short form, and for each option."""
         if issue in self._ranges:
             points = dict(sorted(_points(given, self._ranges[issue])))
-            amounts = np.array(self._ranges[issue].amounts(), dtype=float)
-            scores = np.interp(amounts, list(points), list(points.values())).round(_DECIMALS).tolist()
+            scores = np.interp(self._amounts[issue], list(points), list(points.values())).round(_DECIMALS).tolist()
             return {_number_key(amount): score for amount, score in points.items()}, scores
         if issue not in self._divisions:
             return given, []
@@ -111,11 +125,14 @@ class _Expansion:
 def _points(given: Any, amounts: Range) -> Iterator[tuple[float, float]]:
     """Yield the amounts and scores that a range's scores pass through."""
     first, last = amounts.show(amounts.start), amounts.show(amounts.end)
-    if isinstance(given, list | tuple) and len(given) in (2, len(amounts.amounts())):
+    if isinstance(given, list | tuple) and len(given) in (2, amounts.count):
         given = dict(zip((amounts.start, amounts.end) if len(given) == 2 else amounts.amounts(), given, strict=True))
     if not isinstance(given, dict) or not given:
         raise InputError(f"give the scores at {first} and at {last} as a list, or a mapping from amounts to scores")
-    points = [(_AMOUNT.validate_python(at), _AMOUNT.validate_python(score)) for at, score in given.items()]
+    places = [_AMOUNT.validate_python(written_amount(at, amounts.unit)) for at in given]
+    points = list(zip(places, map(_AMOUNT.validate_python, given.values()), strict=True))
+    if len(set(places)) < len(places):
+        raise InputError("an amount has two scores")
     if min(points)[0] > amounts.start or max(points)[0] < amounts.end:
         raise InputError(f"the amounts that have a score must reach from {first} to {last}")
     yield from points
@@ -133,4 +150,4 @@ def _motive(texts: Mapping[Any, Any], written_scores: Any, scores: Any) -> Any:
 
 def _number_key(number: Any) -> str:
     """Return a number as the key of a mapping, which JSON needs to be text."""
-    return repr(_AMOUNT.validate_python(number)).removesuffix(".0")
+    return show_number(exact(_AMOUNT.validate_python(number))).replace(",", "")
