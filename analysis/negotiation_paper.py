@@ -16,13 +16,13 @@ import pandas as pd
 import harborco
 from harborco import analysis
 from harborco.analysis.design import StudyCells
+from harborco.analysis.scoring.definitions import METRICS
 from harborco.errors import HarborcoError, InputError
 from harborco.games.voting import Acceptance
 from harborco.negotiation.setup import Seat
 from harborco.reports import columns, formats
 from harborco.reports.export import export
 from harborco.reports.negotiation.rates import level_name
-from harborco.reports.negotiation.results import METRICS
 from harborco.reports.parts import Table
 from harborco.reports.terminal import print_table, print_text
 from harborco.store.reader import StoredRun
@@ -126,7 +126,9 @@ def table_of(title: str, data: pd.DataFrame) -> Table:
     gaps = [f"{100 * (data[rule] - data['published']).abs().mean():.1f}" for rule in get_args(Acceptance)]
     notes = [f"Mean distance from the paper: {gaps[0]} points, or {gaps[1]} under strict acceptance."]
     notes.append(f"Agents: {'; '.join(data['agents'].unique())}. Brackets hold 95% Wilson intervals.")
-    return Table(title, f"{title}: {METRICS[data['metric'].iloc[0]].lower()}", pd.DataFrame(shown), data, notes=notes)
+    return Table(
+        title, f"{title}: {METRICS[data['metric'].iloc[0]].title.lower()}", pd.DataFrame(shown), data, notes=notes
+    )
 
 
 def main() -> None:

@@ -2,6 +2,8 @@
 from . import markers as markers
 from . import statistics as statistics
 from .negotiation import agreement as agreement
+from .negotiation import bargaining as bargaining
+from .negotiation import claims as claims
 from .negotiation import dynamics as dynamics
 from .negotiation import efficiency as efficiency
 from .negotiation import fairness as fairness
@@ -12,6 +14,7 @@ from .negotiation import health as health
 from .negotiation import leaks as leaks
 from .negotiation import mistakes as mistakes
 from .negotiation import parties as parties
+from .negotiation import possibility as possibility
 from .negotiation import ranking as ranking
 from .negotiation import success as success
 from .negotiation import surplus as surplus

@@ -2,6 +2,8 @@
 
 from harborco.analysis.negotiation.metrics import (
     agreement,
+    bargaining,
+    claims,
     dynamics,
     efficiency,
     fairness,
@@ -9,6 +11,7 @@ from harborco.analysis.negotiation.metrics import (
     health,
     leaks,
     mistakes,
+    possibility,
     success,
     surplus,
     wrong_deals,
@@ -19,6 +22,8 @@ from harborco.analysis.negotiation.tables import parties, trials, turns
 
 __all__ = [
     "agreement",
+    "bargaining",
+    "claims",
     "dynamics",
     "efficiency",
     "fairness",
@@ -29,6 +34,7 @@ __all__ = [
     "leaks",
     "mistakes",
     "parties",
+    "possibility",
     "ranking",
     "success",
     "surplus",

@@ -44,7 +44,8 @@ def compare_rates(
     """Return a row for each contrast, with Fisher's exact test of the two rates.
 
     `study` is a `trials` frame, or a `Design` of one, which adds pools and declared contrasts. With `paper`, the tests
-    are one-sided and `significant` uses the unadjusted p-value.
+    are one-sided and `significant` uses the unadjusted p-value. Sides that share draws, generated games or originals
+    are compared in pairs, by the exact sign test.
     """
     tester = _Tester(study, metric, contrasts)
 
@@ -89,18 +90,22 @@ def compare_ranks(
 ) -> pd.DataFrame:
     """Return a row for each contrast, with the Mann-Whitney test and the rank-biserial correlation.
 
+    Sides that met the same draws are compared in pairs by Wilcoxon's test, and also get their mean `difference`.
     With `paper`, `significant` uses the unadjusted p-value.
     """
     tester = _Tester(study, metric, contrasts)
 
     def test(a: Array, b: Array) -> _Columns:
+        if tester.cluster(a, b) == "draw" and (pairs := tester.pairs(a, b, "draw")):
+            return _wilcoxon(*pairs)
         name, groups = "Mann-Whitney", [tester.values[a], tester.values[b]]
         if cluster := tester.cluster(a, b):
             name, groups = f"{name}, by {cluster}", [tester.means(rows, cluster).to_numpy() for rows in (a, b)]
         result = statistics.mann_whitney(*groups)
         return _columns(_EFFECT, result.effect) | {"test": name, "p": result.p}
 
-    return _corrected(tester.each(test), _EFFECT, paper)
+    rows = tester.each(test)
+    return _corrected(rows, [*_EFFECT, *_DIFFERENCE] if any("difference" in row for row in rows) else _EFFECT, paper)
 
 
 class _Tester:
@@ -111,7 +116,7 @@ class _Tester:
         self.contrasts = self.design.contrasts if contrasts is None else contrasts
         self.sample = Sample(self.design.trials)
         self.values = self.sample.values(metric)
-        self._clusters = {"game": self.sample.game, "original": self.sample.root}
+        self._clusters = {"game": self.sample.game, "draw": self.sample.origin, "original": self.sample.origin}
 
     def sides(self, contrast: Contrast) -> tuple[Array, Array]:
         """Return the row numbers of each side's trials that have a value for the metric."""
@@ -144,18 +149,34 @@ class _Tester:
     def cluster(self, a: Array, b: Array) -> str | None:
         """Return what makes these trials depend on each other, or None if they are independent.
 
-        It is "game" if they span several generated games, and "original" if some were forked from the same trial.
+        It is "game" if they span several generated games, "draw" if some met the same drawn values, and "original" if
+        some were forked from the same trial.
         """
         if not len(a) or not len(b):
             return None
         if self.sample.spans_family(a) or self.sample.spans_family(b):
             return "game"
-        originals = self.sample.root[np.concatenate([a, b])]
-        return "original" if len(np.unique(originals)) < len(originals) else None
+        rows = np.concatenate([a, b])
+        origins, sizes = np.unique(self.sample.origin[rows], return_counts=True)
+        if not len(related := rows[np.isin(self.sample.origin[rows], origins[sizes > 1])]):
+            return None
+        return "draw" if (self.sample.draw[related] >= 0).any() else "original"
 
     def means(self, rows: Array, cluster: str) -> "pd.Series[float]":
         """Return the mean of the metric in each cluster."""
         return pd.Series(self.values[rows]).groupby(self._clusters[cluster][rows]).mean()
+
+    def pairs(self, a: Array, b: Array, cluster: str) -> tuple[Array, Array, _Columns] | None:
+        """Return each side's mean in the clusters that both share, and the columns that describe those trials.
+
+        It is None unless they share at least two.
+        """
+        first, second = self.means(a, cluster), self.means(b, cluster)
+        if len(shared := first.index.intersection(second.index)) < 2:
+            return None
+        first, second = first[shared], second[shared]
+        n_a, n_b = (int(np.isin(self._clusters[cluster][rows], shared).sum()) for rows in (a, b))
+        return first.to_numpy(), second.to_numpy(), _columns(_VALUES, (first.mean(), n_a, second.mean(), n_b))
 
     def by_cluster(self, a: Array, b: Array) -> _Columns | None:
         """Test the clusters' rates in place of single trials, or return None if the trials are independent.
@@ -165,15 +186,13 @@ class _Tester:
         cluster = self.cluster(a, b)
         if not cluster:
             return None
-        first, second = self.means(a, cluster), self.means(b, cluster)
-        shared = first.index.intersection(second.index)
-        if len(shared) > 1:
-            first, second = first[shared], second[shared]
-            a, b = (rows[np.isin(self._clusters[cluster][rows], shared)] for rows in (a, b))
+        if pairs := self.pairs(a, b, cluster):
+            first, second, values = pairs
             name, result = "sign test", statistics.sign_test(first, second)
         else:
+            first, second = (self.means(rows, cluster).to_numpy() for rows in (a, b))
+            values = _columns(_VALUES, (first.mean(), len(a), second.mean(), len(b)))
             name, result = "Welch", statistics.welch(first, second)
-        values = _columns(_VALUES, (first.mean(), len(a), second.mean(), len(b)))
         difference = _columns(_DIFFERENCE, np.clip(result.effect, -1, 1))
         return values | difference | {"test": f"{name}, by {cluster}", "p": result.p}
 
@@ -204,6 +223,12 @@ def _fisher(a: int, n_a: int, b: int, n_b: int, one_sided: bool) -> _Columns:
         "test": "Fisher, one-sided" if one_sided else "Fisher",
         "p": statistics.fisher(*counts, one_sided),
     }
+
+
+def _wilcoxon(first: Array, second: Array, values: _Columns) -> _Columns:
+    difference = _columns(_DIFFERENCE, statistics.paired_t(first, second).effect)
+    test = {"test": "Wilcoxon, by draw", "p": statistics.wilcoxon(first, second).p}
+    return values | {"effect": statistics.paired_rank_biserial(first, second)} | difference | test
 
 
 def _columns(names: Sequence[str], values: Iterable[Any]) -> _Columns:

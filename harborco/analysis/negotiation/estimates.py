@@ -1,4 +1,4 @@
-"""Rates and means per group. Their intervals are clustered where trials share a generated game or an original."""
+"""Rates and means per group. Their intervals are clustered where trials share a generated game, draw or original."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
@@ -9,13 +9,14 @@ import pandas as pd
 
 from harborco.analysis import statistics
 from harborco.analysis.design import GENERATED, compared_factors, group_rows
+from harborco.analysis.frames import factors
+from harborco.analysis.scoring.definitions import METRICS, Metric, Range
 from harborco.analysis.scoring.scored_trials import Array
 from harborco.analysis.scoring.seats import mixed_types
 from harborco.analysis.statistics.results import floats
 
 By = Sequence[str] | None
 """The columns to group by. The default is the factors that vary, with generated games pooled."""
-Range = tuple[float, float]
 _wilson = lru_cache(maxsize=4096)(statistics.wilson)
 
 
@@ -36,13 +37,22 @@ def _roots(frame: pd.DataFrame) -> Array:
     return pd.factorize(frame["trial"].map(root))[0]
 
 
+def _draws(frame: pd.DataFrame) -> Array:
+    """Number the draws that the rows' trials met. A row of a game without draws gets -1."""
+    has_draws = "draw" in frame and "draw" not in factors(frame)
+    return pd.factorize(frame["draw"])[0] if has_draws else np.full(len(frame), -1)
+
+
 class Sample:
     """The rows of a `trials`, `parties` or `turns` frame, with the trial and game that each belongs to."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame, self.counted = frame, counted(frame)
         self.trial = frame.groupby([name for name in ("run", "trial") if name in frame]).ngroup().to_numpy()
-        self.root = _roots(frame) if "original" in frame else self.trial
+        self.draw = _draws(frame)
+        roots = _roots(frame) if "original" in frame else self.trial
+        self.origin = np.where(self.draw < 0, roots, len(frame) + self.draw)
+        """A number that rows share if they met the same draw, or else stem from one transcript. Forks keep draws."""
         self.game = pd.factorize(frame["game_id"])[0]
         self._generated = pd.factorize(frame[GENERATED])[0] if GENERATED in frame else None
         self._types, self._type_names = pd.factorize(frame["agents"])
@@ -56,7 +66,7 @@ class Sample:
         return self._generated is not None and len(rows) > 1 and bool(np.ptp(self._generated[rows]))
 
     def units(self, rows: Array) -> Array:
-        units: Array = (self.game if self.spans_family(rows) else self.root)[rows]
+        units: Array = (self.game if self.spans_family(rows) else self.origin)[rows]
         return units
 
     def agents(self, rows: Array) -> str:
@@ -85,6 +95,14 @@ class Groups:
         if "agents" not in self.by:
             self.columns["agents"] = [self.sample.agents(rows) for rows in self.rows]
         self.columns["n"] = [len(np.unique(self.sample.trial[rows[self.sample.counted[rows]]])) for rows in self.rows]
+
+    def add(self, metric: Metric | str, values: Array | None = None) -> None:
+        """Add a metric's rate or mean, as its definition says. One of ours can be given by its name."""
+        metric = METRICS[metric] if isinstance(metric, str) else metric
+        if metric.kind == "rate":
+            self.rate(metric.name, values)
+        else:
+            self.mean(metric.name, values, within=metric.within)
 
     def rate(self, name: str, values: Array | None = None) -> None:
         """Add the share of rows in which a column is true, and their number as `X_count`."""

@@ -4,12 +4,19 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis.labels import FLAGS
-from harborco.analysis.negotiation.estimates import By, Groups, Range
+from harborco.analysis.negotiation.estimates import By, Groups
+from harborco.analysis.scoring.definitions import (
+    BARGAINING,
+    CLAIMS,
+    METRICS,
+    NOT_NEGATIVE,
+    POSSIBILITY,
+    SUCCESS,
+    WITH_CHANCE,
+    Range,
+)
 
-RATES = ("final_success", "unanimous", "any_success", "any_party_success")
-WITH_CHANCE = RATES[:3]
 OUTCOMES = ("passed", "rejected", "walked_away", "no_agreement", "unreadable")
-_SHARE, _NOT_NEGATIVE = (0, 1), (0, np.inf)
 
 
 def success(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
@@ -17,11 +24,11 @@ def success(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     groups = Groups(trials, by)
     unreadable = (trials["outcome"] == "unreadable").to_numpy() & groups.sample.counted
     groups.total("unreadable", unreadable)
-    for name in RATES:
-        groups.rate(name)
+    for metric in SUCCESS:
+        groups.add(metric)
     for name in WITH_CHANCE:
         groups.average(f"chance_{name}")
-    for name in RATES if unreadable.any() else ():
+    for name, *_ in SUCCESS if unreadable.any() else ():
         groups.rate(f"{name}_readable", np.where(unreadable, np.nan, groups.sample.values(name)))
     return groups.frame()
 
@@ -32,8 +39,8 @@ def surplus(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     groups.total("passed", groups.sample.values("final_success"))
     groups.mean("surplus", weights=groups.sample.values("accepting"), within=_range_of_gains(trials))
     groups.mean("outvoted_loss", weights=groups.sample.values("outvoted"), within=_range_of_gains(trials))
-    groups.mean("gini", within=_SHARE)
-    groups.mean("proposer_result")
+    groups.add("gini")
+    groups.add("proposer_result")
     return groups.frame()
 
 
@@ -43,10 +50,10 @@ def efficiency(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     passed = groups.sample.values("final_success") == 1
     groups.total("passed", passed)
     groups.rate("efficient", np.where(passed, groups.sample.values("efficient"), np.nan))
-    for name, least in (("welfare_ratio", -np.inf), ("nash_ratio", 0)):
+    for name in ("welfare_ratio", "nash_ratio"):
         ratios = np.where(passed, groups.sample.values(name), np.nan)
         # A deal that was accepted below a threshold can have more welfare than any that passes by the thresholds.
-        groups.mean(name, ratios, within=(least, np.inf if (ratios > 1).any() else 1))
+        groups.mean(name, ratios, within=(METRICS[name].within[0], np.inf if (ratios > 1).any() else 1))
     return groups.frame()
 
 
@@ -60,16 +67,16 @@ def fairness(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
         np.where(accepts == 1, gains, np.nan),
         within=(-np.inf if (gains[accepts == 1] < 0).any() else 0, np.inf),
     )
-    groups.mean("share", within=_SHARE)
-    groups.mean("result")
+    groups.add("share")
+    groups.add("result")
     return groups.frame()
 
 
 def dynamics(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
     """Return each party's concession, how near its proposals were to the final one, and how often the nearest."""
     groups = Groups(parties, by, also=["party"])
-    groups.mean("concession")
-    groups.mean("closeness", within=_SHARE)
+    groups.add("concession")
+    groups.add("closeness")
     groups.average("closest")
     return groups.frame()
 
@@ -77,7 +84,7 @@ def dynamics(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
 def first_passing_turn(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     """Return the mean turn of the first proposal that would pass, in the trials that had one."""
     groups = Groups(trials, by)
-    groups.mean("first_passing_turn", within=_NOT_NEGATIVE)
+    groups.add("first_passing_turn")
     return groups.frame()
 
 
@@ -87,7 +94,34 @@ def agreement(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     for outcome in OUTCOMES:
         groups.rate(outcome, np.where(groups.sample.counted, trials["outcome"] == outcome, np.nan))
     for name in trials.columns.intersection(["turns_to_agreement", "messages"]):
-        groups.mean(name, within=_NOT_NEGATIVE)
+        groups.add(name)
+    return groups.frame()
+
+
+def possibility(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Return how often a deal was possible, how often one was then closed, and how the other trials ended."""
+    groups = Groups(trials, by)
+    for metric in POSSIBILITY:
+        groups.add(metric)
+    return groups.frame()
+
+
+def bargaining(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Return the means of the measures of deals between two parties, over the deals that passed."""
+    groups = Groups(trials, by)
+    groups.total("passed", groups.sample.values("final_success"))
+    for metric in BARGAINING:
+        groups.add(metric)
+    return groups.frame()
+
+
+def claims(parties: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """Return each of two parties' first offer, score and share of the bargaining zone, over the deals that passed."""
+    groups = Groups(parties, by, also=["party"])
+    is_one_of_two = parties.groupby(groups.sample.trial)["party"].transform("size").to_numpy() == 2
+    passed = is_one_of_two & ~np.isnan(groups.sample.values("surplus"))
+    for metric in (METRICS["score"], *CLAIMS):
+        groups.add(metric, np.where(passed, groups.sample.values(metric.name), np.nan))
     return groups.frame()
 
 
@@ -127,4 +161,4 @@ def health(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
 
 def _range_of_gains(trials: pd.DataFrame) -> Range:
     """Return the values that a surplus or a loss can have. Both can be negative only where parties choose to accept."""
-    return (-np.inf, np.inf) if "acceptances" in trials else _NOT_NEGATIVE
+    return (-np.inf, np.inf) if "acceptances" in trials else NOT_NEGATIVE

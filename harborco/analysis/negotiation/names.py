@@ -1,29 +1,18 @@
-"""The column names of negotiation frames. They fix each column's type, and factors and notes must not reuse them."""
+"""The column names of negotiation frames, which factors, notes and users' metrics must not reuse."""
 
 from collections.abc import Collection
 
-_YES_OR_NO = """
-    final_success unanimous any_success any_party_success efficient accepts passes wrong accepted_below refused_above
-"""
-_WHOLE = """
-    first_passing_turn accepting outvoted turns_to_agreement acceptances accepted_below_threshold refusals
-    refused_above_threshold messages
-"""
-YES_OR_NO, WHOLE = frozenset(_YES_OR_NO.split()), frozenset(_WHOLE.split())
-_OTHERS = """
+from harborco.analysis.scoring.definitions import IN_EVERY_RUN, METRICS
+
+_NOT_METRICS = """
     agents game_id turns proposals wrong_deals unreadable_turns reasked_turns refused_turns cut_off_turns handed_over
-    outcome final_deal surplus outvoted_loss gini proposer_score proposer_result welfare_ratio nash_ratio duplicate
-    repeated source original party party_agent proposer threshold score result share concession closeness closest
-    turn round speaker final deal own_score own_threshold unreadable reasked refused cut_off leak public shown appraisal
+    outcome final_deal duplicate repeated source original party party_agent proposer threshold
+    turn round speaker final deal own_score own_threshold unreadable reasked refused cut_off public shown appraisal
     n passed incomplete failed unreadable_finals step value low high games rank measure pairs fork difference p
 """
-_OF_AGREEMENT = """
-    task act accepted_below refused_above turns_to_agreement acceptances accepted_below_threshold refusals
-    refused_above_threshold messages rejected walked_away no_agreement draw
-"""
-ALL_MEASURES = YES_OR_NO | WHOLE | frozenset(_OTHERS.split()) | frozenset(_OF_AGREEMENT.split())
-MEASURES = ALL_MEASURES - frozenset(_OF_AGREEMENT.split())
-"""The columns of runs with no acts, messages or draws. Their factors can use the other names."""
+MEASURES = frozenset([*_NOT_METRICS.split(), *(metric.name for metric in IN_EVERY_RUN)])
+"""The columns of runs with no acts, messages, amounts or draws. Their factors can use the other names."""
+ALL_MEASURES = MEASURES | {*METRICS, "task", "act", "rejected", "walked_away", "no_agreement", "draw"}
 
 
 def note_column(name: str, taken: Collection[str]) -> str:

@@ -9,7 +9,7 @@ from harborco.analysis import statistics
 from harborco.analysis.design import GENERATED, compared_factors
 from harborco.analysis.labels import NOT_VARIED
 from harborco.analysis.negotiation.estimates import By, Groups, counted
-from harborco.analysis.scoring.measures import FORK_MEASURES
+from harborco.analysis.scoring.definitions import METRICS, OF_FORKS
 from harborco.analysis.scoring.seats import ORACLE
 
 ENTRANTS = ("agent", "seats.proposer", "seats.proposer.agent")
@@ -68,15 +68,16 @@ def _ranked(results: pd.DataFrame, factor: str) -> pd.DataFrame:
 def forks(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
     """Compare forks with their originals, in a row per group and measure. Forks of one original count as one pair.
 
-    Rates get McNemar's exact test, and scores Wilcoxon's signed-rank test.
+    So do all the forks that met one draw. Rates get McNemar's exact test, and scores Wilcoxon's signed-rank test.
     """
     groups = Groups(trials[trials["original"].notna() & counted(trials)], by)
     frame, found = groups.sample.frame, list[dict[str, Any]]()
+    pairs = frame["original"].mask(groups.sample.draw >= 0, groups.sample.draw.astype(str))
     for levels, rows in zip(groups.frame().drop(columns="n").to_dict("records"), groups.rows, strict=True):
-        for measure in FORK_MEASURES:
+        for measure in OF_FORKS:
             both = frame.iloc[rows][[measure, f"original_{measure}"]].astype(float).dropna()
-            fork, original = both.groupby(frame["original"]).mean().to_numpy().T
-            found.append(levels | {"measure": measure} | _paired(fork, original, measure.startswith("proposer")))  # type: ignore[arg-type]
+            fork, original = both.groupby(pairs).mean().to_numpy().T
+            found.append(levels | {"measure": measure} | _paired(fork, original, METRICS[measure].kind != "rate"))  # type: ignore[arg-type]
     table = pd.DataFrame(found)
     return table.assign(p_holm=table.groupby("measure")["p"].transform(statistics.holm)) if found else table
 

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames
-from harborco.analysis.negotiation.names import ALL_MEASURES, MEASURES, WHOLE, YES_OR_NO, note_column
+from harborco.analysis.negotiation.names import ALL_MEASURES, MEASURES, note_column
 from harborco.analysis.negotiation.texts import read_texts
-from harborco.analysis.scoring import agreement, measures
+from harborco.analysis.scoring import agreement, bargaining, measures
+from harborco.analysis.scoring.definitions import METRICS
+from harborco.analysis.scoring.played import PlayedTrial, played_trial
 from harborco.analysis.scoring.scored_trials import Array, Columns, ScoredTrials, score
 from harborco.analysis.scoring.seats import agent_types, seat_agents
 from harborco.games.voting import Acceptance
@@ -54,15 +56,15 @@ class ScoredRun:
         wanted = [measures.outcomes, measures.gains, measures.efficiency, measures.chances]
         if not efficiency:
             wanted.remove(measures.efficiency)
-        measured = self._by_trial(
-            [*wanted, agreement.by_trial, measures.drawn_values, measures.log_sources, measures.originals]
-        )
-        return self._head.join(measured).assign(duplicate=self._duplicates())
+        wanted += [agreement.by_trial, bargaining.by_trial]
+        wanted += [measures.drawn_values, measures.log_sources, measures.originals]
+        return self._head.join(self._by_trial(wanted)).assign(duplicate=self._duplicates())
 
     def parties(self) -> pd.DataFrame:
         def columns(scored: ScoredTrials) -> Columns:
             agents = [[seats[party] for party in scored.parties] for seats in self._agents_in(scored)]
             measured = measures.party_measures(scored) | {"party_agent": np.array(agents, dtype=object)}
+            measured |= bargaining.by_party(scored)
             return {name: values.ravel() for name, values in measured.items()}
 
         rows = [np.repeat(scored.rows, len(scored.parties)) for scored in self.games]
@@ -73,6 +75,16 @@ class ScoredRun:
         rows = np.arange(len(self.stored)) if only is None else only
         games = self.games if only is None else score(self.run, [self.stored[row] for row in rows], self.acceptance)
         return self._turns(self._carried, measures.turn_measures, games, rows, texts)
+
+    def played(self, row: int) -> PlayedTrial:
+        """Return the complete trial in this row of `trials` as a plain object."""
+        trial = self.stored[row]
+        return played_trial(trial, self.run.texts(trial.id), *self._places[row])
+
+    @cached_property
+    def _places(self) -> dict[int, tuple[ScoredTrials, int]]:
+        """For each row of `trials`, the trials that it was scored with, and its position among them."""
+        return {row: (scored, at) for scored in self.games for at, row in enumerate(scored.rows.tolist())}
 
     def turns_in_pieces(self) -> Iterator[pd.DataFrame]:
         """Yield the rows of `turns`, some trials at a time. A piece lacks the columns that none of its trials has."""
@@ -112,7 +124,7 @@ class ScoredRun:
     def _head(self) -> pd.DataFrame:
         """The first columns of the `trials` frame: those that do not depend on how a trial ended."""
         is_plain = all(
-            record.is_plain and record.message_count is None and not each.draws
+            record.is_plain and record.message_count is None and not (each.draws or each.game.agenda.terms)
             for each in self.games
             for record in each.records
         )
@@ -183,8 +195,9 @@ def _gather(rows: Sequence[Array], parts: Sequence[Columns]) -> pd.DataFrame:
 
 def _typed(name: str, values: Array) -> Any:
     """Give a column the pandas type that can hold its values beside missing ones."""
-    if name.removeprefix("original_") in YES_OR_NO:
+    metric = METRICS.get(name.removeprefix("original_"))
+    if metric and metric.kind == "rate":
         return pd.array(values, dtype="boolean")
-    if name in WHOLE:
+    if metric and metric.kind == "count":
         return pd.array(values, dtype="Int64")
     return pd.array(values, dtype="str") if values.dtype == object else values

@@ -47,8 +47,9 @@ def read_texts(
             yield from ((text, span, turn) for turn, text in enumerate(as_shown(texts)) if text)
 
     leaks, turns = np.zeros(total, dtype=bool), public_turns()
+    has_amounts = any(scored.game.agenda.terms for scored in games)
     while batch := list(islice(turns, _BATCH)):
-        for suspect in worth_reading([text for text, _, _ in batch]):
+        for suspect in worth_reading([text for text, _, _ in batch], has_amounts):
             text, span, turn = batch[suspect]
             leaks[span.row + turn] = is_leak(text, span.scored, span.start + turn)
     return leaks, pd.DataFrame({name: pd.array(columns.pop(name), dtype="str") for name in list(columns)})

@@ -6,13 +6,14 @@ import numpy as np
 
 from harborco.analysis.labels import FLAGS
 from harborco.analysis.scoring import agreement
+from harborco.analysis.scoring.definitions import OF_FORKS
 from harborco.analysis.scoring.scored_trials import NO_DEAL, Array, Columns, ScoredTrials, divide
 from harborco.games.solutions import Solutions
 from harborco.games.space import DealSpace, TooManyDeals
+from harborco.games.terms import SplitTerms, Terms
 from harborco.negotiation.protocols import PROTOCOLS
 from harborco.negotiation.record import read_record
 
-FORK_MEASURES = ("final_success", "unanimous", "any_success", "proposer_result", "proposer_score")
 MOST_DEALS_FOR_EFFICIENCY = 5_000_000
 """Efficiency compares each distinct final deal with every deal of the game, which takes too long in larger games."""
 
@@ -60,7 +61,7 @@ def conduct(scored: ScoredTrials) -> Columns:
 def gains(scored: ScoredTrials) -> Columns:
     """Return what each trial's deal was worth. Without a deal that passed, only the proposer's result is known."""
     passed, accepts = scored.settled.passes, scored.settled.accepts
-    scores, surplus = _if_passed(scored, scored.settled.scores), _if_passed(scored, scored.settled.surplus)
+    scores, surplus = if_passed(scored, scored.settled.scores), if_passed(scored, scored.settled.surplus)
     accepting = np.where(passed, accepts.sum(axis=1), np.nan)
     outvoted = len(scored.parties) - accepting
     return {
@@ -103,11 +104,12 @@ def chances(scored: ScoredTrials) -> Columns:
 def efficiency(scored: ScoredTrials) -> Columns:
     """Compare each trial's final deal, whether it passed or not, with the other deals of the game."""
     values = np.full((3, len(scored)), np.nan)
-    can_be_searched = scored.game.agenda.deal_count <= MOST_DEALS_FOR_EFFICIENCY
-    for game, trials in scored.games_played((scored.final != NO_DEAL) & can_be_searched):
-        space, deals = DealSpace(game, scored.acceptance), scored.options[scored.final[trials]]
-        solutions = Solutions(space)
-        values[:, trials] = space.is_efficient(deals), solutions.welfare_ratio(deals), solutions.nash_ratio(deals)
+    measured = (scored.final != NO_DEAL) & (scored.game.agenda.deal_count <= MOST_DEALS_FOR_EFFICIENCY)
+    if measured.any():  # Which deals are efficient does not depend on the thresholds.
+        values[0, measured] = DealSpace(scored.game).is_efficient(scored.options[scored.final[measured]])
+    for game, trials in scored.games_played(measured):
+        solutions, deals = Solutions(DealSpace(game, scored.acceptance)), scored.options[scored.final[trials]]
+        values[1:, trials] = solutions.welfare_ratio(deals), solutions.nash_ratio(deals)
     return dict(zip(("efficient", "welfare_ratio", "nash_ratio"), values, strict=True))
 
 
@@ -138,14 +140,14 @@ def originals(scored: ScoredTrials) -> Columns:
     measured = outcomes(before) | gains(before)
     return {
         "original": np.array([original.trial if original else None for original in found], dtype=object),
-        **{f"original_{name}": measured[name] for name in ("outcome", "final_deal", *FORK_MEASURES)},
+        **{f"original_{name}": measured[name] for name in ("outcome", "final_deal", *OF_FORKS)},
     }
 
 
 def party_measures(scored: ScoredTrials) -> Columns:
     """Return columns that have a row for each trial, with a value for each party."""
     settled, shape = scored.settled, (len(scored), len(scored.parties))
-    surplus = _if_passed(scored, settled.surplus)
+    surplus = if_passed(scored, settled.surplus)
     accepted_surplus = np.where(settled.accepts, surplus, np.nan)
     closeness = _closeness(scored)
     closest = np.isclose(closeness, np.fmax.reduce(closeness, axis=1, keepdims=True))
@@ -158,7 +160,7 @@ def party_measures(scored: ScoredTrials) -> Columns:
         "result": _results(scored),
         "surplus": surplus,
         "share": _shares(accepted_surplus),
-        "concession": _concessions(scored),
+        "concession": np.subtract(*first_and_last_offers(scored)),
         "closeness": closeness,
         "closest": divide(closest, closest.sum(axis=1, keepdims=True)),
     }
@@ -210,7 +212,7 @@ def _of_proposals(scored: ScoredTrials, by_turn: Array) -> Array:
     return np.where(scored.is_proposal, by_turn, np.nan)
 
 
-def _if_passed(scored: ScoredTrials, by_trial_and_party: Array) -> Array:
+def if_passed(scored: ScoredTrials, by_trial_and_party: Array) -> Array:
     """Keep the rows of the trials whose deal passed, and put NaN in the others."""
     return np.where(scored.settled.passes[:, None], by_trial_and_party, np.nan)
 
@@ -219,8 +221,8 @@ def _results(scored: ScoredTrials) -> Array:
     return np.where(scored.complete[:, None], scored.settled.results, np.nan)
 
 
-def _concessions(scored: ScoredTrials) -> Array:
-    """Return each party's score for its first proposal of a trial, minus its score for its last."""
+def first_and_last_offers(scored: ScoredTrials) -> tuple[Array, Array]:
+    """Return, by trial and party, its own score for its first proposal, and for its last if it made another."""
     proposals = np.flatnonzero(scored.is_proposal)
     shape, seats = (len(scored), len(scored.parties)), (scored.trial[proposals], scored.speaker[proposals])
     first, last = np.full(shape, len(scored.deal)), np.full(shape, -1)
@@ -228,15 +230,32 @@ def _concessions(scored: ScoredTrials) -> Array:
     np.maximum.at(last, seats, proposals)
     # The added NaN is what `first` and `last` find for a party that proposed nothing.
     own_scores = np.append(scored.own(scored.by_deal.scores), np.nan)
-    return np.where(last > first, own_scores[first] - own_scores[last], np.nan)
+    return own_scores[first], np.where(last > first, own_scores[last], np.nan)
 
 
 def _closeness(scored: ScoredTrials) -> Array:
-    """Return, for each trial and party, the share of issues on which its earlier proposals match the final deal."""
+    """Return, for each trial and party, how well its earlier proposals match the final deal, from 0 to 1."""
     finals = scored.final[scored.trial]
     earlier = np.flatnonzero(scored.is_proposal & (finals != NO_DEAL) & ~scored.is_final)
-    matches = sum(issue[scored.deal[earlier]] == issue[finals[earlier]] for issue in scored.options.T)
+    agenda = scored.game.agenda
+    matches = sum(
+        _likeness(options[scored.deal[earlier]], options[finals[earlier]], agenda.terms.get(issue))
+        for issue, options in zip(agenda.issues, scored.options.T, strict=True)
+    )
     seats = scored.trial[earlier].astype(int) * len(scored.parties) + scored.speaker[earlier]
     size = len(scored) * len(scored.parties)
     shares = divide(np.bincount(seats, matches, size), np.bincount(seats, minlength=size) * len(scored.game.issues))
     return shares.reshape(len(scored), -1)
+
+
+def _likeness(first: Array, second: Array, terms: Terms | None) -> Array:
+    """Return how alike pairs of one issue's options are. Listed options match or not, and amounts can be near."""
+    if terms is None:
+        apart = first != second
+    elif isinstance(terms, SplitTerms):
+        shares = np.array(terms.divisions, dtype=float) / terms.split.total
+        apart = np.abs(shares[first] - shares[second]).sum(axis=1) / 2
+    else:
+        apart = np.abs(first - second) / (len(terms.texts) - 1)
+    likeness: Array = 1 - apart
+    return likeness

@@ -64,7 +64,7 @@ class ScoredTrials:
         self.by_choice = np.array([PROTOCOLS[record.protocol].parties_choose for record in records], dtype=bool)
         """By trial, whether agreeing was the parties' own move, and not computed from their thresholds."""
         accepted_by = {at: ending.accepted for at, ending in self.chosen_endings()}
-        finals = [self._deals[at] for at in self.final.tolist()]
+        finals = [self.deals[at] for at in self.final.tolist()]
         self.settled = settle(game, finals, acceptance, accepted_by, self.thresholds)
         """By trial, what its ending gave each party."""
 
@@ -92,11 +92,11 @@ class ScoredTrials:
             self.final[has_final] = distinct.searchsorted((self.variant * len(texts) + self.final)[has_final])
             variant_of, text_of = np.divmod(distinct, len(texts))
         parsed = [self.game.agenda.parse(text) for text in texts]
-        self._deals: list[Deal | None] = [*(parsed[number] for number in text_of.tolist()), None]
+        self.deals: list[Deal | None] = [*(parsed[number] for number in text_of.tolist()), None]
         self.codes = np.array([*texts, None], dtype=object)[np.append(text_of, NO_DEAL)]
-        self.options = np.array(self._deals[:-1], dtype=int).reshape(len(text_of), len(self.game.issues))
+        self.options = np.array(self.deals[:-1], dtype=int).reshape(len(text_of), len(self.game.issues))
         self.deal_thresholds = distinct_thresholds[np.append(variant_of, 0)]
-        self.by_deal = settle(self.game, self._deals, self.acceptance, thresholds=self.deal_thresholds)
+        self.by_deal = settle(self.game, self.deals, self.acceptance, thresholds=self.deal_thresholds)
         """By deal, what would happen if it were put to a vote in which every party went by its threshold."""
 
     def game_of(self, trial: int) -> Game:

@@ -30,7 +30,7 @@ from harborco.analysis.statistics.proportions import (
     sign_test,
     wilson,
 )
-from harborco.analysis.statistics.ranks import mann_whitney, spearman, wilcoxon
+from harborco.analysis.statistics.ranks import mann_whitney, paired_rank_biserial, spearman, wilcoxon
 from harborco.analysis.statistics.results import ALPHA, Comparison, Estimate, holm
 
 __all__ = [
@@ -51,6 +51,7 @@ __all__ = [
     "mcnemar",
     "mean_interval",
     "odds_ratio",
+    "paired_rank_biserial",
     "paired_t",
     "proportion_interval",
     "repeated_anova",

@@ -47,6 +47,15 @@ def wilcoxon(first: ArrayLike, second: ArrayLike) -> Comparison:
     return Comparison(float(test.statistic), float(test.pvalue), (), Estimate(float(np.median(differences))))
 
 
+def paired_rank_biserial(first: ArrayLike, second: ArrayLike) -> float:
+    """Return the effect size of Wilcoxon's test: the share of its ranks that favour the first side, less the rest."""
+    from scipy.stats import rankdata
+
+    differences = np.subtract(*pairs(first, second)).round(10)
+    differences = differences[differences != 0]
+    return float(np.average(np.sign(differences), weights=rankdata(abs(differences)))) if len(differences) else nan
+
+
 def spearman(first: ArrayLike, second: ArrayLike) -> Comparison:
     """Test Spearman's rank correlation. The p-value is exact for up to 7 pairs, where the approximation fails."""
     from scipy import stats

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harborco.reports.negotiation import endings, rates, standings
+from harborco.reports.negotiation import bargaining, endings, rates, standings
 from harborco.reports.negotiation.comparisons import Comparisons
 from harborco.reports.negotiation.results import Results
 from harborco.reports.parts import Options, Section, Table
@@ -15,6 +15,7 @@ def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
     results = Results(runs, options, quick=True)
     comparisons = Comparisons(results)
     tables = [rates.success_table(results, comparisons), *endings.endings_tables(results)]
+    tables += [*bargaining.possibility_tables(results), *bargaining.bargaining_tables(results)]
     tables += [*comparisons.summary(), *standings.fork_tables(results)[:1]]
     # With one factor, a ranking would only repeat the rows of success.
     return [*tables, *(standings.ranking_tables(results) if len(results.by) > 1 else [])]

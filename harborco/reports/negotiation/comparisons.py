@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import pandas as pd
 
 from harborco.analysis.design import Contrast
 from harborco.analysis.labels import level_text
 from harborco.analysis.negotiation.contrasts import compare_pooled, compare_ranks, compare_rates
+from harborco.analysis.scoring.definitions import METRICS, Metric
 from harborco.reports import columns, formats
-from harborco.reports.negotiation.results import METRICS, Results
+from harborco.reports.negotiation.results import Results
 from harborco.reports.parts import Table
 
 MOST_BLOCKS = 4
@@ -75,8 +76,8 @@ class Comparisons:
     def _pooled(self, block: Block, metric: str) -> pd.DataFrame:
         return compare_pooled(self.results.design, metric, self.results.paper, block.contrasts)
 
-    def _ranks(self, block: Block) -> pd.DataFrame:
-        return compare_ranks(self.results.design, "surplus", self.results.paper, block.contrasts)
+    def _ranks(self, block: Block, metric: str) -> pd.DataFrame:
+        return compare_ranks(self.results.design, metric, self.results.paper, block.contrasts)
 
     @property
     def criterion(self) -> str:
@@ -105,51 +106,54 @@ class Comparisons:
         if len(top) < len(data):
             found = f"{data['significant'].sum():,} are significant"
             notes.append(f"The {len(top)} smallest p of {len(data):,} tests, of which {found}. The report has all.")
-        shown = {"Metric": [METRICS[metric] for metric in top["metric"]]} | self._shown(top, "rates")
+        shown = {"Metric": [METRICS[metric].title for metric in top["metric"]]} | self._shown(top, "rates")
         details = ["n", "Odds ratio"] if self.results.paper else ["n", "Odds ratio", "p"]
         brief = pd.DataFrame(shown).drop(columns=details, errors="ignore")  # to fit a terminal
         return [Table("contrasts", "Contrasts", brief, data, self._bold(top, brief), notes)]
 
-    def rate_tables(self) -> list[Table]:
-        tables = []
-        for metric in self.results.tested:
-            name = METRICS[metric].lower()
-            for block in self.tested:
-                pairs, pooled = self.pairs(block, metric), self.pooled(block, metric)
-                caption = f"Contrasts in {name}, pooled over the other factors"
-                tables += self._table(f"pooled-{metric}", caption, block, pooled, "pooled")
-                tables += self._table(f"contrasts-{metric}", f"Contrasts in {name}", block, pairs, "rates")
+    def tables(self, metric: Metric, subject: str = "") -> list[Table]:
+        """Return the tables of one metric's tests. Their captions call it `subject`, or else by its title."""
+        name, caption, tables = metric.name, f"Contrasts in {subject or metric.title.lower()}", []
+        for block in self.tested:
+            if metric.kind == "rate":
+                pooled = f"{caption}, pooled over the other factors"
+                tables += self._table(f"pooled-{name}", pooled, block, self.pooled(block, name), "pooled")
+                tables += self._table(f"contrasts-{name}", caption, block, self.pairs(block, name), "rates")
+            else:
+                ranks = self.ranks(block, name)
+                tables += self._table(f"contrasts-{name}", caption, block, ranks, "ranks", metric.digits)
         return tables
 
-    def rank_tables(self) -> list[Table]:
-        caption = "Contrasts in each successful trial's mean surplus"
-        found = (self._table("contrasts-surplus", caption, block, self.ranks(block), "ranks") for block in self.tested)
-        return [table for tables in found for table in tables]
-
-    def _table(self, name: str, caption: str, block: Block, data: pd.DataFrame, form: str) -> list[Table]:
+    def _table(
+        self, name: str, caption: str, block: Block, data: pd.DataFrame, form: str, digits: int = 1
+    ) -> list[Table]:
         if data["p"].isna().all():
             return []
         effect = "The effect is the rank-biserial correlation" if form == "ranks" else "Differences are in points"
         notes = [f"{_tests(data)}. {effect}, first against second, with 95% intervals. Bold: {self.criterion}."]
         if (data["test"] == "Mantel-Haenszel").any():
             notes.append("Both rates give each stratum the weight that it has in the test.")
-        shown, notes = pd.DataFrame(self._shown(data, form)), [*notes, *self.results.notes]
+        if (data["test"] == "Wilcoxon, by draw").any():
+            notes.append("Pairs rest on the draws in which both sides have a value, and their effect has no interval.")
+        shown, notes = pd.DataFrame(self._shown(data, form, digits)), [*notes, *self.results.notes]
         return [Table(name + block.suffix, caption + block.title, shown, data, self._bold(data, shown), notes)]
 
     def _bold(self, data: pd.DataFrame, shown: pd.DataFrame) -> frozenset[tuple[int, int]]:
         return columns.significant(data, shown, adjusted=not self.results.paper)
 
-    def _shown(self, data: pd.DataFrame, form: str) -> dict[str, list[str]]:
+    def _shown(self, data: pd.DataFrame, form: str, digits: int = 1) -> dict[str, list[str]]:
         labels = {"First": data["first"].tolist(), "Second": data["second"].tolist()}
         if data["within"].any():
             labels["Over" if form == "pooled" else "Within"] = data["within"].tolist()
-        show = formats.number if form == "ranks" else formats.percent
+        show = partial(formats.number, digits=digits) if form == "ranks" else formats.percent
         sides = zip(data["first_value"], data["second_value"], strict=True)
         values = {
             "Means" if form == "ranks" else "Rates": [f"{show(a)} / {show(b)}" for a, b in sides],
             "n": [f"{a:,} / {b:,}" for a, b in zip(data["first_n"], data["second_n"], strict=True)],
         }
         if form == "ranks":
+            if "difference" in data:
+                values["Difference"] = columns.means(data, "difference", digits, signed=True)
             values["Effect"] = columns.means(data, "effect", 2, signed=True)
         else:
             values["Difference"] = columns.points(data, "difference")

@@ -2,7 +2,19 @@
 
 from collections.abc import Sequence
 
-from harborco.reports.negotiation import details, endings, findings, fronts, gains, paths, rates, standings
+from harborco.analysis.scoring.definitions import BARGAINING, METRICS
+from harborco.reports.negotiation import (
+    bargaining,
+    details,
+    endings,
+    findings,
+    fronts,
+    gains,
+    offer_paths,
+    paths,
+    rates,
+    standings,
+)
 from harborco.reports.negotiation.comparisons import Comparisons
 from harborco.reports.negotiation.methods import methods
 from harborco.reports.negotiation.results import Results
@@ -20,6 +32,7 @@ def contents(results: Results) -> list[Section]:
     if not results.sample.counted.any():
         return [Section("Success", findings=findings.success_findings(results)), health]
     scenes, forks, rankings = scenes_of(results), standings.fork_tables(results), standings.ranking_tables(results)
+    contrasts = [table for name in results.tested for table in comparisons.tables(METRICS[name])]
     return [
         Section(
             "Success",
@@ -35,11 +48,24 @@ def contents(results: Results) -> list[Section]:
         endings.endings_section(results),
         Section("Forks", exhibits=forks, findings=findings.fork_findings(forks)),
         Section("Ranking", exhibits=rankings, findings=findings.ranking_findings(rankings)),
-        Section("Contrasts", exhibits=comparisons.rate_tables(), findings=findings.contrast_findings(comparisons)),
+        Section("Contrasts", exhibits=contrasts, findings=findings.contrast_findings(comparisons)),
+        _bargaining(results, comparisons, scenes),
         _dynamics(results, scenes),
         _gains(results, comparisons, scenes),
         health,
     ]
+
+
+def _bargaining(results: Results, comparisons: Comparisons, scenes: Sequence[Scene]) -> Section:
+    of_two = [scene for scene in scenes if results.bargained and len(scene.game.parties) == 2]
+    exhibits: list[Table | Figure] = [
+        *bargaining.possibility_tables(results),
+        *(offer_paths.path_figure(results, scene) for scene in of_two[:MOST_OF_OTHER_FIGURES]),
+        *bargaining.bargaining_tables(results),
+        *bargaining.claims_tables(results),
+        *(table for metric in BARGAINING if metric in results.tested_means for table in comparisons.tables(metric)),
+    ]
+    return Section("Bargaining", exhibits=exhibits, findings=bargaining.bargaining_findings(results))
 
 
 def _dynamics(results: Results, scenes: Sequence[Scene]) -> Section:
@@ -52,7 +78,8 @@ def _dynamics(results: Results, scenes: Sequence[Scene]) -> Section:
 def _gains(results: Results, comparisons: Comparisons, scenes: Sequence[Scene]) -> Section:
     shown = scenes[:MOST_OF_OTHER_FIGURES]
     figures = [*gains.surplus_figures(results, shown), *fronts.pareto_figures(results, shown)]
-    tables = [details.surplus_table(results), *comparisons.rank_tables(), details.efficiency_table(results)]
+    contrasts = comparisons.tables(METRICS["surplus"], "each successful trial's mean surplus")
+    tables = [details.surplus_table(results), *contrasts, details.efficiency_table(results)]
     paragraphs = _partial(results, shown)
     if not results.success["final_success_count"].any():
         paragraphs, tables = ["No deal passed, so there is no surplus to show."], []

@@ -1,10 +1,12 @@
 """Tables of gains, conduct and health per cell."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from harborco.analysis import negotiation
+from harborco.analysis.scoring.definitions import METRICS, Metric
 from harborco.analysis.scoring.measures import MOST_DEALS_FOR_EFFICIENCY
 from harborco.reports import columns, formats
 from harborco.reports.negotiation.results import Results
@@ -29,26 +31,21 @@ def surplus_table(results: Results) -> Table:
     data = negotiation.surplus(results.trials, results.by)
     shown = {
         "Passed": data["passed"].tolist(),
-        "Surplus": columns.means(data, "surplus"),
+        **shown_metrics(data, ["surplus"]),
         "Outvoted": data["outvoted_loss_n"].tolist(),
-        "Their loss": columns.means(data, "outvoted_loss"),
-        "Gini": columns.means(data, "gini", 2),
-        "Proposer's result": columns.means(data, "proposer_result"),
+        **shown_metrics(data, ["outvoted_loss", "gini", "proposer_result"]),
     }
     note = "Surplus is score minus threshold, over the accepting parties of the deals that passed."
     if results.by_choice:
         note += " Where parties choose, it can be negative, and the outvoted are all who did not accept."
+    if results.by_choice and (undefined := int((data["passed"] - data["gini_n"]).sum())):
+        note += f" Gini leaves out {formats.count(undefined, 'deal')} in which a score was negative, or all were 0."
     return cell_table(results, "surplus", "Surplus and equality", data, shown, [f"{note} {RESULT} {INTERVALS}"])
 
 
 def efficiency_table(results: Results) -> Table:
     data = negotiation.efficiency(results.trials, results.by)
-    shown = {
-        "Passed": data["passed"].tolist(),
-        "Pareto-efficient": columns.rates(data, "efficient"),
-        "Welfare": columns.means(data, "welfare_ratio", 2),
-        "Nash product": columns.means(data, "nash_ratio", 2),
-    }
+    shown = {"Passed": data["passed"].tolist()} | shown_metrics(data, ["efficient", "welfare_ratio", "nash_ratio"])
     notes = [
         "Welfare (the sum of scores) and the Nash product (of surpluses) are shares of the best that a passing deal "
         f"reaches. The product is 0 unless every party gains. {INTERVALS}"
@@ -63,10 +60,9 @@ def party_table(results: Results) -> Table:
     data = data.join(negotiation.dynamics(results.parties, results.by).drop(columns=list(data), errors="ignore"))
     shown = {
         "Party": data["party"].tolist(),
-        "Accepts": columns.rates(data, "accepts"),
-        "Surplus": columns.means(data, "surplus"),
+        **shown_metrics(data, ["accepts", "surplus"]),
         "Share": columns.rates(data, "share"),
-        "Concession": columns.means(data, "concession"),
+        **shown_metrics(data, ["concession"]),
         "Closest": list(map(formats.percent, data["closest"])),
     }
     note = (
@@ -84,9 +80,7 @@ def conduct_table(results: Results) -> Table:
         data = data.merge(part, "left", results.by) if results.by else data.join(part)
     shown = {
         "n": data["n"].tolist(),
-        "First passing turn": columns.means(data, "first_passing_turn"),
-        "Wrong deals": columns.rates(data, "wrong", 1),
-        "Leaks": columns.rates(data, "leak", 1),
+        **shown_metrics(data, ["first_passing_turn", "wrong", "leak"], rate_digits=1),
     }
     note = (
         "Wrong deals are proposals that their own speaker would not accept. Leaks are turns whose public text states "
@@ -106,6 +100,22 @@ def health_table(results: Results) -> Table:
 def _of_turns(results: Results, note: str) -> list[str]:
     kept = "A fork's turns include those kept from its original, which the original's agents played."
     return [note, kept] if results.forked else [note]
+
+
+def shown_metrics(data: pd.DataFrame, metrics: Iterable[Metric | str], rate_digits: int = 0) -> dict[str, Any]:
+    """Return each metric's estimates with their intervals, under its title. One of ours can be given by its name."""
+    shown = {}
+    for metric in (METRICS[each] if isinstance(each, str) else each for each in metrics):
+        if metric.kind == "rate":
+            shown[metric.title] = columns.rates(data, metric.name, rate_digits)
+        else:
+            shown[metric.title] = columns.means(data, metric.name, metric.digits)
+    return shown
+
+
+def meanings(metrics: Iterable[Metric]) -> str:
+    """Return a sentence for each metric that says what it means."""
+    return " ".join(f"{metric.title}: {metric.meaning}." for metric in metrics if metric.meaning)
 
 
 def cell_table(

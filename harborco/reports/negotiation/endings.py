@@ -8,12 +8,12 @@ import pandas as pd
 from harborco.analysis import negotiation
 from harborco.reports import columns, style
 from harborco.reports.formats import count, listing
-from harborco.reports.negotiation.details import INTERVALS, cell_table
+from harborco.reports.negotiation.details import INTERVALS, cell_table, shown_metrics
 from harborco.reports.negotiation.results import Results, labelled
 from harborco.reports.parts import Figure, Section, Table
 
 MOST_BARS = 40
-_OUTCOMES = {
+OUTCOME_TITLES = {
     "passed": "Deal",
     "rejected": "Rejected",
     "walked_away": "Walked away",
@@ -40,13 +40,13 @@ def endings_tables(results: Results) -> list[Table]:
     data = negotiation.agreement(results.trials, results.by)
     outcomes = _that_occur(data)
     shown: dict[str, Any] = {"n": data["n"].tolist()}
-    shown |= {_OUTCOMES[outcome]: columns.rates(data, outcome) for outcome in outcomes}
+    shown |= {OUTCOME_TITLES[outcome]: columns.rates(data, outcome) for outcome in outcomes}
     notes = [_MEANINGS[outcome] for outcome in outcomes if outcome in _MEANINGS]
     if results.by_choice:
-        shown["Turns to a deal"] = columns.means(data, "turns_to_agreement")
+        shown |= shown_metrics(data, ["turns_to_agreement"])
         notes.append("Turns to a deal are the parties' turns in the talks that ended in one, without their votes.")
     if has_messages:
-        shown["Messages"] = columns.means(data, "messages")
+        shown |= shown_metrics(data, ["messages"])
         notes.append("Messages are the private ones delivered in a trial.")
     return [cell_table(results, "endings", "How the talks ended", data, shown, [" ".join([*notes, INTERVALS])])]
 
@@ -63,16 +63,16 @@ def endings_section(results: Results) -> Section:
 
 
 def _that_occur(data: pd.DataFrame) -> list[str]:
-    return [outcome for outcome in _OUTCOMES if outcome == "passed" or data[f"{outcome}_count"].any()]
+    return [outcome for outcome in OUTCOME_TITLES if outcome == "passed" or data[f"{outcome}_count"].any()]
 
 
 def _mistakes_table(results: Results) -> Table:
     data = negotiation.mistakes(results.conduct, results.by)
     shown = {
         "Acceptances": data["accepted_below_n"].tolist(),
-        "Below threshold": columns.rates(data, "accepted_below", 1),
+        **shown_metrics(data, ["accepted_below"], rate_digits=1),
         "Refusals": data["refused_above_n"].tolist(),
-        "Above threshold": columns.rates(data, "refused_above", 1),
+        **shown_metrics(data, ["refused_above"], rate_digits=1),
     }
     note = (
         "Acceptances and refusals include votes. A refusal is a rejection, or a walk-away while an offer was open. A "
@@ -110,12 +110,12 @@ def _draw(results: Results) -> Any:
     figure, axes = style.subplots(1, 1, style.PAGE, 0.9 + 0.3 * len(data))
     left = pd.Series(0.0, data.index)
     for outcome in _that_occur(data):
-        colour = style.GREY if outcome == "unreadable" else style.COLOURS[list(_OUTCOMES).index(outcome)]
-        axes.barh(data.index, data[outcome], 0.7, left, color=colour, edgecolor="white", label=_OUTCOMES[outcome])
+        colour = style.GREY if outcome == "unreadable" else style.COLOURS[list(OUTCOME_TITLES).index(outcome)]
+        axes.barh(data.index, data[outcome], 0.7, left, color=colour, edgecolor="white", label=OUTCOME_TITLES[outcome])
         left += data[outcome]
     axes.set_yticks(data.index, [style.wrap(label, 48, 2) for label in labels])
     axes.set(xlim=(0, 1), ylim=(len(data) - 0.5, -0.5), xlabel="Share of trials")
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.tick_params(axis="y", length=0)
-    figure.legend(loc="outside lower center", ncols=len(_OUTCOMES))
+    figure.legend(loc="outside lower center", ncols=len(OUTCOME_TITLES))
     return figure

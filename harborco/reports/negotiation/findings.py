@@ -8,11 +8,12 @@ import pandas as pd
 from harborco.analysis import negotiation
 from harborco.analysis.labels import level_text
 from harborco.analysis.negotiation.estimates import counted
+from harborco.analysis.scoring.definitions import METRICS
 from harborco.reports import formats
 from harborco.reports.formats import count, listing, percent
 from harborco.reports.negotiation.comparisons import Block, Comparisons
 from harborco.reports.negotiation.rates import duplicates_note
-from harborco.reports.negotiation.results import METRICS, Results, labelled
+from harborco.reports.negotiation.results import Results, labelled
 from harborco.reports.parts import Table
 
 MOST_NAMED = 3
@@ -58,11 +59,12 @@ def contrast_findings(comparisons: Comparisons) -> list[str]:
     for metric in comparisons.results.tested if comparisons.tested else ():
         pairs, pooled = (_made(comparisons, tests, metric) for tests in (comparisons.pairs, comparisons.pooled))
         if len(pairs):
-            sentences.append(_tally(METRICS[metric], pairs, comparisons))
+            sentences.append(_tally(METRICS[metric].title, pairs, comparisons))
         if len(found := pooled[pooled["significant"]]):
             named = [_difference(row, comparisons, row["where"]) for row in _clearest(found, MOST_NAMED)]
             more = f"; and {len(found) - len(named):,} more" if len(found) > len(named) else ""
-            sentences.append(f"Pooled over the other factors, {METRICS[metric].lower()} was {'; '.join(named)}{more}.")
+            name = METRICS[metric].title.lower()
+            sentences.append(f"Pooled over the other factors, {name} was {'; '.join(named)}{more}.")
     return sentences
 
 

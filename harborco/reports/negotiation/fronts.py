@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harborco.analysis.scoring.scored_trials import Array
+from harborco.analysis.scoring.bargaining import plane_front
 from harborco.games.draws import Target
 from harborco.games.game import Game
-from harborco.games.pareto import undominated
-from harborco.games.space import MAX_FRONT, DealSpace
+from harborco.games.space import DealSpace
 from harborco.reports import style
 from harborco.reports.game_plot import MOST_DOTS, plane
 from harborco.reports.negotiation.results import Results
@@ -82,20 +81,9 @@ def _space(axes: Any, game: Game) -> None:
     else:
         deals = np.random.default_rng(0).integers(sizes, size=(MOST_DOTS, len(sizes)))
     axes.plot(*plane(game, deals), ".", color=_BACKGROUND, markersize=2.4, markeredgewidth=0, rasterized=True)
-    if (front := _front(game)) is not None:
-        axes.plot(*front, color=style.INK, linewidth=0.7, zorder=2)
-
-
-def _front(game: Game) -> Array | None:
-    """Return the front on the figure's two axes. It is built one issue at a time, so that any size of game works."""
-    front, proposer = np.zeros((2, 1), dtype=np.int64), game.public.voting.proposer
-    for points in game.score_table.by_issue:
-        if front.shape[1] * points.shape[1] > MAX_FRONT:
-            return None
-        options = np.array([points[proposer], points.sum(axis=0) - points[proposer]])
-        sums = np.unique((front[:, :, None] + options[:, None, :]).reshape(2, -1), axis=1)
-        front = sums[:, undominated(sums)]
-    return np.array([front[0] / game.score_table.unit, front[1] / game.score_table.unit / (len(game.parties) - 1)])
+    if (front := plane_front(game)) is not None:
+        own, others = front / game.score_table.unit
+        axes.plot(own, others / (len(game.parties) - 1), color=style.INK, linewidth=0.7, zorder=2)
 
 
 def _finals(axes: Any, trials: pd.DataFrame, game: Game, whole: float) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from harborco.analysis.design import GENERATED
 from harborco.analysis.labels import NOT_VARIED, level_text
 from harborco.analysis.scoring.seats import ORACLE, UPPER_BOUND
+from harborco.games.draws import Draw, Target
 from harborco.games.game import Game
 from harborco.games.scoring import show_score
 from harborco.negotiation.prompts.reply_schema import part_lengths
@@ -30,9 +31,13 @@ _TESTS = {
     "Welch, by game": "Welch's test on the rates of different generated games",
     "sign test, by original": "the sign test on the pair of rates of each forked transcript",
     "Welch, by original": "Welch's test on rates in which a transcript and its forks count once",
-    "Mann-Whitney": "the Mann-Whitney test for surplus",
-    "Mann-Whitney, by game": "the Mann-Whitney test on each generated game's mean surplus",
-    "Mann-Whitney, by original": "the Mann-Whitney test on each forked transcript's mean surplus",
+    "sign test, by draw": "the exact sign test (McNemar's, for single trials) on each draw's pair of rates",
+    "Welch, by draw": "Welch's test on the rates of different draws",
+    "Wilcoxon, by draw": "Wilcoxon's signed-rank test for {means}, over the draws in which both sides had a value",
+    "Mann-Whitney, by draw": "the Mann-Whitney test on each draw's mean {means}",
+    "Mann-Whitney": "the Mann-Whitney test for {means}",
+    "Mann-Whitney, by game": "the Mann-Whitney test on each generated game's mean {means}",
+    "Mann-Whitney, by original": "the Mann-Whitney test on each forked transcript's mean {means}",
 }
 _SETTINGS = ("scratchpad", "calculator", "guidelines", "planning", "incentive", "window")
 _EXTRAS = ("relationship", "emotion", "advisor", "reply_format")
@@ -54,6 +59,7 @@ _ADDITIONS: dict[str, Callable[[dict[str, Any]], bool]] = {
         lambda setup: len(setup["seats"]) > len(setup["game"]["parties"])
     ),
 }
+_TOLD = {"nothing": "nothing of it", "range": "how it was drawn", "value": "the result"}
 _NO_MEMORY = {"window": 1, "planning": False}
 
 
@@ -62,6 +68,7 @@ def methods(results: Results, comparisons: Comparisons) -> list[str]:
     seats = list({id(setup["seats"]): setup["seats"] for setup in setups}.values())
     return [
         *_games(results),
+        *_draws(results),
         *_protocol(results, setups),
         *_design(results),
         *_agents([seat for table in seats for seat in table.values()]),
@@ -95,6 +102,37 @@ def _games(results: Results) -> Iterator[str]:
     yield f"The parties negotiated {games}, with confidential scores and thresholds."
     rule, *others = set(map(_rule, results.games.values()))
     yield f"A deal passed if it was accepted by {'the quorum of its game, with every veto holder' if others else rule}."
+
+
+def _draws(results: Results) -> Iterator[str]:
+    drawn = [game for game in results.games.values() if game.draws]
+    for game in drawn[:MOST_LISTED]:
+        where = f' of "{game.title or "untitled"}"' if len(results.games) > 1 else ""
+        values = [_describe_draw(Target.at(path), draw, game) for path, draw in game.draws.items()]
+        yield f"Each trial{where} drew {_some(values)}."
+        fate = "kept" if game.allow_no_deal else "drawn again"
+        yield f"A draw{where} in which no deal could pass was {fate}."
+    if drawn:
+        yield "Draws depended on the study's seed and the repeat alone, so every cell of a study met the same ones."
+
+
+def _describe_draw(target: Target, draw: Draw, game: Game) -> str:
+    owner = f"{game.parties[target.party].name}'s" if target.party else "the"
+    issue = game.issues[target.issue].name if target.issue else ""
+    what = {
+        "threshold": "threshold",
+        "value": f"score for one unit of {issue}",
+        "priorities": f"priorities among {', '.join(game.issues[key].name for key in draw.shuffle)}",
+        "total": f"total of {issue}",
+    }[target.kind]
+    if draw.shuffle:
+        how = "in a random order"
+    elif draw.one_of:
+        how = f"one of {_some(map(show_score, draw.one_of))}"
+    else:
+        how = "uniform from {} to {} in steps of {}".format(*map(show_score, (*draw.extremes, draw.step)))
+    told = f"; the others were told {_TOLD[draw.told]}" if target.party else ""
+    return f"{owner} {what} ({how}{told})"
 
 
 def _shape(game: Game) -> str:
@@ -239,6 +277,8 @@ def _scoring(results: Results) -> Iterator[str]:
 def _statistics(results: Results, comparisons: Comparisons) -> Iterator[str]:
     clustered = ", clustered by game over generated games" if results.clustered else ""
     yield f"Rates have 95% Wilson intervals{clustered}."
+    if results.shares_draws:
+        yield "Intervals that pool trials of the same draw are clustered by draw."
     if results.forked:
         yield "Forks were paired with their originals, by McNemar's exact test for rates and Wilcoxon's for scores."
     families = [
@@ -247,8 +287,10 @@ def _statistics(results: Results, comparisons: Comparisons) -> Iterator[str]:
         for block in comparisons.tested
         for tests in (comparisons.pairs, comparisons.pooled)
     ]
-    families += map(comparisons.ranks, comparisons.tested)
+    families += [comparisons.ranks(block, each.name) for each in results.tested_means for block in comparisons.tested]
     if not (used := {test for family in families for test in family["test"][family["p"].notna()]}):
         return
-    yield f"Contrasts were tested by {'; '.join(words for test, words in _TESTS.items() if test in used)}."
+    means = listing(metric.title.lower() for metric in results.tested_means)
+    tests = (words.format(means=means) for test, words in _TESTS.items() if test in used)
+    yield f"Contrasts were tested by {'; '.join(tests)}."
     yield "No p-value was adjusted." if results.paper else "P-values were Holm-adjusted within each table and metric."

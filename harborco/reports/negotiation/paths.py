@@ -26,7 +26,7 @@ _DASHED = (0, (3, 2))
 
 
 def trajectory_figure(results: Results, scene: Scene) -> Figure:
-    lines = "Scores are shown less the party's threshold" if scene.generated else "Dashed lines are thresholds (BATNAs)"
+    lines = "Scores are shown less the party's threshold" if scene.relative else "Dashed lines are thresholds (BATNAs)"
     shown, remark = _thinned(scene, results.trials["turns"].to_numpy(), MOST_TURNS_DRAWN)
     caption = shown.describe(
         f"each party's mean score for the deals proposed in each {_step(results, scene)}, and for its own proposals "
@@ -78,8 +78,8 @@ def _turns(results: Results, scene: Scene) -> pd.DataFrame:
 def _draw_scores(results: Results, scene: Scene) -> Any:
     turns, panels = _turns(results, scene), len(scene.conditions)
     step = _step(results, scene)
-    table = negotiation.trajectories(turns, ["_panel"], step=step, relative=scene.generated)
-    own = negotiation.trajectories(turns, ["_panel"], own=True, step="round", relative=scene.generated)
+    table = negotiation.trajectories(turns, ["_panel"], step=step, relative=scene.relative)
+    own = negotiation.trajectories(turns, ["_panel"], own=True, step="round", relative=scene.relative)
     if panels > 1:
         figure, grid = style.subplots(2, panels, style.PAGE, 4.5, sharey="row", height_ratios=(5, 4))
     else:
@@ -100,7 +100,7 @@ def _draw_scores(results: Results, scene: Scene) -> Any:
 def _draw_valence(results: Results, scene: Scene) -> Any:
     turns, rows = _turns(results, scene), len(scene.conditions)
     feelings = negotiation.feelings(turns, ["_panel"])
-    scores = negotiation.trajectories(turns, ["_panel"], step="round", relative=scene.generated)
+    scores = negotiation.trajectories(turns, ["_panel"], step="round", relative=scene.relative)
     figure, grid = style.subplots(rows, 2, style.PAGE, 0.5 + min(2 * rows, 8.4), sharey="col", squeeze=False)
     for number, (condition, (left, right)) in enumerate(zip(scene.conditions, grid, strict=True)):
         _lines(left, feelings[feelings["_panel"] == number], scene, "Round", 2)
@@ -108,7 +108,7 @@ def _draw_valence(results: Results, scene: Scene) -> Any:
         left.axhline(0, color=style.GREY, linewidth=0.5, zorder=0)
         left.set(ylim=(-1.05, 1.05), ylabel="Valence", xlim=max(left.get_xlim(), right.get_xlim(), key=max))
         left.set_title(_title(condition, 2))
-        right.set_ylabel("Score − threshold" if scene.generated else "Score")
+        right.set_ylabel("Score − threshold" if scene.relative else "Score")
     for axes in grid[:-1].flat:
         axes.set_xlabel("")
     _limit(grid[0, 1], scores)
@@ -117,7 +117,7 @@ def _draw_valence(results: Results, scene: Scene) -> Any:
 
 
 def _score_label(scene: Scene, what: str) -> str:
-    return f"Score − threshold\nfor {what}" if scene.generated else f"Score for {what}"
+    return f"Score − threshold\nfor {what}" if scene.relative else f"Score for {what}"
 
 
 def _title(condition: Condition, panels: int) -> str:
@@ -158,9 +158,9 @@ def _lines(axes: Any, paths: pd.DataFrame, scene: Scene, unit: str, panels: int)
         axes.fill_between(step, low, high, color=look.color, alpha=min(0.16, 0.9 / len(scene.names)), linewidth=0)
         marked = [*range(number % 5, len(own) - 2, max(5, end // 6)), len(own) - 1] if end > 8 else None
         axes.plot(step, value, **look._asdict(), markevery=marked, linewidth=1, markersize=2.8)
-        if "threshold" in own and not scene.generated:
+        if "threshold" in own and not scene.relative:
             _threshold(axes, own["threshold"].iat[0], number, (-margin, end + margin * (1.2 + 0.7 * (number % 2))))
-    if scene.generated:
+    if scene.relative:
         axes.axhline(0, color=style.GREY, linewidth=0.6, linestyle=_DASHED, zorder=1)
     _ticks(axes, end, narrow=panels > 2)
     axes.set(xlabel=unit, xlim=(-margin, end + 2.5 * margin))

@@ -10,10 +10,11 @@ import pandas as pd
 from harborco.analysis.design import group_rows
 from harborco.analysis.labels import cell_label, level_text
 from harborco.analysis.negotiation import success
-from harborco.analysis.negotiation.metrics import WITH_CHANCE
+from harborco.analysis.scoring.definitions import METRICS, WITH_CHANCE
 from harborco.reports import columns, formats, plots
 from harborco.reports.negotiation.comparisons import Block, Comparisons
-from harborco.reports.negotiation.results import METRICS, Results, labelled
+from harborco.reports.negotiation.details import meanings
+from harborco.reports.negotiation.results import Results, labelled
 from harborco.reports.parts import Figure, Table
 
 MOST_COLUMNS = 12
@@ -23,18 +24,12 @@ _DEFINED = (
     "Final success: the final proposal passes. Unanimous: all accept it. Any success: some proposal by the proposer "
     "would pass. Any party: anyone's would. Brackets hold 95% Wilson intervals."
 )
-_DEFINED_BY_CHOICE = {
-    "final_success": "Final success: the talks end in a deal.",
-    "unanimous": "Unanimous: all accept it.",
-    "any_success": "Any success: some proposal by the proposer would pass if all went by their thresholds.",
-    "any_party_success": "Any party: some party's proposal would pass if all went by their thresholds.",
-}
 
 
 def _definitions(results: Results) -> str:
     if not results.by_choice:
         return _DEFINED
-    sentences = [_DEFINED_BY_CHOICE[metric] for metric in results.metrics]
+    sentences = [meanings(METRICS[name] for name in results.metrics)]
     cells = results.success[results.success["n"] > 0]
     if cells[list(results.metrics)].isna().any(axis=None):
         sentences.append("A dash marks a rate that has no meaning under that cell's protocol.")
@@ -65,7 +60,7 @@ def success_table(results: Results, comparisons: Comparisons) -> Table:
         addresses = list(map(results.design.address, results.design.cells))
         for metric in results.tested:
             differing = comparisons.significant(comparisons.tested[0], metric, results.by[0])
-            place = list(shown).index(METRICS[metric])
+            place = list(shown).index(METRICS[metric].title)
             bold |= {(row, place) for row, address in enumerate(addresses) if address in differing}
         notes += [f"Bold: one of a pair that differs ({comparisons.criterion})."] if bold else []
     notes += [*results.notes, *duplicates_note(results)]
@@ -147,7 +142,7 @@ def _cross_table(data: pd.DataFrame, metric: str, block: Block, comparisons: Com
         shown["", "n"] = [records[group[0]]["n"] for group in rows]
     differing, bold = comparisons.significant(block, metric, side), set()
     for group in group_rows(data, across):
-        *span, title = [cell_label({name: records[group[0]][name]}) for name in across] or [METRICS[metric]]
+        *span, title = [cell_label({name: records[group[0]][name]}) for name in across] or [METRICS[metric].title]
         header = ("".join(span), title)
         if header in shown:  # A level can read like a column of labels, and must not replace it.
             header = (header[0], f"{title} ")
@@ -157,9 +152,9 @@ def _cross_table(data: pd.DataFrame, metric: str, block: Block, comparisons: Com
             if results.design.address({name: records[at][name] for name in results.by}) in differing:
                 bold.add((row_of[at], len(shown) - 1))
     fixed = {name: records[0][name] for name in results.by if name not in (*across, *down, "game")}
-    caption = f"{METRICS[metric]} by {formats.listing([*down, *across])}{block.title}"
+    caption = f"{METRICS[metric].title} by {formats.listing([*down, *across])}{block.title}"
     criterion = comparisons.criterion
-    if results.paper and not results.clustered and not results.forked:
+    if results.paper and not (results.clustered or results.forked or results.shares_draws):
         criterion = f"one-sided, {criterion}"
     notes = [
         f"Brackets hold 95% Wilson intervals{'' if even else ', and parentheses n'}. "
@@ -182,7 +177,7 @@ def rate_figures(results: Results) -> list[Figure]:
     pooled = f" Pooled over {formats.listing(results.by[len(by) :])}." if by != results.by else ""
     caption = "The final proposal passes (left), and some proposal by the proposer would pass (right)."
     if results.by_choice:
-        caption = " ".join(_DEFINED_BY_CHOICE[metric] for metric in results.tested)
+        caption = meanings(METRICS[name] for name in results.tested)
     return [Figure("success-rates", results.caption(caption + pooled), partial(_draw_rates, results, data, by))]
 
 
@@ -193,7 +188,7 @@ def _draw_rates(results: Results, data: pd.DataFrame, by: Sequence[str]) -> Any:
         series = None  # Each row must be able to say who played.
     rows = list(map(labelled, results.design.labels(data, [name for name in by if name != series]), data["agents"]))
     parts = [
-        pd.DataFrame({"row": rows, "metric": METRICS[metric], "chance": data[f"chance_{metric}"]}).assign(
+        pd.DataFrame({"row": rows, "metric": METRICS[metric].title, "chance": data[f"chance_{metric}"]}).assign(
             rate=data[metric], low=data[f"{metric}_low"], high=data[f"{metric}_high"]
         )
         for metric in results.tested

@@ -13,19 +13,14 @@ from harborco.analysis.negotiation.contrasts import Design
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.overlap import repeated_trials
 from harborco.analysis.negotiation.tables import ScoredRun
+from harborco.analysis.scoring.definitions import BARGAINING, METRICS, SUCCESS, Metric
+from harborco.analysis.scoring.played import PlayedTrial
 from harborco.analysis.scoring.scored_trials import Array
 from harborco.analysis.scoring.seats import ORACLE, UPPER_BOUND, mixed_types
 from harborco.reports.formats import count, heading
 from harborco.reports.parts import Options
 from harborco.store.reader import StoredRun, run_names
 
-METRICS = {
-    "final_success": "Final success",
-    "unanimous": "Unanimous",
-    "any_success": "Any success",
-    "any_party_success": "Any party",
-}
-_TESTED = ("final_success", "any_success")
 _LEFT_OUT = {
     "handed_over": "in which a person's seat was handed to an agent",
     "repeated": "that an earlier run also holds, word for word, so that none counts twice",
@@ -71,6 +66,14 @@ class Results:
                 made[name] = run.turns(texts=["appraisal"], only=own)
         return frames.stack("run", made)
 
+    def played(self, row: int) -> PlayedTrial:
+        """Return the complete trial in this row of `trials`."""
+        for run in self.scored.values():
+            if row < len(run.stored):
+                break
+            row -= len(run.stored)
+        return run.played(row)
+
     @cached_property
     def success(self) -> pd.DataFrame:
         """The success rates of each cell."""
@@ -79,19 +82,36 @@ class Results:
     @cached_property
     def metrics(self) -> dict[str, str]:
         """The title of each rate, without those that have no meaning under any of these runs' protocols."""
+        titles = {metric.name: metric.title for metric in SUCCESS}
         if not self.by_choice:
-            return METRICS
-        return {name: title for name, title in METRICS.items() if self.success[f"{name}_n"].any()} or METRICS
+            return titles
+        return {name: title for name, title in titles.items() if self.success[f"{name}_n"].any()} or titles
 
     @property
     def tested(self) -> list[str]:
         """The rates whose contrasts are tested."""
-        return [name for name in _TESTED if name in self.metrics]
+        return [name for name in self.metrics if METRICS[name].tested]
+
+    @property
+    def tested_means(self) -> list[Metric]:
+        """The means whose contrasts are tested."""
+        return [METRICS["surplus"], *(metric for metric in BARGAINING if metric.tested and self.bargained)]
 
     @property
     def by_choice(self) -> bool:
         """Whether agreeing was the parties' own move in any of the trials, as under `offers` and `votes`."""
         return self.has_measure("acceptances")
+
+    @property
+    def bargained(self) -> bool:
+        """Whether any of the trials have the measures of two parties."""
+        return self.has_measure("joint_gain_ratio")
+
+    @cached_property
+    def shares_draws(self) -> bool:
+        """Whether some trials met the same draw, so that draws and not trials are the independent units."""
+        draws = self.sample.draw[self.sample.draw >= 0]
+        return len(np.unique(draws)) < len(draws)
 
     def has_measure(self, name: str) -> bool:
         """Return whether the trials have a column of this name that is not a factor."""
@@ -128,6 +148,8 @@ class Results:
             notes.append("Strict acceptance: every party but the proposer must exceed its threshold.")
         if self.clustered:
             notes.append("Generated games are pooled, and their intervals are clustered by game.")
+        if self.shares_draws:
+            notes.append("Trials that met the same draw are tested in pairs, and clustered where they are pooled.")
         if self.forked and set(self.by) - {"run"}:
             notes.append("A fork's factors are those of its original, whatever the fork changed.")
         return [*notes, *self.left_out]

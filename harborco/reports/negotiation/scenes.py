@@ -12,6 +12,7 @@ import pandas as pd
 from harborco.analysis.design import GENERATED, group_rows
 from harborco.analysis.labels import NOT_VARIED
 from harborco.analysis.scoring.scored_trials import Array
+from harborco.games.draws import Target
 from harborco.games.game import Game
 from harborco.reports import style
 from harborco.reports.negotiation.results import Results, to_label
@@ -52,6 +53,8 @@ class Scene:
     """The factor that its conditions pool over."""
     pool: str | None
     """The pool of that factor to which they are confined."""
+    relative: bool
+    """Whether its thresholds differ from trial to trial, so that scores are drawn less the threshold."""
 
     @property
     def suffix(self) -> str:
@@ -120,6 +123,8 @@ class _SceneMaker:
         self.results, self.rows, self.most = results, rows, most
         self.trials = trials = results.trials.iloc[rows]
         self.game, self.generated = results.games[trials["game_id"].iat[0]], _is_generated(trials, 0)
+        drawn = (path for key in trials["game_id"].unique() for path in results.games[key].draws)
+        self.relative = self.generated or any(Target.at(path).kind == "threshold" for path in drawn)
         factors = [name for name in results.by if trials[name].nunique() > 1]
         self.pooled, self.pool = self._pooling(factors) if pooling else (None, None)
         self.factors = [name for name in factors if name != self.pooled]
@@ -184,4 +189,4 @@ class _SceneMaker:
             name = label if by else self.name or self._label(0, self.results.by) or label
             conditions.append(Condition(name, to_label(self.results.sample.agents(own)), own, every))
         title = ", ".join(filter(None, (self.name, title)))
-        return Scene(title, self.game, self.generated, conditions, self.pooled, self.pool)
+        return Scene(title, self.game, self.generated, conditions, self.pooled, self.pool, self.relative)

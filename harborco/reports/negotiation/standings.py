@@ -6,12 +6,11 @@ import pandas as pd
 
 from harborco.analysis import negotiation
 from harborco.analysis.negotiation.standings import ENTRANTS, ranked_factors
+from harborco.analysis.scoring.definitions import METRICS
 from harborco.reports import columns, formats
-from harborco.reports.negotiation.details import INTERVALS, RESULT
-from harborco.reports.negotiation.results import METRICS, Results
+from harborco.reports.negotiation.details import INTERVALS, RESULT, shown_metrics
+from harborco.reports.negotiation.results import Results
 from harborco.reports.parts import Table
-
-FORK_TITLES = METRICS | {"proposer_result": "Proposer's result", "proposer_score": "Proposer's score, if both pass"}
 
 
 def ranking_tables(results: Results) -> list[Table]:
@@ -23,9 +22,7 @@ def ranking_tables(results: Results) -> list[Table]:
         shown |= results.keys(data, [factor]) | {
             "Rank": data["rank"].tolist(),
             "n": data["n"].tolist(),
-            "Final success": columns.rates(data, "final_success"),
-            "Unanimous": columns.rates(data, "unanimous"),
-            "Proposer's result": columns.means(data, "proposer_result"),
+            **shown_metrics(data, ["final_success", "unanimous", "proposer_result"]),
         }
         seated = any(name in results.by for name in ENTRANTS[1:])
         others = "the other seats' agents" if seated else "agents"
@@ -46,13 +43,15 @@ def fork_tables(results: Results) -> list[Table]:
 
 
 def _fork_table(results: Results, name: str, by: list[str], data: pd.DataFrame) -> Table:
-    is_rate = data["measure"].isin(METRICS).tolist()
+    is_rate = [METRICS[measure].kind == "rate" for measure in data["measure"]]
 
     def each(rates: Any, scores: Any) -> list[str]:
         return [rate if use else score for use, rate, score in zip(is_rate, rates, scores, strict=True)]
 
     shown = results.keys(data, by) | {
-        "Measure": [FORK_TITLES[measure] for measure in data["measure"]],
+        "Measure": [
+            METRICS[name].title + (", if both pass" if name == "proposer_score" else "") for name in data["measure"]
+        ],
         "Pairs": data["pairs"].tolist(),
         **{
             formats.heading(side): each(map(formats.percent, data[side]), map(formats.number, data[side]))
