@@ -36,6 +36,8 @@ class OwnDeals:
         self._shortfalls: list[int] = (surplus.max() - surplus[best_first]).tolist()
         self._room = max(0, int(surplus.max()))
         self._sizes = sizes
+        self._issue_numbers = np.repeat(np.arange(len(self._sizes)), self._sizes)
+        self._option_numbers = np.concatenate([np.arange(size) for size in self._sizes])
         self._columns = np.ascontiguousarray((self.deals + np.cumsum([0, *sizes[:-1]])).T)
 
     def __len__(self) -> int:
@@ -61,16 +63,16 @@ class OwnDeals:
         """
         if not (count := len(proposals)):
             return self[0]
-        distances: list[int] = []
-        for issue, size, chosen in zip(agenda.issues, self._sizes, zip(*proposals, strict=True), strict=True):
-            if isinstance(terms := agenda.terms.get(issue), SplitTerms):
-                shares = _shares_in_steps(terms)
-                distances += ((count * shares - shares[list(chosen)].sum(axis=0)) ** 2).sum(axis=1).tolist()
-            else:
-                total = sum(chosen)
-                distances += [(count * option - total) ** 2 for option in range(size)]
+        by_issue = list(zip(*proposals, strict=True))
+        gaps = count * self._option_numbers - np.array([*map(sum, by_issue)]).take(self._issue_numbers)
+        distances = gaps * gaps
+        for issue, terms in agenda.terms.items():
+            if isinstance(terms, SplitTerms):
+                index, shares = agenda.issues.index(issue), _shares_in_steps(terms)
+                first, summed = sum(self._sizes[:index]), shares[list(by_issue[index])].sum(axis=0)
+                distances[first : first + len(shares)] = ((count * shares - summed) ** 2).sum(axis=1)
         within_reach = bisect_right(self._shortfalls, concession * self._room)
-        return self[np.array(distances).take(self._columns[:, :within_reach]).sum(axis=0).argmin()]
+        return self[distances.take(self._columns[:, :within_reach]).sum(axis=0).argmin()]
 
 
 @lru_cache(maxsize=256)
