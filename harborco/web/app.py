@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException as AnyHTTPException
 
@@ -39,6 +39,7 @@ def build_app(host: Host, links: Links) -> FastAPI:
     app.add_exception_handler(AnyHTTPException, _error_page)
     app.get("/seat/{token}")(site.show_seat)
     app.post("/seat/{token}")(site.answer)
+    app.get("/seat/{token}/reading")(site.show_reading)
     app.get("/join/{token}")(site.show_terms)
     app.post("/join/{token}")(site.enrol)
     app.get("/researcher/{token}")(site.show_overview)
@@ -62,6 +63,10 @@ class _Site:
         place, form = self._place(token), await _form(request)
         attempt = self._answer(place, form)
         return await _outcome(attempt, token, form, lambda: _seat_page(place), lambda: self._version(place))
+
+    async def show_reading(self, token: str, request: Request) -> Response:
+        place = self._place(token)
+        return JSONResponse(place.room.pages.reading(place, request.query_params), headers=HEADERS)
 
     async def show_terms(self, token: str, request: Request) -> Response:
         self._check("join", token)

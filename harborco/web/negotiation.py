@@ -8,6 +8,7 @@ from harborco.negotiation.prompts.briefing import briefing_modules, briefing_var
 from harborco.negotiation.record import Record, read_record
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.view import name_of
+from harborco.web.negotiation_builder import is_typed, issue_fields
 from harborco.web.negotiation_history import Onlooker
 from harborco.web.pages import Page
 from harborco.web.rooms import Place, Room
@@ -96,7 +97,8 @@ def _next_move(seen: PersonView) -> dict[str, Any]:
         "turns_after": len(later),
         "own_turns_after": sum(each.seat == view.party for each in later),
         "is_last_vote": step.task in ("put", "vote") and all(each.task == "vote" for each in later),
-        "opening": view.opening and view.game.agenda.format(view.opening).split(","),
+        "opening": view.opening,
+        "builder": issue_fields(view.game, view.party, view.own, view.opening),
         "recipients": {seat: name_of(seat, view.game) for seat in seen.recipients},
     }
 
@@ -115,6 +117,7 @@ def _briefing(setup: NegotiationSetup, party: str) -> dict[str, Any]:
         "game": game,
         "own": own,
         "is_mediator": is_mediator,
+        "typed_issues": [issue for issue, terms in game.agenda.terms.items() if is_typed(terms)],
         "rules": lines("rules", "mediator", "caucus", "relationship"),
         "aims": lines("brief") if is_mediator else lines("payoff", "incentive"),
         "guidelines": lines("guidelines"),

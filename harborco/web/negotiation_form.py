@@ -5,6 +5,7 @@ from harborco.games.agenda import Deal
 from harborco.negotiation.protocols.acts import check_move
 from harborco.negotiation.setup import NegotiationSetup
 from harborco.negotiation.view import Act, Move, View
+from harborco.web.negotiation_builder import built_deal
 from harborco.web.pages import Form, typed
 
 _ACTS: tuple[Act, ...] = ("accept", "reject", "walk_away")
@@ -23,7 +24,7 @@ def read_move(form: Form, view: View, setup: NegotiationSetup) -> Move:
         check_move(move, view)
         _check_words(move, view, setup.caucus)
     except InputError as error:
-        raise InputError(f"That was not sent: {error}.") from None
+        raise InputError(f"That was not sent: {str(error).removesuffix('.')}.") from None
     return move
 
 
@@ -50,7 +51,7 @@ def _deal(form: Form, act: Act | None, view: View) -> Deal | None:
         return view.opening
     if view.voting or (form.get("no_deal") and view.task != "put"):
         return None
-    return agenda.from_codes([code for issue in agenda.issues if (code := form.get(f"issue-{issue}"))])
+    return built_deal(form, agenda)
 
 
 def _check_words(move: Move, view: View, has_caucus: bool) -> None:

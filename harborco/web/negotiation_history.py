@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from harborco.games.agenda import Deal
 from harborco.games.game import Party, ProtocolName, PublicGame
 from harborco.negotiation.view import FormalVote, PrivateMessage, PublicTurn, Task, name_of
+from harborco.web.negotiation_builder import filled_in, option_in_words
 
 _ACTS = {"accept": "accepts", "reject": "rejects", "walk_away": "walks away"}
 _PROPOSING = {"bargain": "offers", "put": "calls a vote", "mediate": "suggests"}
@@ -30,9 +31,15 @@ class Onlooker(NamedTuple):
 
     def deal(self, deal: Deal) -> dict[str, Any]:
         """Return a deal's options in words, with the onlooker's score for it if that may be shown."""
-        chosen = zip(self.game.issues.values(), self.game.agenda.codes, deal, strict=True)
-        options = [{"code": codes[n], "issue": issue.name, "text": issue.options[n]} for issue, codes, n in chosen]
-        shown = {"codes": self.game.agenda.format(deal), "options": options, "score": None}
+        agenda = self.game.agenda
+        shown = {
+            "written": agenda.format(deal),
+            "label": agenda.format(deal, self.seat),
+            "options": [option_in_words(self.game, position, n, self.seat) for position, n in enumerate(deal)],
+            "has_amounts": bool(agenda.terms),
+            "fields": filled_in(agenda, deal),
+            "score": None,
+        }
         if self.sheet is None:
             return shown
         score = round(sum(scores[n] for scores, n in zip(self.sheet.scores.values(), deal, strict=True)), 6)

@@ -8,9 +8,11 @@ from typing import Any
 from harborco.errors import InputError
 from harborco.negotiation.agents.lookup import RULES, check_negotiator
 from harborco.negotiation.agents.person import answer_for
+from harborco.negotiation.setup import NegotiationSetup
 from harborco.negotiation.view import View, name_of
+from harborco.studies.plan import Trial
 from harborco.trials.agents import describe_agent, models_called_by
-from harborco.web import debrief, negotiation
+from harborco.web import debrief, negotiation, negotiation_builder
 from harborco.web.negotiation_form import read_move
 from harborco.web.pages import Form, Page
 from harborco.web.rooms import Pages, Place, Room
@@ -20,6 +22,10 @@ _DESCRIPTIONS = {"rule-based": "rule-based, no words", "model": "language model"
 
 class NegotiationPages(Pages):
     room_label = "Table"
+
+    def setup_of(self, trial: Trial) -> NegotiationSetup:
+        planned: NegotiationSetup = super().setup_of(trial)
+        return planned.drawn_for(trial.session())
 
     def seats(self, room: Room) -> list[str]:
         return [party for party, seat in room.setup.speaking.items() if describe_agent(seat.agent).asks_person]
@@ -35,6 +41,11 @@ class NegotiationPages(Pages):
 
     def read(self, place: Place, question: View, form: Form) -> dict[str, Any]:
         return answer_for(read_move(form, question, place.room.setup), question)
+
+    def reading(self, place: Place, form: Form) -> dict[str, Any]:
+        setup = place.room.setup
+        sheet = setup.game.parties.get(place.seat) if setup.seats[place.seat].running_total else None
+        return negotiation_builder.reading(form, setup.game.public, place.seat, sheet)
 
     def status(self, room: Room) -> str | None:
         return negotiation.status(room.places[0]) if room.phase == "playing" else None

@@ -5,6 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
 
 from harborco.errors import HarborcoError, InputError
@@ -76,9 +77,10 @@ class Room:
     asking: dict[str, PendingQuestion] = field(default_factory=dict)
     """The questions that wait for an answer, by seat."""
 
-    @property
+    @cached_property
     def setup(self) -> Any:
-        return self.trial.planned.setup
+        """The setup as this trial plays it, in every phase."""
+        return self.pages.setup_of(self.trial)
 
     @property
     def title(self) -> str:
@@ -125,6 +127,14 @@ class Pages(ABC):
     @abstractmethod
     def status(self, room: Room) -> str | None:
         """Return where the trial stands, for the researcher's page, or None if its phase says all."""
+
+    def setup_of(self, trial: Trial) -> Any:
+        """Return a trial's setup, with any values that are drawn for that trial alone."""
+        return trial.planned.setup
+
+    def reading(self, place: Place, form: Form) -> dict[str, Any]:
+        """Return, as JSON data, how a part of a form would be read. It answers no question, and changes nothing."""
+        return {}
 
     def other_players(self, room: Room) -> list[tuple[str, str]]:
         """Return the name of each seat that no person holds, with a description of its agent."""

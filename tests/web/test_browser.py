@@ -196,3 +196,52 @@ def test_the_pages_work_without_script(tmp_path, visit):
                 page.locator(f"input[value={code}]").press("Space")
             page.get_by_role("button", name=button).click()
         page.get_by_role("heading", name="The deal passed").wait_for()
+
+
+def test_a_price_and_a_split_are_added_up_as_they_are_typed(tmp_path, visit):
+    from playwright.sync_api import expect
+
+    study = tmp_path / "amounts.yaml"
+    study.write_text("game: used-car\nagent: human\nseed: 3")
+    with Served(study, tmp_path / "car") as served:
+        seller, buyer = visit(served.seats[0], java_script_enabled=False), visit(served.seats[1])
+        price, total = buyer.get_by_label("Amount"), buyer.locator("output")
+        price.fill("8.45k")
+        expect(total).to_contain_text("Your total of 3550 ")
+        buyer.get_by_role("slider").press("ArrowRight")
+        expect(price).to_have_value("8,500")
+        expect(total).to_contain_text("Your total of 3500 ")
+        price.fill("8475")
+        expect(buyer.locator(".reading")).to_contain_text('in steps of $50, and not "8475"')
+        expect(total).to_contain_text("0 so far")
+        look(buyer, "price-between-steps")
+        assert not seller.get_by_role("slider").count()
+        seller.get_by_label("Amount").fill("$9 000")
+        seller.get_by_role("button", name="Send").click()
+        assert next_to_move([buyer]) and price.input_value() == "8475"
+        buyer.get_by_role("button", name="Use the deal").click()
+        buyer.reload()
+        expect(price).to_have_value("$9,000")
+        expect(total).to_contain_text("Your total of 3000 ")
+        send(buyer)
+        assert "Your result is 3000." in buyer.inner_text("main")
+
+    study.write_text("game: campsite\nagent: human")
+    with Served(study, tmp_path / "camp") as served:
+        page = visit(served.seats[0])
+        values = dict(re.findall(r"(?s)\n(Food|Water|Firewood)\n.*?Your score: (\d)", page.inner_text("#briefing")))
+        food, water, firewood = (page.get_by_role("group", name=name) for name in ("Food", "Water", "Firewood"))
+        food.get_by_label("For you").fill("1")
+        expect(food.get_by_label("For Orange Tent")).to_have_value("2")
+        food.get_by_label("For Orange Tent").fill("1")
+        expect(food.get_by_label("For you")).to_have_value("2")
+        water.get_by_role("slider").press("End")
+        firewood.get_by_label("For you").fill("0")
+        score = 2 * int(values["Food"]) + 3 * int(values["Water"])
+        expect(page.locator("output")).to_have_text(f"Your total of {score} meets your threshold of 5.")
+        look(page, "split")
+        send(page)
+        other = visit(served.seats[1])
+        assert "Food: 2 for Green Tent, 1 for you" in other.inner_text("#offers")
+        other.get_by_role("button", name="Accept").click()
+        page.get_by_text(f"Your result is {score}.").wait_for()

@@ -89,29 +89,74 @@ async function send(event) {
 
 const draftKey = (form) => `${location.pathname} ${form.dataset.draft}`;
 
-function keepDraft({ target: { form } }) {
-  if (!form?.dataset.draft) return;
+function edited({ target }) {
+  if (!target.form?.dataset.draft) return;
+  const issue = target.closest("[data-issue]");
+  const box = target.type === "range" ? target.form.elements[target.dataset.for] : target;
+  if (box !== target) box.value = Number(target.value).toLocaleString("en-US", { maximumFractionDigits: 9 });
+  // Of two shares, the one that was not touched follows from the other.
+  if (issue && boxesOf(issue).length === 2) boxesOf(issue).find((other) => other !== box).value = "";
+  keepDraft(target.form);
+}
+
+function keepDraft(form) {
   sessionStorage[draftKey(form)] = JSON.stringify(Object.fromEntries(new FormData(form)));
   $("#refusal").textContent = "";
-  addUp();
+  update();
 }
 
 function restoreDraft() {
   const form = $("form[data-draft]");
   const draft = form && JSON.parse(sessionStorage[draftKey(form)] ?? null);
-  for (const field of draft ? all(":is(input, textarea):enabled", form) : []) {
+  for (const field of draft ? all(":is(input, textarea)[name]:enabled", form) : []) {
     if (field.type === "radio" || field.type === "checkbox") field.checked = draft[field.name] === field.value;
     else if (field.type !== "hidden" && field !== document.activeElement) field.value = draft[field.name] ?? "";
     // A private message must never be sent from a box that is folded away.
     if (field.type === "textarea" && field.value) field.closest("details")?.setAttribute("open", "");
   }
+  update();
+}
+
+function update() {
+  all("[data-issue]").forEach(readAmount);
   addUp();
+}
+
+const boxesOf = (issue) => all("input[type=text]", issue);
+const queryOf = (issue) => `${new URLSearchParams([["issue", issue.dataset.issue], ...boxesOf(issue).map(({ name, value }) => [name, value])])}`;
+
+// Only the server reads amounts. Each issue has one request open at most, however fast a slider moves.
+async function readAmount(issue) {
+  const query = queryOf(issue);
+  if (issue.ariaBusy || issue.dataset.read === query) return;
+  issue.ariaBusy = true;
+  const isEmpty = boxesOf(issue).every((box) => !box.value.trim());
+  const reading = isEmpty ? {} : await fetch(`${location.pathname}/reading?${query}`).then((response) => response.json()).catch(() => null);
+  issue.ariaBusy = null;
+  if (query !== queryOf(issue)) return readAmount(issue);
+  showReading(issue, reading ?? {});
+  issue.dataset.read = reading ? queryOf(issue) : "";
+  addUp();
+}
+
+function showReading(issue, { text, problem, fields, slider, points }) {
+  const boxes = boxesOf(issue);
+  for (const box of boxes) {
+    box.placeholder = fields?.[box.name] ?? "";
+    if (boxes.length === 2 && !box.value && box !== document.activeElement) box.value = box.placeholder;
+  }
+  for (const part of all("[hidden]", issue)) part.hidden = false;
+  if (text) Object.assign($("[type=range]", issue) ?? {}, { value: slider });
+  issue.classList.toggle("settled", Boolean(text));
+  Object.assign($(".reading span", issue), { textContent: text ?? problem ?? "", className: problem ? "bad" : "" });
+  $(".reading .points", issue).textContent = points ? `scores ${points}` : "";
+  issue.dataset.points = points ?? "";
 }
 
 function addUp() {
   const output = $("output[data-threshold]");
   if (!output) return;
-  const chosen = all("[data-points]:checked");
+  const chosen = all("[data-points]:is(:checked, .settled)");
   const total = Number(chosen.reduce((sum, option) => sum + Number(option.dataset.points), 0).toFixed(6));
   const threshold = Number(output.dataset.threshold);
   const isWhole = chosen.length === all("#move fieldset").length;
@@ -129,8 +174,9 @@ function click(event) {
   if (event.detail > 1 && target.matches("#move button")) return event.preventDefault();
   $("#refusal").textContent = "";
   if (target.dataset.use) {
-    for (const code of target.dataset.use.split(" ")) $(`#move input[value="${code}"]`).click();
+    for (const [name, value] of new URLSearchParams(target.dataset.use)) $("#move").elements[name].value = value;
     $("#move [name=no_deal]:checked")?.click();
+    keepDraft($("#move"));
     $("#move .send").scrollIntoView({ block: "nearest" });
   } else if (target.dataset.copy) {
     // Plain HTTP has no clipboard, except on this machine.
@@ -140,7 +186,7 @@ function click(event) {
 }
 
 addEventListener("submit", send);
-addEventListener("input", keepDraft);
+addEventListener("input", edited);
 addEventListener("click", click);
 addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || !event.target.form) return;
