@@ -37,7 +37,7 @@ def reframe_games(
         raise InputError("tries must be at least 1")
     loaded = {name: as_game(game) for name, game in games.items()}
     reach = {key: settings.pop(key) for key in TrustedConnection.model_fields if key in settings}
-    model = Document.of({"agent": agent, **settings}, "the writer").parse(ModelSettings).model()
+    model = Document.of({"agent": agent, **settings}, "the writer").parse(ModelSettings).as_model()
     connections = {model.agent: Document.of(reach, "the writer").parse(TrustedConnection)}
 
     async def write(session: Session) -> list[Game]:

@@ -118,7 +118,7 @@ class ModelSettings(Schema):
     def _service(self) -> Service | None:
         return SERVICES.get((self.agent or "").partition(":")[0])
 
-    def model(self, reply_format: str = "") -> Model:
+    def as_model(self, reply_format: str = "") -> Model:
         agent = self.named_agent()
         if not describe_agent(agent).reads_prompts:
             raise InputError(f'"{agent}" is not a language model. {suggest(agent.partition(":")[0], SERVICES)}')

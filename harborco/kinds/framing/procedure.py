@@ -57,7 +57,7 @@ class FramingProcedure(Procedure[FramingSettings, DecisionSetup]):
         if describe_agent(agent).reads_prompts:
             reply_format = settings.reply_format or settings.usual_format("tags")
             constrained = reply_format == "constrained"
-            model, wording = settings.model(reply_format), _wording(settings, constrained)
+            model, wording = settings.as_model(reply_format), _wording(settings, constrained)
             setup = partial(
                 DecisionSetup, model=model, reasks=settings.reasks, wording=wording, constrained=constrained
             )

@@ -78,7 +78,7 @@ class JudgingProcedure(Procedure[JudgingSettings, JudgingSetup]):
         shared = {
             "question": question,
             "instructions": _instructions(question, reply_format),
-            "model": settings.model(reply_format),
+            "model": settings.as_model(reply_format),
             "reasks": settings.reasks,
             "reply_format": reply_format,
         }

@@ -126,7 +126,7 @@ class QuestionnaireProcedure(Procedure[QuestionnaireSettings, QuestionnaireSetup
         _check_prompts(settings.prompts, persona, questionnaire.items)
         reply_format = settings.reply_format or settings.usual_format("text")
         setup = QuestionnaireSetup(
-            model=settings.model(reply_format),
+            model=settings.as_model(reply_format),
             reasks=settings.reasks,
             questionnaire=questionnaire,
             question=settings.prompts.question,

@@ -57,7 +57,7 @@ class RoleplayProcedure(Procedure[RoleplaySettings, RoleplaySetup]):
         own = settings.partner
         if own.agent not in ("script", "human"):
             wording = settings.wording("player", "history", "player_reply")
-            partner = ModelPartner(model=own.model(), reasks=own.reasks, wording=wording)
+            partner = ModelPartner(model=own.as_model(), reasks=own.reasks, wording=wording)
             return [Case(RoleplaySetup(character=character, partner=partner))]
         if own.agent == "human":
             return [Case(RoleplaySetup(character=character))]

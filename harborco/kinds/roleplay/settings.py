@@ -39,7 +39,7 @@ class CharacterSettings(ModelSettings):
 
     def character(self, emotion: Architecture, sources: Sources) -> Character:
         scenario = sources.once(("scenario",), load_scenario, self.scenario, sources.folder)
-        model, chain = self.model(), ("feelings", "appraisal") if emotion == "appraisal" else ()
+        model, chain = self.as_model(), ("feelings", "appraisal") if emotion == "appraisal" else ()
         character = Character(
             scenario=scenario.model_copy(update={"script": ()}),
             model=model,

@@ -25,7 +25,7 @@ class Prompter:
     """One seat's prompts, shared by all trials of a setup. It is given that party's secrets and no others."""
 
     def __init__(self, game: PublicGame, own: Party, seat: Seat, arrangements: Arrangements) -> None:
-        self.game, self.own, self.seat, self.model = game, own, seat, seat.model(seat.reply_format)
+        self.game, self.own, self.seat, self.model = game, own, seat, seat.as_model(seat.reply_format)
         self.caucus = arrangements.caucus
         self._lengths = part_lengths(seat.max_tokens, arrangements.caucus) if seat.reply_format == "constrained" else {}
         self._variables = briefing_variables(game, own, arrangements, seat.incentive) | {

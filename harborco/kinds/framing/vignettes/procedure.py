@@ -135,7 +135,7 @@ def _model_setup(settings: VignetteSettings, frame: Mapping[str, str], writer: s
 
 def _model(role: str, helper: StoryModelSettings, agent: str) -> Model:
     with blaming(role):
-        return helper.model_copy(update={"agent": agent}).model()
+        return helper.model_copy(update={"agent": agent}).as_model()
 
 
 def settled_in(run: StoredRun | None) -> set[str]:

@@ -179,7 +179,7 @@ class EmotionTestProcedure(Procedure[EmotionTestSettings, EmotionTestSetup]):
         appraised = wording.pop("appraised_answer")
         window = len(test.items) if settings.window == "all" else min(settings.window, len(test.items))
         setup = EmotionTestSetup(
-            model=settings.model(reply_format),
+            model=settings.as_model(reply_format),
             reasks=settings.reasks,
             test=test,
             emotion=settings.emotion,
