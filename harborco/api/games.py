@@ -26,11 +26,14 @@ def list_games() -> dict[str, Game]:
     return {name: load_game(path) for name, path in builtin_games().items()}
 
 
-def new_game(path: str | Path, *, force: bool = False) -> Path:
-    """Write a commented, playable game, and beside it the JSON Schema from which editors offer completion."""
+def new_game(path: str | Path, *, price: bool = False, force: bool = False) -> Path:
+    """Write a commented, playable game, and beside it the JSON Schema from which editors offer completion.
+
+    With `price`, it is a sale at one price, between two parties whose limits are drawn.
+    """
     path = Path(path).expanduser()
     path = path if path.suffix else path.parent / f"{path.name or 'game'}.yaml"
-    starter = Path(authoring.__file__).with_name("starter.yaml")
+    starter = Path(authoring.__file__).with_name("starter_price.yaml" if price else "starter.yaml")
     if formats.format_of(path) != "yaml":
         return save_game(starter, path, force=force)
     files = {path: f"# yaml-language-server: $schema={SCHEMA_FILE}\n{starter.read_text('utf-8')}"}
@@ -81,14 +84,23 @@ def save_game(
     votes: int | None = None,
     caucus: bool = False,
     mediator: bool = False,
+    seed: int | None = None,
 ) -> Path:
     """Save a game as .yaml, .csv, .tsv, .xlsx or .html (role sheets), or as a testbed folder without an extension.
 
     `format="roles"` gives a folder with a role sheet for each party. `comment` is put at the top of a YAML file.
     The settings from `protocol` on are for role sheets, and mean what they do in a study. A mediator gets a sheet too.
+    The sheets of a game with draws have one draw, which `seed` chooses.
     """
     path = Path(path).expanduser()
-    talks = {"protocol": protocol, "rounds": rounds, "votes": votes, "caucus": caucus, "mediator": mediator}
+    talks = {
+        "protocol": protocol,
+        "rounds": rounds,
+        "votes": votes,
+        "caucus": caucus,
+        "mediator": mediator,
+        "seed": seed,
+    }
     chosen = {name: value for name, value in talks.items() if value is not None and value is not False}
     write_files(formats.game_files(as_game(game), path, format, comment, chosen), force)
     return path

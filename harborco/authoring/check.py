@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from harborco.authoring.draws import DrawSummary, summarise_draws
 from harborco.authoring.faults import design_faults
 from harborco.files.document import Document
 from harborco.games.agenda import Deal
@@ -19,7 +20,7 @@ SOLUTIONS = ("nash", "kalai_smorodinsky", "egalitarian", "max_welfare")
 
 @dataclass(frozen=True)
 class ScoredDeal:
-    """A deal's code, with every party's score for it and their sum."""
+    """A deal as it is written, with every party's score for it and their sum."""
 
     deal: str
     scores: dict[str, float]
@@ -40,6 +41,8 @@ class PartySummary:
     """How many deals fail, but would pass if this party alone changed its vote."""
     spoils: int
     """How many deals would be unanimous if this party alone changed its vote."""
+    limit: str | None
+    """In a game of one range, the last amount that meets the party's threshold."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class DesignWarning:
 
 @dataclass(frozen=True)
 class GameCheck:
-    """Everything that `harborco game check` reports about a game."""
+    """Everything that `harborco game check` reports about a game. All but `draws` is of the values in its file."""
 
     title: str
     protocol: ProtocolName
@@ -79,6 +82,7 @@ class GameCheck:
 
     It is None for a party that scores all deals alike.
     """
+    draws: DrawSummary | None
     warnings: list[DesignWarning]
     front: list[ScoredDeal] | None
     """The efficient deals that pass, or None if they were not asked for."""
@@ -93,7 +97,8 @@ def check(space: DealSpace, source: Document, list_front: bool = False) -> GameC
     accepts, blocks, spoils = (dict(zip(game.parties, votes.tolist(), strict=True)) for votes in _votes(space))
     roles = {**dict.fromkeys(game.public.vetoes, "veto"), game.rules.proposer: "proposer"}
     best = game.score_table.scores([party.best_deal for party in game.parties.values()]).diagonal().tolist()
-    faults = design_faults(game, counts, accepts, {key: blocks[key] + spoils[key] for key in game.parties})
+    draws = summarise_draws(game)
+    faults = design_faults(game, counts, accepts, {key: blocks[key] + spoils[key] for key in game.parties}, draws)
     by_choice = PROTOCOLS[game.rules.protocol].parties_choose
     return GameCheck(
         title=game.title,
@@ -109,11 +114,19 @@ def check(space: DealSpace, source: Document, list_front: bool = False) -> GameC
         solutions={name: _solution(game, getattr(solutions, name)) for name in SOLUTIONS},
         parties={
             key: PartySummary(
-                party.name, roles.get(key, ""), party.threshold, top, accepts[key], blocks[key], spoils[key]
+                party.name,
+                roles.get(key, ""),
+                party.threshold,
+                top,
+                accepts[key],
+                blocks[key],
+                spoils[key],
+                game.limit(key),
             )
             for (key, party), top in zip(game.parties.items(), best, strict=True)
         },
         alignment=alignment(game),
+        draws=draws,
         warnings=[DesignWarning(fault.kind, source.where(fault.location), fault.message) for fault in faults],
         front=_front(space) if list_front else None,
     )

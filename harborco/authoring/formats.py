@@ -15,6 +15,7 @@ from harborco.games.agenda import Agenda, issue_id
 from harborco.games.game import Game, Party, party_id
 from harborco.games.testbed.reading import BONUS, EXTRAS
 
+ROLE_SHEETS = ("html", "roles")
 _LONGEST_CELL = 32_767
 _LISTS_ONLY = dict.fromkeys(("csv", "tsv", "xlsx"), "a score sheet") | {"testbed": "a testbed folder"}
 Rows = list[list[str | float]]
@@ -38,7 +39,7 @@ def game_files(
     if not path.name:
         raise InputError(f"{path}: name a file, or a folder of the game's own")
     name = format_of(path, chosen)
-    if talks and name not in ("html", "roles"):
+    if talks and name not in ROLE_SHEETS:
         raise InputError(
             f"{path}: {', '.join(talks)} can be chosen only for role sheets (html or roles). "
             "A game file names its protocol in its rules, and a study sets the rest."

@@ -1,11 +1,13 @@
 """Makes printable role sheets for a class, in the same words that a model in each seat is given."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from html import escape
 from typing import Any
 
+from harborco.errors import InputError
 from harborco.files.document import Document, Problems
+from harborco.games.drawing import Drawer
 from harborco.games.game import Game, Party
 from harborco.games.scoring import show_score
 from harborco.negotiation.prompts.briefing import briefing_modules, briefing_variables
@@ -24,6 +26,7 @@ p, ul { margin: .4em 0; break-inside: avoid } p:has(+ ul) { break-after: avoid }
 table { width: 100%; border-collapse: collapse; margin: .7em 0; break-inside: avoid }
 th, td { padding: .15em .5em; border-bottom: 1px solid #ccc; text-align: start; vertical-align: top }
 th { background: #eee } td:first-child { width: 2.5em } td[colspan] { font-style: italic }
+td.worth { font-style: normal; font-weight: bold }
 .score { text-align: end; width: 3.5em; font-weight: bold }
 """
 
@@ -32,7 +35,16 @@ class RoleSheets:
     """The sheets of a game's parties and of any mediator, for talks that are held in one way."""
 
     def __init__(self, game: Game, talks: Mapping[str, Any]) -> None:
-        """`talks` may have a study's `protocol`, `rounds`, `votes` and `caucus`, and whether there is a `mediator`."""
+        """`talks` may have a study's `protocol`, `rounds`, `votes` and `caucus`, and whether there is a `mediator`.
+
+        Its `seed` chooses the draw: that of the first repeat of a study with this seed. No sheet states it,
+        since it would let a party work out the others' values.
+        """
+        if game.draws:
+            drawer = Drawer(game)
+            game = drawer.game_with(drawer.draw(talks.get("seed", 0), repeat=0))
+        elif "seed" in talks:
+            raise InputError("a seed chooses a draw, and this game has no draws")
         self.game, self.held = game, _arrangements(game, talks)
         self.seats = game.parties | {MEDIATOR: mediator_sheet(game)} if self.held.has_mediator else game.parties
         # The rules of the other protocols state the rounds. Under this one, a model is told them turn by turn.
@@ -50,14 +62,18 @@ class RoleSheets:
         if self._adds_rounds:
             texts["rules"] += f"\n- Rounds of talk before the final proposal: {self.held.rounds}."
 
-        def modules(*names: str) -> str:
-            return "".join(html for name in names for html in _blocks(texts[name]))
+        issue_names = [terms.name for terms in game.agenda.terms.values()]
 
-        common = modules("story", "parties", "issues", "rules", "mediator", "caucus")
+        def modules(*names: str) -> str:
+            return "".join(html for name in names for html in _blocks(texts[name], issue_names))
+
+        common = modules("story", "parties", "issues", "rules", "draws", "mediator", "caucus")
         if is_mediator:  # It has no secrets, and so needs no page for them.
             return f"<section><header>For the mediator</header>\n{common}{modules('brief')}</section>\n"
-        sheet = briefing_variables(game.public, own, self.held)["sheet"]
-        tables = "".join(_table(game, own, issue["id"]) for issue in sheet)
+        variables = briefing_variables(game.public, own, self.held)
+        tables = "".join(_table(game, own, issue) for issue in variables["sheet"])
+        if limit := variables["limit"]:
+            tables += f"<p>Your limit is <b>{escape(limit)}</b>: that is the last amount that meets your threshold.</p>"
         return (
             f"<section><header>For {escape(own.name)}: what everyone knows</header>\n{common}</section>\n"
             f"<section><header>Confidential: for {escape(own.name)} only</header>\n"
@@ -68,7 +84,7 @@ class RoleSheets:
 def _arrangements(game: Game, talks: Mapping[str, Any]) -> Arrangements:
     """Return how the talks are held, and refuse what a study would refuse."""
     source = Document.of(dict(talks), "role sheets")
-    settings = source.without("mediator").parse(Settings)
+    settings = source.without("mediator", "seed").parse(Settings)
     held = Arrangements.usual_for(game)._replace(
         protocol=settings.protocol or game.rules.protocol,
         rounds=settings.rounds,
@@ -85,24 +101,33 @@ def _arrangements(game: Game, talks: Mapping[str, Any]) -> Arrangements:
     return held
 
 
-def _blocks(text: str) -> Iterator[str]:
+def _blocks(text: str, issue_names: Collection[str]) -> Iterator[str]:
     """Yield HTML for the wording's headings, lists and paragraphs. Everything else in it is escaped as text."""
     for block in re.split(r"\n\s*\n", escape(text)):
         if heading := re.fullmatch(r"(#{1,2}) (.*)", block):
             yield f'<h{len(heading[1])} dir="auto">{heading[2]}</h{len(heading[1])}>\n'
             continue
         lead, *items = re.split(r"^- ", block, flags=re.MULTILINE)
-        if lead := re.sub(r"^(Issue \w+: .*)", r"<b>\1</b><br>", lead.strip()):
+        first, _, rest = (lead := lead.strip()).partition("\n")
+        if re.match(r"Issue \w+: ", first) or (items and first in map(escape, issue_names)):
+            lead = f"<b>{first}</b><br>{rest}"
+        if lead:
             yield f'<p dir="auto">{lead.removesuffix("<br>")}</p>\n'
         if items:
             yield f"<ul>{''.join(f'<li>{item.strip()}</li>' for item in items)}</ul>\n"
 
 
-def _table(game: Game, party: Party, key: str) -> str:
+def _table(game: Game, party: Party, briefed: Mapping[str, Any]) -> str:
+    """Return the scores of one issue. `briefed` is that issue's entry in the party's briefing."""
+    key = briefed["id"]
     issue = game.issues[key]
-    rows = [f'<tr><th colspan="2">Issue {key}: {escape(issue.name)}</th><th class="score">Score</th></tr>']
-    if motive := party.motives.get(key):
-        rows.append(f'<tr><td colspan="3" dir="auto">{escape(motive)}</td></tr>')
+    title = escape(issue.name if issue.has_amounts else f"Issue {key}: {issue.name}")
+    rows = [f'<tr><th colspan="2">{title}</th><th class="score">Score</th></tr>']
+    if briefed["motive"]:
+        rows.append(f'<tr><td colspan="3" dir="auto">{escape(briefed["motive"])}</td></tr>')
+    if issue.has_amounts:
+        rows.append(f'<tr><td colspan="3" class="worth" dir="auto">{escape(briefed["worth"])}.</td></tr>')
+        return f"<table>{''.join(rows)}</table>\n"
     for number, (text, score) in enumerate(zip(issue.options, party.scores[key], strict=True), start=1):
         cells = f'<td>{key}{number}</td><td dir="auto">{escape(text)}</td><td class="score">{show_score(score)}</td>'
         rows.append(f"<tr>{cells}</tr>")

@@ -9,18 +9,20 @@ import asyncio
 import json
 import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from itertools import groupby
 from typing import Any, TypeVar
 
 from harborco.authoring.faults import private_texts, public_texts, text_faults
-from harborco.errors import HarborcoError
+from harborco.authoring.preferences import choices, drawn_weights, motive_weights, preferences
+from harborco.errors import HarborcoError, InputError
+from harborco.files.document import Document
 from harborco.files.templates import render
 from harborco.files.yaml import yaml_beside
-from harborco.games.game import Game, Party
+from harborco.games.game import Game
 from harborco.llm.messages import Message, Model, Request
 from harborco.llm.schemas import strict_object
-from harborco.negotiation.prompts.briefing import briefing_variables
-from harborco.negotiation.prompts.wording import default_wording
+from harborco.negotiation.prompts.amounts import allowed
+from harborco.negotiation.prompts.briefing import briefing_modules
+from harborco.negotiation.settings import Behaviour
 from harborco.negotiation.setup import Arrangements
 from harborco.store.layout import CallKey
 from harborco.trials.replies import json_object
@@ -76,67 +78,71 @@ class StoryWriter:
 
     async def write(self, game: Game, topic: str | None = None) -> Game:
         topic = topic or self.session.random("topic", self.name).choice(TOPICS)
-        game = await self._common(game, topic)
-        parties = await finish_all(self._brief(game, key) for key in game.parties)
-        return game.replace(parties=dict(zip(game.parties, parties, strict=True)))
+        told = await self._common(game, topic)
+        parties = await finish_all(self._brief(told, key, motive_weights(game, key)) for key in game.parties)
+        return told.replace(parties=dict(zip(game.parties, parties, strict=True)))
 
     async def _common(self, game: Game, topic: str) -> Game:
         """Return the game with a new common text. The model sees neither the old text nor the ids, which hint at it."""
         seats = {key: f"P{number}" for number, key in enumerate(game.parties, start=1)}
-        named = {"name": "", "description": ""}
+        named: Shape = {"name": "", "description": ""}
         issues: Shape = {
-            key: {**named, "options": dict.fromkeys(codes, "")}
+            key: named if key in game.agenda.terms else {**named, "options": dict.fromkeys(codes, "")}
             for key, codes in zip(game.issues, game.agenda.codes, strict=True)
         }
         shape: Shape = {"title": "", "story": "", "issues": issues, "parties": dict.fromkeys(seats.values(), named)}
         proposer = seats[game.rules.proposer]
         vetoes = [seats[key] for key in game.public.vetoes if key != game.rules.proposer]
-        parties = [{"key": seats[key], "issues": _preferences(party)} for key, party in game.parties.items()]
+        parties = [{"key": seats[key], "issues": preferences(game, key)} for key in game.parties]
+        amounts = {key: allowed(terms) for key, terms in game.agenda.terms.items()}
 
         async def accept(draft: dict[str, Any], _: int) -> Game:
             _refuse(_name_faults(draft))
-            data = game.model_dump() | {"title": draft["title"], "story": draft["story"]}
-            for key, issue in draft["issues"].items():
-                data["issues"][key] = issue | {"options": list(issue["options"].values())}
-            for key, seat in seats.items():
-                data["parties"][key] |= draft["parties"][seat] | {"brief": "", "motives": {}}
-            rewritten = Game.model_validate(data)
+            rewritten = _with_common_text(game, draft, seats)
             _refuse(_word_faults(rewritten, public_texts(rewritten)))
             return rewritten
 
         rules = game.rules.model_dump(include={"protocol", "proposer_veto"})
-        prompt = _prompt("common", shape, topic=topic, parties=parties, proposer=proposer, vetoes=vetoes, **rules)
+        prompt = _prompt(
+            "common", shape, topic=topic, parties=parties, proposer=proposer, vetoes=vetoes, amounts=amounts, **rules
+        )
         return await self._draft("the common text", prompt, shape, accept)
 
-    async def _brief(self, game: Game, key: str) -> dict[str, Any]:
+    async def _brief(self, game: Game, key: str, weights: Mapping[str, Mapping[str, str]]) -> dict[str, Any]:
+        """Return a party's new brief and motives. The issues in `weights` get a motive for each of their weights."""
         party = game.parties[key]
-        variables = briefing_variables(game.public, party, Arrangements.usual_for(game))
-        common = "\n\n".join(
-            render(default_wording()[module], **variables) for module in ("story", "parties", "issues")
-        )
-        shape: Shape = {"brief": "", "motives": dict.fromkeys(game.issues, "")}
+        texts = briefing_modules(game.public, party, Behaviour(), Arrangements.usual_for(game))
+        # A briefing gives no letter to a range or a split, but the writer's reply is keyed by letters.
+        letters = [f"Issue {issue} is {terms.name}." for issue, terms in game.agenda.terms.items()]
+        common = "\n\n".join([texts["story"], texts["parties"], texts["issues"], *letters])
+        motives: Shape = {issue: dict.fromkeys(weights[issue], "") if issue in weights else "" for issue in game.issues}
+        shape: Shape = {"brief": "", "motives": motives}
 
         async def accept(draft: dict[str, Any], attempt: int) -> dict[str, Any]:
+            for issue, own in weights.items():
+                draft["motives"][issue] = {own[level]: text for level, text in draft["motives"][issue].items()}
             rewritten = game.replace(parties={key: draft})
             _refuse(_word_faults(rewritten, private_texts(key, rewritten.parties[key])))
             if self.read_back:
                 _refuse(await self._misreadings(rewritten, key, common, attempt))
             return draft
 
-        prompt = _prompt("brief", shape, common=common, name=party.name, issues=_preferences(party))
+        drawn = {"has_drawn_weights": bool(drawn_weights(game, key)), "by_weight": list(weights)}
+        prompt = _prompt("brief", shape, common=common, name=party.name, issues=preferences(game, key), **drawn)
         return await self._draft(f"the brief of {key}", prompt, shape, accept)
 
     async def _misreadings(self, game: Game, key: str, common: str, attempt: int) -> list[str]:
         """Have a fresh call read a brief, and return a fault for each issue on which it names the wrong best option."""
-        party, codes = game.parties[key], dict(zip(game.issues, game.agenda.codes, strict=True))
-        shape = {issue: [*own, "any"] for issue, own in codes.items()}
+        party, scores = game.parties[key], choices(game, key)
+        shape = {issue: [*own, "any"] for issue, own in scores.items()}
         notes = {"name": party.name, "brief": party.brief, "motives": party.motives}
-        prompt = _prompt("read_back", shape, common=common, example=game.agenda.codes[0][0], **notes)
+        named = {issue: list(own) for issue, own in scores.items()} if game.agenda.terms else {}
+        prompt = _prompt("read_back", shape, common=common, example=game.agenda.codes[0][0], choices=named, **notes)
         read = await self._ask(f"reading the brief of {key}", attempt, prompt, shape)
         faults = []
-        for issue, scores in party.scores.items():
-            best = [code for code, score in zip(codes[issue], scores, strict=True) if score == max(scores)]
-            best = ["any"] if len(best) == len(scores) else best
+        for issue, own in scores.items():
+            best = [choice for choice, score in own.items() if score == max(own.values())]
+            best = ["any"] if len(best) == len(own) else best
             if read[issue] not in best:
                 faults.append(f"a reader took the best option of issue {issue} to be {read[issue]}, not {best[0]}")
         return faults
@@ -166,17 +172,22 @@ class StoryWriter:
         return _requested_fields(found, shape)
 
 
-def _preferences(party: Party) -> list[dict[str, str]]:
-    """Describe each issue's weight and order of options for a party, without giving any score."""
-    spans = {issue: max(scores) - min(scores) for issue, scores in party.scores.items()}
-    widest, issues = max(spans.values()), []
-    for issue, scores in party.scores.items():
-        ranked = groupby(sorted(range(len(scores)), key=lambda option: -scores[option]), key=scores.__getitem__)
-        ranking = " > ".join(" = ".join(f"{issue}{option + 1}" for option in tied) for _, tied in ranked)
-        levels = [(0, "does not care"), (0.35 * widest, "minor"), (0.99 * widest, "important"), (widest, "weighs most")]
-        weight = next(word for most, word in levels if spans[issue] <= most)
-        issues.append({"id": issue, "weight": weight, "ranking": ranking})
-    return issues
+def _with_common_text(game: Game, draft: dict[str, Any], seats: Mapping[str, str]) -> Game:
+    """Return the game with a draft's texts, and without its old briefs."""
+    data = game.model_dump() | {"title": draft["title"], "story": draft["story"]}
+    for key, issue in draft["issues"].items():
+        data["issues"][key] |= issue | ({"options": list(issue["options"].values())} if "options" in issue else {})
+    for key, seat in seats.items():
+        data["parties"][key] |= draft["parties"][seat] | {"brief": "", "motives": {}}
+    # An opening with amounts is written with the names of the issues and parties, which are new.
+    renames_opening = game.rules.opening and game.agenda.terms
+    if renames_opening:
+        data["rules"]["opening"] = None
+    try:
+        rewritten = Document.of(data, "the names").parse(Game)
+    except InputError as error:
+        raise _UnusableDraft(str(error)) from None
+    return rewritten.replace(rules={"opening": rewritten.agenda.format(game.opening)}) if renames_opening else rewritten
 
 
 def _prompt(name: str, shape: Shape, /, **variables: Any) -> str:
@@ -208,7 +219,11 @@ def _requested_fields(found: Any, shape: Shape, path: str = "") -> dict[str, Any
 
 def _name_faults(draft: dict[str, Any]) -> Iterator[str]:
     names = {part: [each["name"] for each in draft[part].values()] for part in ("parties", "issues")}
-    options = {f"options of issue {key}": list(issue["options"].values()) for key, issue in draft["issues"].items()}
+    options = {
+        f"options of issue {key}": list(issue["options"].values())
+        for key, issue in draft["issues"].items()
+        if "options" in issue
+    }
     for what, texts in (names | options).items():
         if len({text.casefold() for text in texts}) < len(texts):
             yield f"two {what} were the same"

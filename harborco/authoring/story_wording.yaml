@@ -13,6 +13,9 @@ common: |
   {% endif %}
   A deal picks one option for each issue. The parties' preferences are fixed, and your story must make them plausible.
   Below, ">" means "is preferred to", and "=" means "is as good as".
+  {% for issue in amounts %}
+  Issue {{ issue }} has amounts in place of options, which your story must fit: {{ amounts[issue] }}
+  {% endfor %}
   {% for party in parties %}
 
   {{ party.key }}
@@ -48,6 +51,13 @@ brief: |
   - Address the party as "you". "brief" gives its situation and aims in about 70 words.
   - Each motive says in one to three sentences which option is best for the party and which is worst, why, and how
     much the issue weighs. Where it does not care, say so. Describe options in words, not by their codes.
+  {% if has_drawn_weights %}
+  - Where a weight changes, the brief must hold for any weight, and so must a motive that has only one text.
+  {% endif %}
+  {% if by_weight %}
+  - For {{ by_weight | join(", ") }}, write one motive per level. The party is shown one of them: level 1 when the issue
+    matters least to it, and each higher level when it matters more.
+  {% endif %}
   {{ limits }}
 
 limits: |
@@ -68,7 +78,10 @@ read_back: |
   {% endfor %}
 
   By these notes alone, which option of each issue does {{ name }} like best? Answer "any" where it does not care.
-  Reply with one JSON object of this shape, with an option code such as {{ example }} for each value:
+  {% for issue in choices %}
+  For issue {{ issue }}, choose from: {{ choices[issue] | join(" | ") }}
+  {% endfor %}
+  Reply with one JSON object of this shape, with {{ "your choice" if choices else "an option code such as " ~ example }} for each value:
   {{ shape }}
 
 again: |

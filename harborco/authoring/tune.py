@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harborco.errors import InputError, unknown
+from harborco.games.draws import Target
 from harborco.games.game import Game
 from harborco.games.space import DealCounts, DealSpace, Numbers, TooManyDeals
 
@@ -49,10 +50,17 @@ def tune(
 ) -> Tuning:
     """Return the game with the thresholds whose counts are nearest to the wanted ones, by the sum of both distances.
 
-    No threshold is raised past its party's best score.
+    No threshold is raised past its party's best score. One that is drawn stays, since no trial would use the new value.
     """
     space = DealSpace(game)
     _check(space, passing, unanimous, keep)
+    drawn = {target.party for target in map(Target.at, game.draws) if target.kind == "threshold"}
+    keep = {*keep, *drawn}
+    if drawn and keep == set(game.parties):
+        raise InputError(
+            "every threshold that could be tuned is drawn anew for each trial. Change the game's `draws` instead, and "
+            "run `harborco game check` to see how often a deal is possible."
+        )
     search = _Search(space, (passing, unanimous), keep, with_bonus, effort * EFFORT)
     search.descend()
     proven = search.branch_and_bound()
@@ -126,7 +134,6 @@ class _Search:
         ]
         self.surplus = surplus.astype(np.min_scalar_type(-2 * int(np.abs(surplus).max()) - table.bonus - 1))
         pieces = np.array_split(self.surplus, math.ceil(surplus.size / _BATCH_SCORES), axis=1)
-        """The surpluses, in pieces that stay in the processor's cache while every point is tried on them."""
         self.pieces = [np.ascontiguousarray(piece) for piece in pieces]
         """The surpluses, in pieces that stay in the processor's cache while every point is tried on them."""
         self.start = np.array([np.searchsorted(shifts, 0) for shifts in self.shifts])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
@@ -10,9 +11,12 @@ from typing import Any
 from typer import secho
 
 from harborco.authoring.check import GameCheck, ScoredDeal
+from harborco.authoring.draws import DrawSummary
 from harborco.authoring.formats import beyond_testbed, format_of
 from harborco.authoring.tune import Tuning
+from harborco.errors import InputError
 from harborco.files.text import printable
+from harborco.games.drawing import Drawer
 from harborco.games.game import Game
 from harborco.games.scoring import show_score
 from harborco.games.space import MAX_FRONT, DealSpace, TooManyDeals
@@ -23,6 +27,9 @@ from harborco.reports.tables.text import TableText
 STRONG = 0.3
 """The size of correlation from which two parties count as aligned or opposed."""
 _MOST_PAIRS = 8
+_LONG_DEAL = 40
+"""A deal with more characters is printed after its scores, so that they stay in sight."""
+_TYPICAL = "This game has draws. Its counts and scores here are of the typical values in its file."
 _COUNTS = {
     "passing": "Passing",
     "unanimous": "Unanimous",
@@ -50,7 +57,9 @@ def print_games(games: Mapping[str, Game], as_json: bool) -> None:
         print(json.dumps(rows, indent=2))
     else:
         headers = ["Game", "Title", "Parties", "Issues", "Deals", *_COUNTS.values()]
-        _print_table(count(len(rows), "game"), headers, (list(row.values()) for row in rows))
+        drawn = [name for name, game in games.items() if game.draws]
+        note = f"The counts of {listing(drawn)} are of typical values, since each trial draws its own." if drawn else ""
+        _print_table(count(len(rows), "game"), headers, (list(row.values()) for row in rows), note)
 
 
 def _counts(game: Game) -> dict[str, int | None]:
@@ -76,27 +85,40 @@ def print_saved(game: Game, path: Path, chosen: str | None = None) -> None:
         _say(f"The testbed's own code will not know this game's {listing(rules)}. Harborco will.")
 
 
+def print_draw(game: Game, seed: int) -> None:
+    """Tell a teacher which draw the role sheets have, and whether the class can reach a deal with it."""
+    drawer, verdict = Drawer(game), ""
+    with suppress(InputError):  # The game may have too many deals to find out.
+        verdict = f" {'A' if drawer.has_a_deal(drawer.draw(seed, repeat=0)) else 'No'} deal is possible in it."
+    _say(f"The sheets have the draw of seed {seed}.{verdict} For another draw, give another --seed.")
+
+
 def print_check(check: GameCheck) -> None:
     fronts = [MISSING if size is None else size for size in (check.pareto, check.pareto_passing)]
+    rows: list[list[Any]] = [
+        ["All", check.deals, check.deals],
+        ["Passing", check.passing, check.passing_with_bonus],
+        ["Unanimous", check.unanimous, check.unanimous_with_bonus],
+        ["Pareto-efficient", fronts[0], ""],
+        ["Efficient and passing", "" if check.bonus else fronts[1], fronts[1]],
+    ]
+    columns = 3 if check.bonus else 2
     _print_table(
         check.title or "The game",
-        ["Deals", "Count", f"With the bonus of {show_score(check.bonus)}"],
-        [
-            ["All", check.deals, check.deals],
-            ["Passing", check.passing, check.passing_with_bonus],
-            ["Unanimous", check.unanimous, check.unanimous_with_bonus],
-            ["Pareto-efficient", fronts[0], ""],
-            ["Efficient and passing", "", fronts[1]],
-        ],
+        ["Deals", "Count", f"With the bonus of {show_score(check.bonus)}"][:columns],
+        (row[:columns] for row in rows),
+        _TYPICAL if check.draws else "",
         f"The protocol is {check.protocol}. A deal needs {check.quorum} of {len(check.parties)} votes"
         f"{'' if check.proposer_veto else ', and the proposer holds no veto'}.",
         _chances(check),
         f"A front is sought among at most {MAX_FRONT:,} deals." if MISSING in fronts else "",
     )
+    if check.draws:
+        _print_draws(check.draws)
     _print_parties(check)
     _print_solutions(check)
     if check.front:
-        _print_table("Efficient deals that pass", ["Deal", "Welfare", *check.parties], map(_deal_cells, check.front))
+        _print_front(check, check.front)
     _print_pairs(check)
     for warning in check.warnings:
         secho(printable(f"{warning.place}: warning: {warning.message}"), fg="yellow")
@@ -113,7 +135,20 @@ def _chances(check: GameCheck) -> str:
     )
 
 
+def _print_draws(draws: DrawSummary) -> None:
+    told = {"nothing": "nothing", "range": "what can be drawn", "value": "what was drawn"}
+    rows = ([each.what, each.values, told[each.told]] for each in draws.drawn)
+    if draws.deal_possible is None:
+        note = "Some draws have too many deals to find out how often one is possible."
+    else:
+        note = f"A deal is possible in {percent(draws.deal_possible, 1)} of {draws.sample:,} seeded draws."
+    if draws.deal_possible != 1:
+        note += f" A draw without one is {'played as it is' if draws.allow_no_deal else 'drawn again'}."
+    _print_table("Drawn for each trial", ["What", "Values", "All are told"], rows, note)
+
+
 def _print_parties(check: GameCheck) -> None:
+    has_limits = any(party.limit for party in check.parties.values())
     rows = (
         [
             party.name,
@@ -123,24 +158,48 @@ def _print_parties(check: GameCheck) -> None:
             party.accepts,
             party.blocks,
             party.spoils,
+            *([party.limit or MISSING] if has_limits else []),
         ]
         for party in check.parties.values()
     )
     note = "A party blocks a deal that would pass with its vote, and spoils one that would be unanimous with it."
-    _print_table("Parties", ["Party", "Role", "Threshold", "Best", "Accepts", "Blocks", "Spoils"], rows, note)
+    headers = ["Party", "Role", "Threshold", "Best", "Accepts", "Blocks", "Spoils", *(["Limit"] if has_limits else [])]
+    _print_table("Parties", headers, rows, note)
 
 
 def _print_solutions(check: GameCheck) -> None:
     found = {SOLUTION_NAMES[name]: solution for name, solution in check.solutions.items() if solution}
     if not found:
         return
-    rows = ([name, *_deal_cells(solution)] for name, solution in found.items())
+    caption = "Solutions, with scores before any bonus"
     note = "" if check.solutions["nash"] else "No deal is unanimous, so there is no bargaining solution."
-    _print_table("Solutions, with scores before any bonus", ["Solution", "Deal", "Welfare", *check.parties], rows, note)
+    if not _are_long(found.values()):
+        rows = ([name, solution.deal, *_scores(solution)] for name, solution in found.items())
+        _print_table(caption, ["Solution", "Deal", "Welfare", *check.parties], rows, note)
+        return
+    rows = ([name, *_scores(solution)] for name, solution in found.items())
+    _print_table(caption, ["Solution", "Welfare", *check.parties], rows, note)
+    for deal in dict.fromkeys(solution.deal for solution in found.values()):
+        _say(f"{listing([name for name, solution in found.items() if solution.deal == deal])}:")
+        for part in deal.split("; "):
+            _say(f"  {part}")
+        _say("")
 
 
-def _deal_cells(solution: ScoredDeal) -> list[str]:
-    return [solution.deal, *map(show_score, (solution.welfare, *solution.scores.values()))]
+def _print_front(check: GameCheck, front: Sequence[ScoredDeal]) -> None:
+    caption = "Efficient deals that pass"
+    if _are_long(front):
+        _print_table(caption, ["Welfare", *check.parties, "Deal"], ([*_scores(each), each.deal] for each in front))
+    else:
+        _print_table(caption, ["Deal", "Welfare", *check.parties], ([each.deal, *_scores(each)] for each in front))
+
+
+def _are_long(deals: Iterable[ScoredDeal]) -> bool:
+    return any(len(each.deal) > _LONG_DEAL for each in deals)
+
+
+def _scores(deal: ScoredDeal) -> list[str]:
+    return list(map(show_score, (deal.welfare, *deal.scores.values())))
 
 
 def _print_pairs(check: GameCheck) -> None:
@@ -166,9 +225,9 @@ def print_tuning(tuning: Tuning, as_json: bool) -> None:
         result = {"reached": tuning.reached, "proven": tuning.proven, "thresholds": thresholds}
         print(json.dumps({**after, **result, "changes": tuning.changes, "before": before}, indent=2))
         return
-    _print_table(
-        "Counts", ["Deals", "Before", "After"], ([name, before[key], after[key]] for key, name in _COUNTS.items())
-    )
+    note = f"{_TYPICAL} A drawn threshold is left alone." if tuning.game.draws else ""
+    counts = ([name, before[key], after[key]] for key, name in _COUNTS.items())
+    _print_table("Counts", ["Deals", "Before", "After"], counts, note)
     if tuning.changes:
         rows = ([tuning.game.parties[key].name, *map(show_score, change)] for key, change in tuning.changes.items())
         _print_table("Thresholds", ["Party", "Before", "After"], rows)

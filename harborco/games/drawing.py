@@ -1,8 +1,9 @@
 """Makes the game of one trial from a game with draws."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from harborco.errors import InputError
@@ -30,16 +31,24 @@ class Drawer:
 
         Unless the game has `allow_no_deal`, all are drawn again until some deal would pass.
         """
-        # Each path has a generator of its own, so that adding a draw leaves the others as they were.
-        generators = {path: random.Random(f"draw/{seed}/{repeat}/{path}") for path in self.game.draws}
-        for _ in range(MOST_ATTEMPTS):
-            values = {path: draw.sample(generators[path]) for path, draw in self.game.draws.items()}
-            if self.game.allow_no_deal or self._has_a_deal(tuple(values.items())):
+        for values in islice(self.attempts(seed, repeat), MOST_ATTEMPTS):
+            if self.game.allow_no_deal or self.has_a_deal(values):
                 return values
         raise InputError(
             f"no deal could pass in any of {MOST_ATTEMPTS:,} draws of this game. Change its draws, or set "
             "`allow_no_deal: true` in it."
         )
+
+    def attempts(self, seed: int, repeat: int) -> Iterator[dict[str, Drawn]]:
+        """Yield values without end, whether or not a deal can pass with them."""
+        # Each path has a generator of its own, so that adding a draw leaves the others as they were.
+        generators = {path: random.Random(f"draw/{seed}/{repeat}/{path}") for path in self.game.draws}
+        while True:
+            yield {path: draw.sample(generators[path]) for path, draw in self.game.draws.items()}
+
+    def has_a_deal(self, values: Mapping[str, Any]) -> bool:
+        """Return whether some deal would pass with these values."""
+        return self._has_a_deal(_hashable(values))
 
     def game_with(self, values: Mapping[str, Any]) -> Game:
         """Return the game with these values, as `draw` gave them or as a run stored them."""
@@ -96,8 +105,7 @@ class Drawer:
                 f"this game has over {MAX_DEALS:,} deals, too many to check that one passes in each draw. "
                 "Set `allow_no_deal: true` in it."
             )
-        space = DealSpace(game)
-        return any(space.vote(surplus).passes.any() for _, surplus in space.chunks())
+        return DealSpace(game).has_a_deal()
 
 
 def _hashable(values: Mapping[str, Any]) -> _Values:

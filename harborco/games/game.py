@@ -234,6 +234,11 @@ class Game(Schema):
         """
         return self.score_table.vote(self.public.voting, deals, acceptance)
 
+    def limit(self, party: str, threshold: float | None = None) -> str | None:
+        """Return a party's limit as an amount, such as `$8,000`, or None if it has none. See `Party.limit`."""
+        option = self.parties[party].limit(self.issues, threshold)
+        return None if option is None else next(iter(self.issues.values())).options[option]
+
     def with_thresholds(self, thresholds: Mapping[str, float]) -> "Game":
         """Return a copy with other thresholds for these parties. It is far quicker than `replace`."""
         if not thresholds:
@@ -242,6 +247,8 @@ class Game(Schema):
         game = self.model_copy(update={"parties": self.parties | parties})
         for stale in ("public", "score_table"):
             vars(game).pop(stale, None)
+        if table := self.score_table.with_thresholds([party.threshold for party in game.parties.values()]):
+            vars(game)["score_table"] = table
         return game
 
     def replace(self, **changes: object) -> "Game":

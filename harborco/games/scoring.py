@@ -6,6 +6,7 @@ so that 0.1 + 0.2 meets a threshold of 0.3.
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from fractions import Fraction
 
 import numpy as np
@@ -35,6 +36,14 @@ class ScoreTable:
         """One array of points for each issue, indexed by party and option."""
         self.thresholds = self._to_points(thresholds)
         self.bonus = int(self._to_points(bonus))
+
+    def with_thresholds(self, thresholds: Sequence[float]) -> "ScoreTable | None":
+        """Return a table that shares these scores, or None if a threshold is finer than their unit."""
+        if any(Fraction(str(threshold)) * self.unit % 1 for threshold in thresholds):
+            return None
+        table = copy(self)
+        table.thresholds = self._to_points(thresholds)
+        return table
 
     def _to_points(self, values: ArrayLike) -> Points:
         points: Points = np.rint(np.asarray(values, dtype=float) * self.unit).astype(np.int64)

@@ -114,6 +114,10 @@ class DealSpace:
         """Apply the game's voting rule to surpluses such as a chunk's."""
         return self.game.public.voting.vote(surplus, self.game.score_table.bonus if bonus else 0, self.acceptance)
 
+    def has_a_deal(self) -> bool:
+        """Return whether some deal passes. It stops at the first that does."""
+        return any(self.vote(surplus).passes.any() for _, surplus in self.chunks())
+
     @cached_property
     def counts(self) -> DealCounts:
         totals = np.zeros(6, dtype=np.int64)

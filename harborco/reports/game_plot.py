@@ -24,7 +24,7 @@ Alignment = Mapping[str, Mapping[str, float | None]]
 
 
 def plot_game(space: DealSpace, solutions: Mapping[str, str], alignment: Alignment, extension: str) -> bytes:
-    """The content of an image file. `solutions` holds deal codes by the solution's name."""
+    """The content of an image file. `solutions` holds deals, as they are written, by the solution's name."""
     if (kind := extension.lower().removeprefix(".")) not in ("png", "pdf", "svg"):
         raise InputError("the plot's name must end in .png, .pdf or .svg")
     content = io.BytesIO()
@@ -65,8 +65,14 @@ def _draw_deals(axes: Any, space: DealSpace, solutions: Mapping[str, str]) -> No
     party = game.parties[game.rules.proposer]
     axes.axvline(party.threshold, color=style.GREY, linestyle=":", linewidth=0.8, label="Proposer's threshold")
     title = f"All {space.size:,} deals" if len(deals) == space.size else f"{len(deals):,} of {space.size:,} deals"
+    title += ", at the file's typical values" if game.draws else ""
     axes.set(title=title, xlabel=f"Score of {style.wrap(party.name, 40, 1)}, the proposer")
-    axes.set_ylabel("Mean score of the other parties")
+    others = [other for other in game.parties.values() if other is not party]
+    if len(others) == 1:
+        axes.axhline(others[0].threshold, color=style.GREY, linestyle="--", linewidth=0.8, label="Other's threshold")
+    axes.set_ylabel(
+        "Mean score of the other parties" if others[1:] else f"Score of {style.wrap(others[0].name, 40, 1)}"
+    )
 
 
 def _draw_alignment(axes: Any, names: list[str], alignment: Alignment) -> None:

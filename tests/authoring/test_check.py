@@ -90,3 +90,35 @@ def test_faults_follow_the_protocol():
     for protocol in ("offers", "votes"):
         assert kinds(make_game([[[2, 1, 0]], [[0, 1, 2]]], [1, 1], protocol=protocol)) == []
     assert "impossible_protocol" in kinds(make_game(scores, [1, 1], protocol="offers", quorum=1))
+
+
+def test_a_check_says_what_is_drawn_and_how_often_a_deal_is_possible(tmp_path):
+    check = check_game("used-car")
+    assert [party.limit for party in check.parties.values()] == ["$8,000", "$9,500"]
+    assert check.draws.drawn[0].values == "1000 to 3400, in steps of 50 (a limit of $7,000 to $9,400)"
+    pairs = [seller + buyer <= 6000 for seller in range(1000, 3401, 50) for buyer in range(1600, 4001, 50)]
+    assert (check.draws.sample, check.draws.deal_possible) == (1000, pytest.approx(np.mean(pairs), abs=0.035))
+    assert check_game(load_game("used-car").replace(allow_no_deal=False)).draws.deal_possible < 0.9
+    assert check_game("base").draws is None
+    assert kinds(new_game(tmp_path / "sale", price=True)) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "expected"),
+    [
+        ("used-car", {"draws": {"parties.buyer.threshold": {"one_of": [5500]}}}, ["no_passing_draw"]),
+        ("used-car", {"story": "A dealer has offered $8,000."}, ["leak"]),
+        ("used-car", {"story": "It cost $8,000,000, and has 50 points of rust."}, []),
+        ("used-car", {"story": "It is worth {limit}."}, ["placeholder"]),
+        ("used-car", {"parties": {"seller": {"brief": "A dealer will pay $8,000."}}}, ["typed_score"]),
+        ("used-car", {"draws": {"parties.buyer.threshold": {"one_of": [0, 6050]}}}, ["placeholder"]),
+        ("majority", {"parties": {"upper": {"brief": "You need {limit}."}}}, ["placeholder"]),
+        ("campsite", {"parties": {"first": {"motives": {"A": {"0": "Worth 5 points.", "5": "Hm."}}}}}, ["typed_score"]),
+    ],
+)
+def test_faults_of_amounts_and_draws(name, change, expected):
+    assert kinds(load_game(name).replace(**change)) == expected
+
+
+def test_a_game_of_listed_options_is_warned_that_its_placeholder_stays():
+    assert "placeholder" in kinds(load_game("base").replace(parties={"union": {"brief": "You need {threshold}."}}))

@@ -124,3 +124,22 @@ def test_a_game_of_offers_in_which_nobody_holds_a_veto(game):
     assert all(part in text for part in ("SportCo, with no veto. Vetoes: none", "proposer_veto and protocol"))
     assert "Protocol: votes" in game("convert g.yaml --to g.html --protocol votes --votes 2 --caucus --mediator")
     assert "For the mediator" in Path("g.html").read_text("utf-8")
+
+
+def test_the_commands_on_games_of_amounts_and_draws(game):
+    game("new sale --price")
+    text = game("check sale.yaml --strict --front --plot sale.svg")
+    assert all(part in text for part in ("typical values", "Price: $1,500", "of 1,000 seeded draws", "played as it is"))
+    assert "cannot hold this game's ranges (Price)" in game("new sale.csv --price", code=2)
+    assert "seed 4. A deal is possible" in game("convert campsite --to class.html --seed 4")
+    text = game("check campsite")
+    assert "  Water: 1 for Green Tent, 2 for Orange Tent\n" in text and max(map(len, text.splitlines())) <= 120
+
+
+def test_tuning_leaves_drawn_thresholds_and_their_draws_alone(game):
+    assert "drawn anew for each trial" in game("tune used-car --passing 5", code=2)
+    Path("g.yaml").write_text("extends: used-car\nparties: {buyer: {threshold: 2500}}")
+    assert "typical values" in game("tune g.yaml --passing 5 --to tuned.yaml")
+    tuned = load_game("tuned.yaml")
+    assert (tuned.limit("seller"), tuned.limit("buyer")) == ("$8,000", "$8,200")
+    assert list(tuned.draws) == ["parties.seller.threshold"]

@@ -7,6 +7,7 @@ from openpyxl import load_workbook
 
 from harborco.api.games import save_game
 from harborco.errors import InputError
+from harborco.games.drawing import Drawer
 from harborco.games.loading import builtin_games, load_game
 from tests.games.small_games import games, make_game, numbers_of
 
@@ -143,3 +144,22 @@ def test_talks_that_cannot_be_held_or_saved_are_refused(tmp_path, target, talks,
     with pytest.raises(InputError, match=cause):
         save_game("base", tmp_path / target, **talks)
     assert not list(tmp_path.iterdir())
+
+
+def test_role_sheets_have_one_draw_and_describe_amounts_as_prompts_do(tmp_path):
+    drawer, limits = Drawer(load_game("used-car")), set()
+    for seed in (0, 1, 2):
+        drawn = drawer.game_with(drawer.draw(seed, 0))
+        folder = save_game("used-car", tmp_path / str(seed), format="roles", seed=seed, mediator=True)
+        seller, buyer, mediator = (
+            (folder / f"{seat}.html").read_text("utf-8") for seat in (*drawn.parties, "mediator")
+        )
+        assert f"in writing to pay {drawn.limit('seller')}" in seller and drawn.limit("seller") not in buyer + mediator
+        assert "0 at $6,000, 6000 at $12,000. Each $50 more adds 50." in seller
+        assert "drawn at random between $7,000 and $9,400" in buyer
+        assert not re.search(r"\bA\d+\b|{limit}", seller + buyer + mediator)
+        limits.add(drawn.limit("seller"))
+    assert len(limits) > 1
+    for game, target in (("base", "g.html"), ("used-car", "g.yaml")):
+        with pytest.raises(InputError, match="seed"):
+            save_game(game, tmp_path / target, seed=1)

@@ -58,6 +58,33 @@ def test_the_words_are_new_and_the_numbers_are_neither_changed_nor_shown(reframe
     assert not re.search(r"\b(731|617|419|old story|Matter)\b", "".join(prompts))
 
 
+def faithful_to_amounts(body):
+    prompt, reply = prompt_of(body), json.loads(default_reply(body))
+    if "motives" in reply:
+        for issue, first in re.findall(r"^- (\w) \(.*\): (.*?) [>=]", prompt, re.MULTILINE):
+            levels, text = reply["motives"][issue], f"Best is {first}"
+            reply["motives"][issue] = {n: f"{n}. {text}" for n in levels} if isinstance(levels, dict) else text
+    elif "story" not in reply:
+        reply = dict(re.findall(r"On issue (\w): .*Best is (.*)", prompt))
+    return json.dumps(reply)
+
+
+@pytest.mark.parametrize("name", ["used-car", "campsite", "majority", "job-offer"])
+def test_amounts_draws_and_the_opening_outlast_a_new_story(server, tmp_path, name):
+    server.respond, game = faithful_to_amounts, load_game(name)
+    game = game.replace(rules={"opening": game.agenda.format([1] * len(game.issues))})
+    told = reframe_game(game, "compatible:fake", journal=tmp_path / "j", base_url=server.url)
+    assert (numbers_of(told), told.draws, told.allow_no_deal) == (numbers_of(game), game.draws, game.allow_no_deal)
+    assert [(each.range, each.split) for each in told.issues.values()] == [
+        (each.range, each.split) for each in game.issues.values()
+    ]
+    assert len(server.requests) == 1 + 2 * len(game.parties)
+    assert not re.search(r"\b[A-F]\d+\b|\$8,000|\$9,500|Tent", "".join(map(prompt_of, server.requests)))
+    if name == "campsite":
+        assert [motive[:7] for motive in told.parties["first"].motives.values()] == ["level 3", "level 2", "level 1"]
+        assert list(told.parties["first"].written["motives"]["A"]) == ["3", "4", "5"]
+
+
 def test_asking_again_repeats_no_call_and_another_seed_does(reframe, server):
     assert (reframe(), len(server.requests)) == (reframe(), 5)
     reframe(seed=2)

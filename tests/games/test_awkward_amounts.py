@@ -149,3 +149,11 @@ def test_the_limits_of_a_game_of_amounts():
 def test_draws_that_clash_are_refused_before_any_is_drawn(draws, cause):
     with pytest.raises(InputError, match=cause):
         game_of(split("Hats", 3), split("Books", 3), draws={"parties.p0.scores.A": {"one_of": [1, 2]}, **draws})
+
+
+@pytest.mark.parametrize("threshold", [4, 5, 4.5, 4.999999, 5.000001, -0.1])
+def test_a_drawn_threshold_votes_as_a_written_one_does(threshold):
+    game, deals = game_of(span("Days", 0, 10)), [[option] for option in range(11)]
+    accepts = game.with_thresholds({"p1": threshold}).vote(deals).accepts[1]
+    assert accepts.tolist() == [option >= threshold for option in range(11)]
+    assert game.vote(deals).unanimous.all()

@@ -36,12 +36,14 @@ def list_(as_json: o.Json = False) -> None:
 
 @command.command()
 def new(
-    file: Annotated[Path, Argument(help="A .yaml file, or a .csv or .xlsx sheet.")], force: o.Force = False
+    file: Annotated[Path, Argument(help="A .yaml file, or a .csv or .xlsx sheet.")],
+    price: Annotated[bool, Option("--price", help="Start from a sale at one price, with drawn limits.")] = False,
+    force: o.Force = False,
 ) -> None:
     """Write a playable game to start from."""
     from harborco.api.games import new_game
 
-    path = new_game(file, force=force)
+    path = new_game(file, price=price, force=force)
     print(f"Saved {path}. Edit it, and then run: harborco game check {path}")
 
 
@@ -82,17 +84,21 @@ def convert(
     votes: Annotated[int | None, Option(help="For role sheets: the most formal votes. [default: 3]")] = None,
     caucus: Annotated[bool, Option("--caucus", help="For role sheets: allow private messages.")] = False,
     mediator: Annotated[bool, Option("--mediator", help="For role sheets: add a mediator, with a sheet.")] = False,
+    seed: Annotated[int | None, Option(help="For role sheets: which draw of a game with draws. [default: 0]")] = None,
     force: o.Force = False,
 ) -> None:
     """Save as YAML, a sheet, a testbed folder or role sheets."""
     from harborco.api.games import save_game
-    from harborco.cli.game_output import print_saved
+    from harborco.authoring.formats import ROLE_SHEETS, format_of
+    from harborco.cli.game_output import print_draw, print_saved
     from harborco.games.loading import load_game
 
     loaded = load_game(game)
     talks: dict[str, Any] = {"rounds": rounds, "votes": votes, "caucus": caucus, "mediator": mediator}
-    path = save_game(loaded, to, format=format, force=force, protocol=protocol, **talks)
+    path = save_game(loaded, to, format=format, force=force, protocol=protocol, seed=seed, **talks)
     print_saved(loaded.replace(rules={"protocol": protocol}) if protocol else loaded, path, format)
+    if loaded.draws and format_of(path, format) in ROLE_SHEETS:
+        print_draw(loaded, seed or 0)
 
 
 @command.command()
