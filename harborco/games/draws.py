@@ -71,6 +71,8 @@ class Draw(Schema):
             if self.end < self.start:
                 raise Problems.at("end", cause="the end of a draw cannot be below its start")
             count_steps(self.start, self.end, self.step)
+        elif self.step != 1:
+            raise Problems.at("step", cause='a step goes only with "start" and "end"')
         if self.shuffle and len(set(self.shuffle)) < max(2, len(self.shuffle)):
             raise Problems.at("shuffle", cause="list at least two issues, each once")
         return self

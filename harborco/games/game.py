@@ -261,12 +261,13 @@ class Game(Schema):
         """Validate each value and how the values fit together, then fill in names and put scores in issue order."""
         if isinstance(data, cls):
             return data
+        repeated = list(repeated_issues(data))
         data = expanded(with_exact_ids(data))
         try:
             game = validate(data)
         except ValidationError as invalid:
-            raise _with_problems(invalid, Problems([*repeated_issues(data), *contradictions(data)])) from None
-        if problems := [*repeated_issues(data), *contradictions(game.model_dump())]:
+            raise _with_problems(invalid, Problems([*repeated, *contradictions(data)])) from None
+        if problems := [*repeated, *contradictions(game.model_dump())]:
             raise Problems(problems)
         for key, party in game.parties.items():
             scores = ReadOnlyDict((issue, party.scores[issue]) for issue in game.issues)

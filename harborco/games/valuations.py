@@ -29,6 +29,8 @@ def expanded(data: Any) -> Any:
     Each party keeps the short forms under `written`, so that the game is saved and stored as it was written.
     """
     parties = mapping(data, "parties")
+    for key in (key for key, own in parties.items() if isinstance(own, dict) and "written" in own):
+        raise Problems.at("parties", key, "written", cause='unknown key "written"')
     issues = {str(key).upper(): each for key, each in mapping(data, "issues").items() if _has_amounts(each)}
     has_choices = any(isinstance(each, dict) for own in parties.values() for each in mapping(own, "motives").values())
     if not (issues or has_choices) or not parties:
@@ -43,7 +45,7 @@ def expanded(data: Any) -> Any:
 def _has_amounts(issue: Any) -> bool:
     if isinstance(issue, Issue):
         return issue.has_amounts
-    return isinstance(issue, dict) and (issue.get("range") or issue.get("split")) is not None
+    return isinstance(issue, dict) and any(issue.get(form) is not None for form in ("range", "split"))
 
 
 def weight_of(written: Any, scores: Sequence[float]) -> float:
@@ -94,6 +96,8 @@ class _Expansion:
         for issue in self._keys:
             try:
                 written["scores"][issue], scores[issue] = self._scores(issue, seat, scores.get(issue))
+                if max(map(abs, scores[issue]), default=0) > 1e9:
+                    raise InputError("a score can be at most 1,000,000,000")
             except (InputError, ValidationError) as error:
                 self._fault(("parties", key, "scores", issue), error)
         for issue, texts in [(issue, texts) for issue, texts in motives.items() if isinstance(texts, dict)]:
@@ -129,6 +133,8 @@ def _points(given: Any, amounts: Range) -> Iterator[tuple[float, float]]:
         given = dict(zip((amounts.start, amounts.end) if len(given) == 2 else amounts.amounts(), given, strict=True))
     if not isinstance(given, dict) or not given:
         raise InputError(f"give the scores at {first} and at {last} as a list, or a mapping from amounts to scores")
+    if None in given.values():
+        raise InputError('an amount has no score. Put one that has a comma in quotes, as in "$8,450".')
     places = [_AMOUNT.validate_python(written_amount(at, amounts.unit)) for at in given]
     points = list(zip(places, map(_AMOUNT.validate_python, given.values()), strict=True))
     if len(set(places)) < len(places):
@@ -140,6 +146,8 @@ def _points(given: Any, amounts: Range) -> Iterator[tuple[float, float]]:
 
 def _motive(texts: Mapping[Any, Any], written_scores: Any, scores: Any) -> Any:
     """Return the text under the highest weight that the issue reaches, or under the lowest if it reaches none."""
+    if not all(isinstance(text, str) for text in texts.values()):
+        raise InputError('give a text for each weight. Put one that has ": " in quotes.')
     by_weight = sorted((_AMOUNT.validate_python(weight), number) for number, weight in enumerate(texts))
     is_scored = isinstance(scores, list | tuple) and scores and all(isinstance(each, int | float) for each in scores)
     if not by_weight or not is_scored:
