@@ -105,7 +105,8 @@ def render(source: str, /, **variables: Any) -> str:
 
 def render_with(source: str, variables: Mapping[str, Any]) -> str:
     """Do as `render`. Jinja copies the variables several times, so it is given only those that the template uses."""
-    texts, size, deadline = [], 0, 0.0
+    texts: list[str] = []
+    size, deadline = 0, 0.0
     try:
         pieces = _compile(source).generate(
             {name: variables[name] for name in _variables_used(source) if name in variables}

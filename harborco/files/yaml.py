@@ -135,10 +135,23 @@ class _PlaceFinder:
                     key.tag = "tag:yaml.org,2002:str"
                 self.visit(value, (*location, key.value), key)
         elif isinstance(node, SequenceNode):
+            self._check_thousands(node, place)
             for index, item in enumerate(node.value):
                 self.visit(item, (*location, index), item)
         elif isinstance(node, ScalarNode):
             self._scalar(node)
+
+    def _check_thousands(self, node: SequenceNode, place: str) -> None:
+        """Refuse a list such as `[1,000, 2,500]`, which YAML would read as four numbers. `[100,200,300]` is fine."""
+        if not node.flow_style or not all(isinstance(item, ScalarNode) and not item.style for item in node.value):
+            return
+        written = self.text[node.start_mark.index : node.end_mark.index]
+        grouped = re.search(r"\d,(\d{3})(?!\d)", written)
+        if grouped and (re.search(r",\s", written) or re.search(r"\d,0\d\d", written)):
+            raise InputError(
+                f'{place}: "{grouped[0]}" would be read as two numbers. Write thousands without a comma or in quotes, '
+                "and put a space after each comma between two values."
+            )
 
     def _scalar(self, node: ScalarNode) -> None:
         """Keep dates as text, and refuse values that would be misread."""

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -105,3 +107,14 @@ def test_a_word_processors_document_is_named_as_one(tmp_path, start):
     (tmp_path / "a.yaml").write_bytes(start)
     with pytest.raises(InputError, match="not plain text"):
         read_yaml(tmp_path / "a.yaml")
+
+
+@pytest.mark.parametrize("values", ["[1,000, 2,500]", "[8,450, 9,450]", "[1,000]", "[$1,500, $2,500]"])
+def test_thousands_in_a_list_are_not_read_as_more_values(values):
+    with pytest.raises(InputError, match=r"game.yaml:1: .* would be read as two numbers"):
+        parse_yaml(f"one_of: {values}", "game.yaml")
+
+
+@pytest.mark.parametrize("values", ["[100,200,300]", "[0,100]", "[1, 200, 300]", '["1,000", "2,500"]', "[1,20, 3]"])
+def test_other_lists_of_numbers_are_read_as_they_stand(values):
+    assert parse_yaml(f"one_of: {values}", "game.yaml").data["one_of"] == json.loads(values)

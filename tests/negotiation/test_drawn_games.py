@@ -136,3 +136,9 @@ def test_constrained_models_play_each_game_and_are_shown_no_code_of_an_amount(se
     shown = [*map(json.dumps, server.requests), repr(played.transcript().entries)]
     assert not re.search(r"\b[A-F]\d+\b", " ".join(shown))
     assert len(set(map(speaker_of, server.requests))) > 1
+
+
+def test_a_limit_that_does_not_exist_is_never_made_up(tmp_path):
+    game = saved(CAR.replace(parties={"seller": {"threshold": 7000}}), tmp_path)
+    with pytest.raises(InputError, match="no one amount is its limit"):
+        harborco.dry_run({"agent": "openai:m", "game": game})

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from harborco.errors import InputError
 from harborco.files.templates import render
 from harborco.games.agenda import Issue
 from harborco.games.game import Party, PublicGame
@@ -81,7 +82,12 @@ def _confidential(game: PublicGame, own: Party, incentive: str, fills: bool) -> 
 
     def filled(text: str) -> str:
         """Put in the values of `{threshold}` and `{limit}`, so that a brief can follow what was drawn."""
-        return _PLACEHOLDER.sub(lambda name: known[name[1]] or "any amount", text.strip()) if fills else text.strip()
+        if fills and limit is None and "{limit}" in text:
+            raise InputError(
+                f"the brief of {own.name} uses {{limit}}, but no one amount is its limit at a threshold of "
+                f"{known['threshold']}. To see why, run `harborco game check` on the game."
+            )
+        return _PLACEHOLDER.sub(lambda name: known[name[1]], text.strip()) if fills else text.strip()
 
     sheet = [
         {
