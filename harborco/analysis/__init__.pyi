@@ -6,6 +6,7 @@ from .negotiation import bargaining as bargaining
 from .negotiation import claims as claims
 from .negotiation import dynamics as dynamics
 from .negotiation import efficiency as efficiency
+from .negotiation import estimate as estimate
 from .negotiation import fairness as fairness
 from .negotiation import feelings as feelings
 from .negotiation import first_passing_turn as first_passing_turn
@@ -26,3 +27,4 @@ from .negotiation.contrasts import Design as Design
 from .negotiation.contrasts import compare_pooled as compare_pooled
 from .negotiation.contrasts import compare_ranks as compare_ranks
 from .negotiation.contrasts import compare_rates as compare_rates
+from .scoring.played import PlayedTrial as PlayedTrial

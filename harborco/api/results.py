@@ -22,6 +22,7 @@ from harborco.trials.transcript import Transcript
 if TYPE_CHECKING:
     import pandas as pd
 
+    from harborco.analysis.negotiation.own_metrics import OwnMetrics
     from harborco.reports.summary import Summary
 
 PathLike = str | os.PathLike[str]
@@ -46,18 +47,46 @@ class Run:
         return self.frame("trials")
 
     @cached_property
+    def parties(self) -> "pd.DataFrame":
+        """One row per negotiation and party, with its agent, threshold and result."""
+        return self.frame("parties")
+
+    @cached_property
     def turns(self) -> "pd.DataFrame":
         """One row per turn, with its text."""
         return self.frame("turns")
 
-    def frame(self, table: FrameName, kind: str | None = None, acceptance: Acceptance = "default") -> "pd.DataFrame":
-        """Return the trials or turns of one `kind`, or else of every kind in the study's last stage."""
-        return frame_of(self.stored, _checked(table), kind, Options(acceptance), KINDS)
+    def frame(
+        self,
+        table: FrameName,
+        kind: str | None = None,
+        acceptance: Acceptance = "default",
+        metrics: "OwnMetrics" = (),
+    ) -> "pd.DataFrame":
+        """Return the trials, parties or turns of one `kind`, or else of every kind in the study's last stage."""
+        from harborco.analysis.formulas import fit_for_formulas
+
+        frame = frame_of(self.stored, table, kind, self._frame_options(table, kind, acceptance, metrics), KINDS)
+        return frame if table == "turns" else fit_for_formulas(frame)
+
+    def _frame_options(
+        self, table: FrameName, kind: str | None, acceptance: Acceptance, metrics: "OwnMetrics"
+    ) -> Options:
+        if table not in get_args(FrameName):
+            raise unknown("table", table, get_args(FrameName))
+        if metrics and table != "trials":
+            raise InputError(f"a metric is a column of the trials, and not of the {table}")
+        _check_metrics(metrics, [kind] if kind else self.stored.kinds)
+        return Options(acceptance, metrics=metrics)
 
     def summary(
-        self, acceptance: Acceptance = "default", tests: Tests = "default", dictionary: PathLike | None = None
+        self,
+        acceptance: Acceptance = "default",
+        tests: Tests = "default",
+        dictionary: PathLike | None = None,
+        metrics: "OwnMetrics" = (),
     ) -> "Summary":
-        return summary(self, acceptance=acceptance, tests=tests, dictionary=dictionary)
+        return summary(self, acceptance=acceptance, tests=tests, dictionary=dictionary, metrics=metrics)
 
     def report(
         self,
@@ -66,8 +95,11 @@ class Run:
         tests: Tests = "default",
         dictionary: PathLike | None = None,
         public: bool = False,
+        metrics: "OwnMetrics" = (),
     ) -> Path:
-        return report(self, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary, public=public)
+        return report(
+            self, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary, public=public, metrics=metrics
+        )
 
     def transcript(self, trial: str | None = None, acceptance: Acceptance = "default") -> Transcript:
         """Return the transcript of the trial whose id starts with `trial`, or else of the first that was played."""
@@ -80,11 +112,12 @@ class Run:
         kind: str | None = None,
         acceptance: Acceptance = "default",
         force: bool = False,
+        metrics: "OwnMetrics" = (),
     ) -> Path:
-        """Write the trials or turns as CSV, Parquet or JSON Lines, by the extension of `to`, and return the path."""
+        """Write a table as CSV, Parquet or JSON Lines, by the extension of `to`, and return the path."""
         from harborco.reports.export import export
 
-        pieces = frame_in_pieces(self.stored, _checked(table), kind, Options(acceptance), KINDS)
+        pieces = frame_in_pieces(self.stored, table, kind, self._frame_options(table, kind, acceptance, metrics), KINDS)
         return export(pieces, Path(to).expanduser(), force)
 
     def __repr__(self) -> str:
@@ -112,9 +145,11 @@ def summary(
     acceptance: Acceptance = "default",
     tests: Tests = "default",
     dictionary: PathLike | None = None,
+    metrics: "OwnMetrics" = (),
 ) -> "Summary":
-    """Return the main tables of one run, or of several with `run` as a factor."""
-    stored, options = _stored(runs), _options(acceptance, tests, dictionary)
+    """Return the main tables of one run, or of several with `run` as a factor. `metrics` are your own functions."""
+    stored = _stored(runs)
+    options = _options(stored, acceptance, tests, dictionary, metrics)
     from harborco.reports.summary import summarise
 
     return summarise(stored, options, KINDS)
@@ -127,13 +162,15 @@ def report(
     tests: Tests = "default",
     dictionary: PathLike | None = None,
     public: bool = False,
+    metrics: "OwnMetrics" = (),
 ) -> Path:
     """Write figures, tables and a page, and return the page's path.
 
     They go to `report` in the run folder, or for several runs to `joint-report` in the first one's. A `public` report
     holds no transcript, note or prompt, and its folder's name starts with `public-`.
     """
-    stored, options = _stored(runs), _options(acceptance, tests, dictionary)
+    stored = _stored(runs)
+    options = _options(stored, acceptance, tests, dictionary, metrics)
     from harborco.reports.page.report import write_report
 
     name = "report" if len(stored) == 1 else "joint-report"
@@ -141,10 +178,9 @@ def report(
     return write_report(stored, options, KINDS, Path(out).expanduser() if out else default, public)
 
 
-def _checked(table: FrameName) -> FrameName:
-    if table not in get_args(FrameName):
-        raise unknown("table", table, get_args(FrameName))
-    return table
+def _check_metrics(metrics: "OwnMetrics", kinds: Sequence[str]) -> None:
+    if metrics and "negotiation" not in kinds:
+        raise InputError("a metric is a function of a negotiation, and these trials are of another kind")
 
 
 def _stored(runs: Sequence[Run | PathLike]) -> list[StoredRun]:
@@ -155,5 +191,8 @@ def _stored(runs: Sequence[Run | PathLike]) -> list[StoredRun]:
     return stored
 
 
-def _options(acceptance: Acceptance, tests: Tests, dictionary: PathLike | None) -> Options:
-    return Options(acceptance, tests, Path(dictionary).expanduser() if dictionary else None)
+def _options(
+    runs: Sequence[StoredRun], acceptance: Acceptance, tests: Tests, dictionary: PathLike | None, metrics: "OwnMetrics"
+) -> Options:
+    _check_metrics(metrics, [kind for run in runs for kind in run.kinds])
+    return Options(acceptance, tests, Path(dictionary).expanduser() if dictionary else None, metrics)

@@ -46,6 +46,10 @@ Tests = Annotated[
     Literal["default", "paper"], Option(help="paper uses the paper's own tests, such as raw one-sided ones.")
 ]
 Dictionary = Annotated[Path | None, Option(help="Your LIWC dictionary, in place of our word lists.")]
+Metrics = Annotated[
+    list[str] | None,
+    Option("--metric", help="Your own function of a negotiation. Repeat it for several.", metavar="MODULE:FUNCTION"),
+]
 
 
 def overrides(sets: list[str] | None, **named: Any) -> dict[str, Any]:

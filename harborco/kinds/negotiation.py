@@ -11,7 +11,6 @@ from harborco.kinds import Kind
 if TYPE_CHECKING:
     import pandas as pd
 
-    from harborco.games.voting import Acceptance
     from harborco.reports.kinds import Frames, Reporter, Transcriber
     from harborco.reports.parts import Options
     from harborco.store.reader import StoredRun
@@ -28,7 +27,7 @@ class Negotiation(Kind):
         return NegotiationProcedure()
 
     def frames(self, options: Options) -> Frames:
-        return _ScoredFrames(options.acceptance)
+        return _ScoredFrames(options)
 
     def reporter(self) -> Reporter:
         from harborco.reports import negotiation
@@ -56,19 +55,24 @@ class Negotiation(Kind):
 
 @dataclass(frozen=True)
 class _ScoredFrames:
-    """The frames of negotiations, scored under one rule of acceptance."""
+    """The frames of negotiations, scored as the options say."""
 
-    acceptance: Acceptance
+    options: Options
 
     def trials(self, run: StoredRun) -> pd.DataFrame:
-        from harborco.analysis.negotiation.tables import trials
+        from harborco.analysis.negotiation.tables import ScoredRun
 
-        return trials(run, acceptance=self.acceptance)
+        return ScoredRun(run, self.options.acceptance).trials_with(self.options.metrics)
+
+    def parties(self, run: StoredRun) -> pd.DataFrame:
+        from harborco.analysis.negotiation.tables import ScoredRun
+
+        return ScoredRun(run, self.options.acceptance).parties()
 
     def turns(self, run: StoredRun) -> pd.DataFrame:
         from harborco.analysis.negotiation.tables import turns
 
-        return turns(run, acceptance=self.acceptance)
+        return turns(run, self.options.acceptance)
 
 
 NEGOTIATION = Negotiation()

@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 
     from harborco.trials.kind import Procedure
 
-FrameName = Literal["trials", "turns"]
+FrameName = Literal["trials", "parties", "turns"]
 
 
 class Frames(Protocol):
+    """A kind whose trials have parties also has `parties`, with one row for each trial and party."""
+
     def trials(self, run: StoredRun) -> "pd.DataFrame":
         """Return one row for each trial of this kind."""
 
@@ -85,7 +87,7 @@ def main_kinds(run: StoredRun, kinds: Kinds) -> list[str]:
 
 
 def frame_of(run: StoredRun, table: FrameName, only: str | None, options: Options, kinds: Kinds) -> "pd.DataFrame":
-    """Return the trials or turns of the kind named `only`, or else those of all the run's main kinds."""
+    """Return a table of the kind named `only`, or else those of all the run's main kinds."""
     from harborco.analysis.frames import stack
 
     if only is not None and only not in run.kinds:
@@ -93,8 +95,10 @@ def frame_of(run: StoredRun, table: FrameName, only: str | None, options: Option
     _require_trials(run)
     made = {}
     for name in [only] if only else main_kinds(run, kinds):
-        frames = kind_named(name, kinds).frames(options)
-        made[name] = frames.trials(run) if table == "trials" else frames.turns(run)
+        if make := getattr(kind_named(name, kinds).frames(options), table, None):
+            made[name] = make(run)
+    if not made:
+        raise InputError(f"only negotiations have a table of {table}, and these trials of {run.folder} are none")
     return stack("kind", made)
 
 

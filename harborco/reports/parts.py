@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     import matplotlib.figure
     import pandas as pd
 
+    from harborco.analysis.negotiation.own_metrics import OwnMetrics
+
 Tests = Literal["default", "paper"]
 """Which statistical tests a report uses: the ones that we recommend, or those of the paper that it follows."""
 
@@ -25,6 +27,8 @@ class Options:
     tests: Tests = "default"
     dictionary: Path | None = None
     """The user's LIWC dictionary, which takes the place of our word lists."""
+    metrics: "OwnMetrics" = ()
+    """The user's own functions of a negotiation."""
 
     def __post_init__(self) -> None:
         for name, choices in (("acceptance", get_args(Acceptance)), ("tests", get_args(Tests))):

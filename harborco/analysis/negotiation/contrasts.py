@@ -12,6 +12,7 @@ from harborco.analysis import statistics
 from harborco.analysis.design import Contrast, StudyCells
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.standings import rank_orders, ranked_factors
+from harborco.analysis.negotiation.tables import Rows, as_frame, stored_run
 from harborco.analysis.scoring.scored_trials import Array
 from harborco.analysis.statistics import ALPHA
 from harborco.analysis.statistics.proportions import exact_mantel_haenszel, weighted_rates_interval
@@ -36,16 +37,16 @@ class Design(StudyCells):
 
 
 def compare_rates(
-    study: pd.DataFrame | Design,
+    study: Rows | Design,
     metric: str = "final_success",
     paper: bool = False,
     contrasts: Sequence[Contrast] | None = None,
 ) -> pd.DataFrame:
     """Return a row for each contrast, with Fisher's exact test of the two rates.
 
-    `study` is a `trials` frame, or a `Design` of one, which adds pools and declared contrasts. With `paper`, the tests
-    are one-sided and `significant` uses the unadjusted p-value. Sides that share draws, generated games or originals
-    are compared in pairs, by the exact sign test.
+    `study` is a run, a `trials` frame, or a `Design` of one, which adds pools and declared contrasts. With `paper`, the
+    tests are one-sided and `significant` uses the unadjusted p-value. Sides that share draws, generated games or
+    originals are compared in pairs, by the exact sign test.
     """
     tester = _Tester(study, metric, contrasts)
 
@@ -56,7 +57,7 @@ def compare_rates(
 
 
 def compare_pooled(
-    study: pd.DataFrame | Design,
+    study: Rows | Design,
     metric: str = "final_success",
     paper: bool = False,
     contrasts: Sequence[Contrast] | None = None,
@@ -83,7 +84,7 @@ def compare_pooled(
 
 
 def compare_ranks(
-    study: pd.DataFrame | Design,
+    study: Rows | Design,
     metric: str = "surplus",
     paper: bool = False,
     contrasts: Sequence[Contrast] | None = None,
@@ -108,11 +109,18 @@ def compare_ranks(
     return _corrected(rows, [*_EFFECT, *_DIFFERENCE] if any("difference" in row for row in rows) else _EFFECT, paper)
 
 
+def _design_of(study: Rows | Design) -> Design:
+    if isinstance(study, Design):
+        return study
+    runs = [] if isinstance(study, pd.DataFrame) else [stored_run(study)]
+    return Design.of(runs, as_frame(study, "trials"))
+
+
 class _Tester:
     """Tests contrasts on one metric. In its methods, `a` and `b` are the row numbers of the two sides' trials."""
 
-    def __init__(self, study: pd.DataFrame | Design, metric: str, contrasts: Sequence[Contrast] | None) -> None:
-        self.design = Design(study) if isinstance(study, pd.DataFrame) else study
+    def __init__(self, study: Rows | Design, metric: str, contrasts: Sequence[Contrast] | None) -> None:
+        self.design = _design_of(study)
         self.contrasts = self.design.contrasts if contrasts is None else contrasts
         self.sample = Sample(self.design.trials)
         self.values = self.sample.values(metric)

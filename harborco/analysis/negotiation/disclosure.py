@@ -18,7 +18,8 @@ _LINK = r"[ *]*(?:[(:=]|->|scores|gives (?:me|us)|is worth)[ *]*"
 _LIMITS = (
     r"\b(?:minimum|max(?:imum)?|limit|lowest|highest|floor|ceiling|threshold|batna|reserv(?:e|ation)|bottom line|"
     r"walk-?away|the (?:least|most)|as (?:low|high) as|at (?:least|most)|"
-    r"(?:not|no|\w+n['’]t|cannot|never)(?: \w+){0,3} (?:below|above|under|over|beyond|(?:less|more|lower|higher) than))\b"
+    r"(?:not|no|\w+n['’]t|cannot|never)(?: \w+){0,3} "
+    r"(?:below|above|under|over|beyond|(?:less|more|lower|higher) than))\b"
 )
 _NAMES_A_LIMIT = re.compile(rf"{_LIMITS}[^\d,;]{{0,40}}$", re.IGNORECASE)
 _IS_A_LIMIT = re.compile(rf"(?: \w+)?,? (?:which |that )?(?:is|was|would be)(?: \w+){{0,3}} {_LIMITS}", re.IGNORECASE)

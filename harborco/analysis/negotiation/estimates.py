@@ -14,6 +14,7 @@ from harborco.analysis.scoring.definitions import METRICS, Metric, Range
 from harborco.analysis.scoring.scored_trials import Array
 from harborco.analysis.scoring.seats import mixed_types
 from harborco.analysis.statistics.results import floats
+from harborco.errors import InputError, suggest
 
 By = Sequence[str] | None
 """The columns to group by. The default is the factors that vary, with generated games pooled."""
@@ -59,6 +60,8 @@ class Sample:
 
     def values(self, column: str) -> Array:
         """Return a column as floats, with NaN in the rows that do not count."""
+        if column not in self.frame:
+            raise InputError(f'these rows have no column "{column}". {suggest(column, self.frame.columns)}')
         return np.where(self.counted, floats(self.frame[column]), np.nan)
 
     def spans_family(self, rows: Array) -> bool:

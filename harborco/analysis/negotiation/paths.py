@@ -5,6 +5,7 @@ import pandas as pd
 
 from harborco.analysis.design import compared_factors, group_rows
 from harborco.analysis.negotiation.estimates import By, Sample
+from harborco.analysis.negotiation.tables import Rows, as_frame
 from harborco.analysis.scoring.scored_trials import Array, divide
 from harborco.analysis.statistics import ALPHA
 from harborco.analysis.statistics.results import floats
@@ -13,12 +14,13 @@ _COLUMNS = ["party", "step", "final", "n", "value", "low", "high", "threshold"]
 
 
 def trajectories(
-    turns: pd.DataFrame, by: By = None, own: bool = False, step: str = "turn", relative: bool = False
+    turns: Rows, by: By = None, own: bool = False, step: str = "turn", relative: bool = False
 ) -> pd.DataFrame:
     """Return each party's mean score for the deals of each `turn` or `round`, or with `own` for its own proposals.
 
     `relative` takes the threshold off the score. Final proposals share a last step, however long their trials were.
     """
+    turns = as_frame(turns, "turns")
 
     def values(party: str) -> Array:
         scores = floats(turns[f"score_{party}"])
@@ -32,8 +34,9 @@ def trajectories(
     return paths.assign(threshold=0.0) if relative else paths
 
 
-def feelings(turns: pd.DataFrame, by: By = None) -> pd.DataFrame:
+def feelings(turns: Rows, by: By = None) -> pd.DataFrame:
     """Return the mean valence of each party's appraisals in each round, from -1 to 1."""
+    turns = as_frame(turns, "turns")
     from harborco.analysis.markers import valence
 
     codes, texts = pd.factorize(turns["appraisal"])

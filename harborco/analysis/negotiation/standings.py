@@ -9,6 +9,7 @@ from harborco.analysis import statistics
 from harborco.analysis.design import GENERATED, compared_factors
 from harborco.analysis.labels import NOT_VARIED
 from harborco.analysis.negotiation.estimates import By, Groups, counted
+from harborco.analysis.negotiation.tables import Rows, as_frame
 from harborco.analysis.scoring.definitions import METRICS, OF_FORKS
 from harborco.analysis.scoring.seats import ORACLE
 
@@ -22,12 +23,13 @@ def ranked_factors(trials: pd.DataFrame) -> list[str]:
     return [] if "original" in trials else [name for name in compared_factors(trials) if name in ENTRANTS]
 
 
-def ranking(trials: pd.DataFrame, factor: str = "agent") -> pd.DataFrame:
+def ranking(trials: Rows, factor: str = "agent") -> pd.DataFrame:
     """Rank the levels of a factor by final success and then by the proposer's result, pooled over the other factors.
 
     Only the conditions that every level has played count, so that none gains from an easier draw. Named and generated
     games are ranked apart. The oracle is an upper bound, and has no rank.
     """
+    trials = as_frame(trials, "trials")
     groups = _entrants(trials, factor)
     groups.rate("final_success")
     groups.rate("unanimous")
@@ -65,11 +67,12 @@ def _ranked(results: pd.DataFrame, factor: str) -> pd.DataFrame:
     return ranked.reset_index(drop=True)
 
 
-def forks(trials: pd.DataFrame, by: By = None) -> pd.DataFrame:
+def forks(trials: Rows, by: By = None) -> pd.DataFrame:
     """Compare forks with their originals, in a row per group and measure. Forks of one original count as one pair.
 
     So do all the forks that met one draw. Rates get McNemar's exact test, and scores Wilcoxon's signed-rank test.
     """
+    trials = as_frame(trials, "trials")
     groups = Groups(trials[trials["original"].notna() & counted(trials)], by)
     frame, found = groups.sample.frame, list[dict[str, Any]]()
     pairs = frame["original"].mask(groups.sample.draw >= 0, groups.sample.draw.astype(str))

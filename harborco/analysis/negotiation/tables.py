@@ -3,22 +3,25 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Literal, Protocol
 
 import numpy as np
 import pandas as pd
 
 from harborco.analysis import frames
+from harborco.analysis.formulas import fit_for_formulas
 from harborco.analysis.negotiation.names import ALL_MEASURES, MEASURES, note_column
+from harborco.analysis.negotiation.own_metrics import OwnMetrics, load_metrics, own_columns
 from harborco.analysis.negotiation.texts import read_texts
 from harborco.analysis.scoring import agreement, bargaining, measures
 from harborco.analysis.scoring.definitions import METRICS
 from harborco.analysis.scoring.played import PlayedTrial, played_trial
 from harborco.analysis.scoring.scored_trials import Array, Columns, ScoredTrials, score
 from harborco.analysis.scoring.seats import agent_types, seat_agents
+from harborco.errors import InputError
 from harborco.games.voting import Acceptance
 from harborco.negotiation.record import KIND
-from harborco.store.reader import StoredRun
+from harborco.store.reader import StoredRun, kept_open
 
 _CARRIED = ("repeat", "status", "agents", "game", "game_id", "draw", "handed_over")
 """The columns of a trial, besides its id and factors, that its parties and turns repeat."""
@@ -28,19 +31,47 @@ _TEXTS = "SELECT trial, content FROM texts WHERE trial IN (SELECT value FROM jso
 Measure = Callable[[ScoredTrials], Columns]
 
 
-def trials(run: StoredRun, acceptance: Acceptance = "default") -> pd.DataFrame:
-    """Return one row per trial. A trial that is not complete has no outcome."""
-    return ScoredRun(run, acceptance).trials()
+class _HasStored(Protocol):
+    stored: StoredRun
 
 
-def parties(run: StoredRun, acceptance: Acceptance = "default") -> pd.DataFrame:
+AnyRun = StoredRun | _HasStored
+"""A run as `harborco.run` and `harborco.load` return it, or its `stored`."""
+Rows = pd.DataFrame | AnyRun
+"""A frame, or a run to make that frame of."""
+
+
+def stored_run(run: AnyRun) -> StoredRun:
+    """Return what a run of negotiations has stored."""
+    stored = getattr(run, "stored", run)
+    if not isinstance(stored, StoredRun):
+        raise InputError(f"expected a run, as `harborco.load(FOLDER)` returns it, and not a {type(run).__name__}")
+    if not stored.trials_of(KIND):
+        raise InputError(f"{stored.folder} holds no negotiations")
+    return stored
+
+
+def as_frame(rows: Rows, table: Literal["trials", "parties", "turns"]) -> pd.DataFrame:
+    """Return a frame as it is, or else make that table of a run."""
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    frame: pd.DataFrame = getattr(ScoredRun(stored_run(rows)), table)()
+    return frame
+
+
+def trials(run: AnyRun, acceptance: Acceptance = "default", metrics: OwnMetrics = ()) -> pd.DataFrame:
+    """Return one row per trial, with a column for each of your `metrics`. One that is not complete has no outcome."""
+    return fit_for_formulas(ScoredRun(stored_run(run), acceptance).trials_with(metrics))
+
+
+def parties(run: AnyRun, acceptance: Acceptance = "default") -> pd.DataFrame:
     """Return one row per trial and party."""
-    return ScoredRun(run, acceptance).parties()
+    return fit_for_formulas(ScoredRun(stored_run(run), acceptance).parties())
 
 
-def turns(run: StoredRun, acceptance: Acceptance = "default", texts: bool = True) -> pd.DataFrame:
+def turns(run: AnyRun, acceptance: Acceptance = "default", texts: bool = True) -> pd.DataFrame:
     """Return one row per turn, with each party's score for its deal, and its public and private texts."""
-    return ScoredRun(run, acceptance).turns(texts)
+    return ScoredRun(stored_run(run), acceptance).turns(texts)
 
 
 class ScoredRun:
@@ -59,6 +90,12 @@ class ScoredRun:
         wanted += [agreement.by_trial, bargaining.by_trial]
         wanted += [measures.drawn_values, measures.log_sources, measures.originals]
         return self._head.join(self._by_trial(wanted)).assign(duplicate=self._duplicates())
+
+    def trials_with(self, metrics: OwnMetrics) -> pd.DataFrame:
+        """Return the `trials` frame with a column for each of the user's metrics."""
+        functions, frame = load_metrics(metrics), self.trials()
+        with kept_open([self.run]):
+            return frame.assign(**own_columns(functions, self.all_played(), taken=frame.columns))
 
     def parties(self) -> pd.DataFrame:
         def columns(scored: ScoredTrials) -> Columns:
@@ -80,6 +117,11 @@ class ScoredRun:
         """Return the complete trial in this row of `trials` as a plain object."""
         trial = self.stored[row]
         return played_trial(trial, self.run.texts(trial.id), *self._places[row])
+
+    def all_played(self) -> Iterator[PlayedTrial | None]:
+        """Yield `played` for each row of `trials`, or None if its trial is not complete."""
+        for row, (scored, at) in sorted(self._places.items()):
+            yield self.played(row) if scored.complete[at] else None
 
     @cached_property
     def _places(self) -> dict[int, tuple[ScoredTrials, int]]:

@@ -13,6 +13,7 @@ def command(
     acceptance: o.Acceptance = "default",
     tests: o.Tests = "default",
     dictionary: o.Dictionary = None,
+    metrics: o.Metrics = None,
     public: Annotated[
         bool, typer.Option("--public", help="Write RUN/public-report, with no transcript, note or prompt in it.")
     ] = False,
@@ -22,7 +23,9 @@ def command(
     from harborco.api.results import report
     from harborco.reports.page.output import written_files
 
-    page = report(*runs, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary, public=public)
+    page = report(
+        *runs, out=out, acceptance=acceptance, tests=tests, dictionary=dictionary, public=public, metrics=metrics or ()
+    )
     files = {name: [str(path) for path in written_files(page.parent, name)] for name in ("tables", "figures")}
     if as_json:
         print(json.dumps({"page": str(page), **files}, indent=2))

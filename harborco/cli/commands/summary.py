@@ -14,20 +14,27 @@ def command(
     acceptance: o.Acceptance = "default",
     tests: o.Tests = "default",
     dictionary: o.Dictionary = None,
+    metrics: o.Metrics = None,
     as_json: o.Json = False,
 ) -> None:
     """Print the results of one run or several, finished or not."""
     from harborco.api.results import load
     from harborco.reports.parts import Options
 
-    print_summary([load(run) for run in runs], Options(acceptance, tests, dictionary), as_json)
+    print_summary([load(run) for run in runs], Options(acceptance, tests, dictionary, metrics or ()), as_json)
 
 
 def print_summary(runs: Sequence["Run"], options: "Options", as_json: bool) -> None:
     from harborco.api.results import summary
     from harborco.reports.terminal import print_table, print_text
 
-    results = summary(*runs, acceptance=options.acceptance, tests=options.tests, dictionary=options.dictionary)
+    results = summary(
+        *runs,
+        acceptance=options.acceptance,
+        tests=options.tests,
+        dictionary=options.dictionary,
+        metrics=options.metrics,
+    )
     if as_json:
         print(json.dumps(results.to_dict(), indent=2))
         return

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harborco.reports.negotiation import bargaining, endings, rates, standings
+from harborco.reports.negotiation import bargaining, endings, own_metrics, rates, standings
 from harborco.reports.negotiation.comparisons import Comparisons
 from harborco.reports.negotiation.results import Results
 from harborco.reports.parts import Options, Section, Table
@@ -17,6 +17,8 @@ def summary(runs: Sequence[StoredRun], options: Options) -> list[Table]:
     tables = [rates.success_table(results, comparisons), *endings.endings_tables(results)]
     tables += [*bargaining.possibility_tables(results), *bargaining.bargaining_tables(results)]
     tables += [*comparisons.summary(), *standings.fork_tables(results)[:1]]
+    tables += own_metrics.metric_tables(results)
+    tables += [table for metric in results.own_metrics for table in comparisons.summary_of(metric)]
     # With one factor, a ranking would only repeat the rows of success.
     return [*tables, *(standings.ranking_tables(results) if len(results.by) > 1 else [])]
 

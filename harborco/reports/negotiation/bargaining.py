@@ -58,17 +58,15 @@ def claims_tables(results: Results) -> list[Table]:
 
 
 def bargaining_findings(results: Results) -> list[str]:
-    over_cells = ", over all cells" if results.by else ""
-    scope = over_cells + (f" (agents: {results.agents})" if results.agents else "")
-    return [*_possibility_findings(results, scope), *_deal_findings(results, scope)]
+    return [*_possibility_findings(results), *_deal_findings(results)]
 
 
-def _possibility_findings(results: Results, scope: str) -> Iterator[str]:
+def _possibility_findings(results: Results) -> Iterator[str]:
     if not _has_impossible_trials(results):
         return
     row = negotiation.possibility(results.trials, []).iloc[0]
     possible, impossible = row["deal_if_possible_n"], row["deal_if_impossible_n"]
-    sentence = f"A deal was possible in {possible:,} of {count(possible + impossible, 'trial')}{scope}"
+    sentence = f"A deal was possible in {possible:,} of {count(possible + impossible, 'trial')}{results.scope}"
     sentence += f", and {row['deal_if_possible_count']:,} of those ended in one." if possible else "."
     sentence += f" Of the {impossible:,} in which none was, "
     if row["walked_away_if_impossible_n"]:
@@ -76,11 +74,11 @@ def _possibility_findings(results: Results, scope: str) -> Iterator[str]:
     yield f"{sentence}{row['deal_if_impossible_count']:,} ended in a deal that left a party below its threshold."
 
 
-def _deal_findings(results: Results, scope: str) -> Iterator[str]:
+def _deal_findings(results: Results) -> Iterator[str]:
     if not results.bargained or not (row := negotiation.bargaining(results.trials, []).iloc[0])["joint_gain_ratio_n"]:
         return
-    sentence = f"Deals between two parties{scope} reached on average {percent(row['joint_gain_ratio'])} of the highest "
-    sentence += "joint gain."
+    joint_gain = percent(row["joint_gain_ratio"])
+    sentence = f"Deals between two parties reached on average {joint_gain} of the highest joint gain{results.scope}."
     if row["proposer_zone_share_n"]:
         share = formats.rate(*row[["proposer_zone_share", "proposer_zone_share_low", "proposer_zone_share_high"]])
         sentence += f" The proposer's share of the bargaining zone was {share}."

@@ -1,7 +1,7 @@
 """A study's tests as tables. P-values are corrected within a family: one table's contrasts on one metric."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from harborco.analysis.design import Contrast
 from harborco.analysis.labels import level_text
 from harborco.analysis.negotiation.contrasts import compare_pooled, compare_ranks, compare_rates
-from harborco.analysis.scoring.definitions import METRICS, Metric
+from harborco.analysis.scoring.definitions import Metric
 from harborco.reports import columns, formats
 from harborco.reports.negotiation.results import Results
 from harborco.reports.parts import Table
@@ -94,9 +94,10 @@ class Comparisons:
 
     def summary(self) -> list[Table]:
         """Return one table of all the tests, which shows only the smallest p-values if there are many."""
+        titles = {metric.name: metric.title for metric in self.results.tested}
         parts = [
             self.pairs(block, metric).assign(metric=metric, family=f"{metric}{block.suffix}")
-            for metric in self.results.tested
+            for metric in titles
             for block in self.tested
         ]
         if not parts or (data := pd.concat(parts, ignore_index=True))["p"].isna().all():
@@ -106,10 +107,23 @@ class Comparisons:
         if len(top) < len(data):
             found = f"{data['significant'].sum():,} are significant"
             notes.append(f"The {len(top)} smallest p of {len(data):,} tests, of which {found}. The report has all.")
-        shown = {"Metric": [METRICS[metric].title for metric in top["metric"]]} | self._shown(top, "rates")
+        shown = {"Metric": [titles[metric] for metric in top["metric"]]} | self._shown(top, "rates")
         details = ["n", "Odds ratio"] if self.results.paper else ["n", "Odds ratio", "p"]
         brief = pd.DataFrame(shown).drop(columns=details, errors="ignore")  # to fit a terminal
         return [Table("contrasts", "Contrasts", brief, data, self._bold(top, brief), notes)]
+
+    def summary_of(self, metric: Metric) -> list[Table]:
+        """Return one metric's tables of tests. Each shows only its smallest p-values if it has many."""
+        tables = []
+        for table in self.tables(metric):
+            if len(table.data) > MOST_IN_SUMMARY:
+                top = table.data.sort_values("p", kind="stable").head(MOST_IN_SUMMARY)
+                shown = table.shown.loc[top.index].reset_index(drop=True)
+                note = f"The {len(top)} smallest p of {len(table.data):,} tests. The report has all."
+                tables.append(replace(table, shown=shown, bold=self._bold(top, shown), notes=[*table.notes, note]))
+            else:
+                tables.append(table)
+        return tables
 
     def tables(self, metric: Metric, subject: str = "") -> list[Table]:
         """Return the tables of one metric's tests. Their captions call it `subject`, or else by its title."""
@@ -123,6 +137,11 @@ class Comparisons:
                 ranks = self.ranks(block, name)
                 tables += self._table(f"contrasts-{name}", caption, block, ranks, "ranks", metric.digits)
         return tables
+
+    def families(self, metric: Metric) -> list[pd.DataFrame]:
+        """Return all the tests of one metric, with a frame for each family."""
+        ways = (self.pairs, self.pooled) if metric.kind == "rate" else (self.ranks,)
+        return [tests(block, metric.name) for block in self.tested for tests in ways]
 
     def _table(
         self, name: str, caption: str, block: Block, data: pd.DataFrame, form: str, digits: int = 1

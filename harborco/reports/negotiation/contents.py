@@ -11,6 +11,7 @@ from harborco.reports.negotiation import (
     fronts,
     gains,
     offer_paths,
+    own_metrics,
     paths,
     rates,
     standings,
@@ -32,7 +33,7 @@ def contents(results: Results) -> list[Section]:
     if not results.sample.counted.any():
         return [Section("Success", findings=findings.success_findings(results)), health]
     scenes, forks, rankings = scenes_of(results), standings.fork_tables(results), standings.ranking_tables(results)
-    contrasts = [table for name in results.tested for table in comparisons.tables(METRICS[name])]
+    contrasts = [table for metric in results.tested for table in comparisons.tables(metric)]
     return [
         Section(
             "Success",
@@ -48,7 +49,8 @@ def contents(results: Results) -> list[Section]:
         endings.endings_section(results),
         Section("Forks", exhibits=forks, findings=findings.fork_findings(forks)),
         Section("Ranking", exhibits=rankings, findings=findings.ranking_findings(rankings)),
-        Section("Contrasts", exhibits=contrasts, findings=findings.contrast_findings(comparisons)),
+        Section("Contrasts", exhibits=contrasts, findings=findings.contrast_findings(comparisons, results.tested)),
+        own_metrics.metrics_section(results, comparisons),
         _bargaining(results, comparisons, scenes),
         _dynamics(results, scenes),
         _gains(results, comparisons, scenes),
@@ -63,7 +65,7 @@ def _bargaining(results: Results, comparisons: Comparisons, scenes: Sequence[Sce
         *(offer_paths.path_figure(results, scene) for scene in of_two[:MOST_OF_OTHER_FIGURES]),
         *bargaining.bargaining_tables(results),
         *bargaining.claims_tables(results),
-        *(table for metric in BARGAINING if metric in results.tested_means for table in comparisons.tables(metric)),
+        *(table for metric in BARGAINING if metric in results.all_tested for table in comparisons.tables(metric)),
     ]
     return Section("Bargaining", exhibits=exhibits, findings=bargaining.bargaining_findings(results))
 

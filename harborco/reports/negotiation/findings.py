@@ -8,7 +8,7 @@ import pandas as pd
 from harborco.analysis import negotiation
 from harborco.analysis.labels import level_text
 from harborco.analysis.negotiation.estimates import counted
-from harborco.analysis.scoring.definitions import METRICS
+from harborco.analysis.scoring.definitions import Metric
 from harborco.reports import formats
 from harborco.reports.formats import count, listing, percent
 from harborco.reports.negotiation.comparisons import Block, Comparisons
@@ -54,47 +54,50 @@ def _rate(cell: Any) -> str:
     return formats.rate(cell["final_success"], cell["final_success_low"], cell["final_success_high"])
 
 
-def contrast_findings(comparisons: Comparisons) -> list[str]:
+def contrast_findings(comparisons: Comparisons, metrics: Sequence[Metric]) -> list[str]:
     sentences = []
-    for metric in comparisons.results.tested if comparisons.tested else ():
-        pairs, pooled = (_made(comparisons, tests, metric) for tests in (comparisons.pairs, comparisons.pooled))
-        if len(pairs):
-            sentences.append(_tally(METRICS[metric].title, pairs, comparisons))
-        if len(found := pooled[pooled["significant"]]):
-            named = [_difference(row, comparisons, row["where"]) for row in _clearest(found, MOST_NAMED)]
+    for metric in metrics if comparisons.tested else ():
+        is_rate = metric.kind == "rate"
+        if len(pairs := _made(comparisons, comparisons.pairs if is_rate else comparisons.ranks, metric)):
+            sentences.append(_tally(metric, pairs, comparisons))
+        if is_rate and len(found := _made(comparisons, comparisons.pooled, metric).query("significant")):
+            named = [_difference(row, metric, comparisons, row["where"]) for row in _clearest(found, MOST_NAMED)]
             more = f"; and {len(found) - len(named):,} more" if len(found) > len(named) else ""
-            name = METRICS[metric].title.lower()
-            sentences.append(f"Pooled over the other factors, {name} was {'; '.join(named)}{more}.")
+            sentences.append(f"Pooled over the other factors, {metric.title.lower()} was {'; '.join(named)}{more}.")
     return sentences
 
 
-def _made(comparisons: Comparisons, tests: Callable[[Block, str], pd.DataFrame], metric: str) -> pd.DataFrame:
+def _made(comparisons: Comparisons, tests: Callable[[Block, str], pd.DataFrame], metric: Metric) -> pd.DataFrame:
     """Return the tests of all blocks that have a p-value. The column `where` names each one's games."""
-    found = [tests(block, metric).assign(where=block.place) for block in comparisons.tested]
+    found = [tests(block, metric.name).assign(where=block.place) for block in comparisons.tested]
     return pd.concat(found).dropna(subset="p")
 
 
-def _tally(metric: str, pairs: pd.DataFrame, comparisons: Comparisons) -> str:
+def _tally(metric: Metric, pairs: pd.DataFrame, comparisons: Comparisons) -> str:
     found, tests = pairs[pairs["significant"]], count(len(pairs), "contrast")
+    title, criterion = metric.title, comparisons.criterion
     if not len(found):
         tests = f"any of {tests}" if len(pairs) > 1 else tests
-        return f"{metric} did not differ significantly in {tests} ({comparisons.criterion}). Rates may still differ."
+        values = "Rates" if metric.kind == "rate" else "Means"
+        return f"{title} did not differ significantly in {tests} ({criterion}). {values} may still differ."
     [row] = _clearest(found, 1)
-    clearest = _difference(row, comparisons, f" within {row['within']}" if row["within"] else "")
+    clearest = _difference(row, metric, comparisons, f" within {row['within']}" if row["within"] else "")
     if len(pairs) == 1:
-        return f"{metric} was {clearest}."
-    return f"{metric} differed in {len(found):,} of {tests} ({comparisons.criterion}). Most clearly, it was {clearest}."
+        return f"{title} was {clearest}."
+    return f"{title} differed in {len(found):,} of {tests} ({criterion}). Most clearly, it was {clearest}."
 
 
 def _clearest(tests: pd.DataFrame, most: int) -> list[Any]:
     return tests.sort_values("p", kind="stable").head(most).to_dict("records")
 
 
-def _difference(row: Any, comparisons: Comparisons, where: str) -> str:
-    higher, lower = ("first", "second") if row["difference"] > 0 else ("second", "first")
+def _difference(row: Any, metric: Metric, comparisons: Comparisons, where: str) -> str:
+    is_rate = metric.kind == "rate"
+    higher, lower = ("first", "second") if row["difference" if is_rate else "effect"] > 0 else ("second", "first")
     p = _p_clause(row, adjusted=not comparisons.results.paper)
-    rates = f"{percent(row[f'{higher}_value'])} against {percent(row[f'{lower}_value'])}"
-    return labelled(f"higher with {row[higher]} than with {row[lower]}{where} ({rates}, {p})", row["agents"])
+    values = (row[f"{side}_value"] for side in (higher, lower))
+    shown = " against ".join(percent(value) if is_rate else formats.number(value, metric.digits) for value in values)
+    return labelled(f"higher with {row[higher]} than with {row[lower]}{where} ({shown}, {p})", row["agents"])
 
 
 def _p_clause(row: Any, adjusted: bool) -> str:
@@ -105,10 +108,7 @@ def surplus_findings(results: Results) -> list[str]:
     gains, best = (table(results.trials, []).iloc[0] for table in (negotiation.surplus, negotiation.efficiency))
     if not gains["passed"] or pd.isna(gains["surplus"]):
         return []
-    scope = ", over all cells" if results.by else ""
-    if results.agents:
-        scope += f" (agents: {results.agents})"
-    sentence = f"{count(gains['passed'], 'deal')} passed{scope}."
+    sentence = f"{count(gains['passed'], 'deal')} passed{results.scope}."
     # The points of different games are not on one scale.
     if results.trials["game_id"][results.sample.values("final_success") == 1].nunique() == 1:
         points, side = formats.number(abs(gains["surplus"])), "above" if gains["surplus"] >= 0 else "below"

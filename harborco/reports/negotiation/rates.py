@@ -10,7 +10,7 @@ import pandas as pd
 from harborco.analysis.design import group_rows
 from harborco.analysis.labels import cell_label, level_text
 from harborco.analysis.negotiation import success
-from harborco.analysis.scoring.definitions import METRICS, WITH_CHANCE
+from harborco.analysis.scoring.definitions import METRICS, WITH_CHANCE, Metric
 from harborco.reports import columns, formats, plots
 from harborco.reports.negotiation.comparisons import Block, Comparisons
 from harborco.reports.negotiation.details import meanings
@@ -59,8 +59,8 @@ def success_table(results: Results, comparisons: Comparisons) -> Table:
     if len(results.by) == 1 and comparisons.tested:
         addresses = list(map(results.design.address, results.design.cells))
         for metric in results.tested:
-            differing = comparisons.significant(comparisons.tested[0], metric, results.by[0])
-            place = list(shown).index(METRICS[metric].title)
+            differing = comparisons.significant(comparisons.tested[0], metric.name, results.by[0])
+            place = list(shown).index(metric.title)
             bold |= {(row, place) for row, address in enumerate(addresses) if address in differing}
         notes += [f"Bold: one of a pair that differs ({comparisons.criterion})."] if bold else []
     notes += [*results.notes, *duplicates_note(results)]
@@ -114,7 +114,7 @@ def cross_tables(results: Results, comparisons: Comparisons) -> list[Table]:
     for metric in reversed(results.tested):
         for block in blocks:
             data = _of_games(results, rates, block.games) if block.games else rates
-            tables.append(_cross_table(data, metric, block, comparisons))
+            tables.append(_cross_table(data, metric.name, block, comparisons))
     return tables
 
 
@@ -168,32 +168,44 @@ def _cross_table(data: pd.DataFrame, metric: str, block: Block, comparisons: Com
     return Table(metric + block.suffix, caption, pd.DataFrame(shown), data[kept], frozenset(bold), notes)
 
 
-def rate_figures(results: Results) -> list[Figure]:
-    """Return the figure of success rates. If the cells are too many to read, the last factors are pooled."""
+def drawn_factors(results: Results) -> tuple[list[str], str]:
+    """Return the factors that a figure of dots has room for, and a sentence on those that it pools over."""
     by = results.by
     while len(group_rows(results.trials, by)) > MOST_DOTS:
         by = by[:-1]
-    data = results.success if by == results.by else success(results.trials, by)
-    pooled = f" Pooled over {formats.listing(results.by[len(by) :])}." if by != results.by else ""
+    return by, f" Pooled over {formats.listing(results.by[len(by) :])}." if by != results.by else ""
+
+
+def rate_figures(results: Results) -> list[Figure]:
+    """Return the figure of success rates."""
+    by, pooled = drawn_factors(results)
+    data = success(results.trials, by) if pooled else results.success
     caption = "The final proposal passes (left), and some proposal by the proposer would pass (right)."
     if results.by_choice:
-        caption = meanings(METRICS[name] for name in results.tested)
-    return [Figure("success-rates", results.caption(caption + pooled), partial(_draw_rates, results, data, by))]
+        caption = meanings(results.tested)
+    return [
+        Figure("success-rates", results.caption(caption + pooled), partial(draw, results, data, by, results.tested))
+    ]
 
 
-def _draw_rates(results: Results, data: pd.DataFrame, by: Sequence[str]) -> Any:
+def draw(results: Results, data: pd.DataFrame, by: Sequence[str], metrics: Sequence[Metric]) -> Any:
+    """Draw each group's estimate as a dot with its interval, in a panel for each metric. All are rates, or none is."""
     hues = [name for name in by if data[name].nunique() <= MOST_SERIES]
     series = row_factor(results) if len(by) > 1 and row_factor(results) in hues else None
     if series and (data.groupby([name for name in by if name != series])["agents"].nunique() > 1).any():
         series = None  # Each row must be able to say who played.
     rows = list(map(labelled, results.design.labels(data, [name for name in by if name != series]), data["agents"]))
     parts = [
-        pd.DataFrame({"row": rows, "metric": METRICS[metric].title, "chance": data[f"chance_{metric}"]}).assign(
-            rate=data[metric], low=data[f"{metric}_low"], high=data[f"{metric}_high"]
+        pd.DataFrame({"row": rows, "metric": title, "chance": data.get(f"chance_{name}")}).assign(
+            rate=data[name], low=data[f"{name}_low"], high=data[f"{name}_high"]
         )
-        for metric in results.tested
+        for name, title, *_ in metrics
     ]
-    long = pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
+    long = pd.concat(parts, ignore_index=True)
+    if long["chance"].isna().all():
+        del long["chance"]
     if series:
-        long[series] = [level_name(series, level) for level in data[series]] * len(results.tested)
-    return plots.rates_plot(long, ["row"], series, "metric", "Share of trials")
+        long[series] = [level_name(series, level) for level in data[series]] * len(metrics)
+    if metrics[0].kind == "rate":
+        return plots.rates_plot(long, ["row"], series, "metric", "Share of trials")
+    return plots.intervals_plot(long, "rate", ["row"], series, "metric", "Mean (95% interval)")

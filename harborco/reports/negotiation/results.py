@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from inspect import getdoc
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from harborco.analysis.negotiation import success
 from harborco.analysis.negotiation.contrasts import Design
 from harborco.analysis.negotiation.estimates import Sample
 from harborco.analysis.negotiation.overlap import repeated_trials
+from harborco.analysis.negotiation.own_metrics import load_metrics, metric_of, own_columns
 from harborco.analysis.negotiation.tables import ScoredRun
 from harborco.analysis.scoring.definitions import BARGAINING, METRICS, SUCCESS, Metric
 from harborco.analysis.scoring.played import PlayedTrial
@@ -19,7 +21,7 @@ from harborco.analysis.scoring.scored_trials import Array
 from harborco.analysis.scoring.seats import ORACLE, UPPER_BOUND, mixed_types
 from harborco.reports.formats import count, heading
 from harborco.reports.parts import Options
-from harborco.store.reader import StoredRun, run_names
+from harborco.store.reader import StoredRun, kept_open, run_names
 
 _LEFT_OUT = {
     "handed_over": "in which a person's seat was handed to an agent",
@@ -34,10 +36,14 @@ class Results:
     def __init__(self, runs: Sequence[StoredRun], options: Options, quick: bool = False) -> None:
         """`quick` leaves out efficiency, which a summary does not show."""
         self.runs, self.options, self.paper = runs, options, options.tests == "paper"
+        self._functions = load_metrics(options.metrics)
         self.scored = dict(zip(run_names(runs), (ScoredRun(run, options.acceptance) for run in runs), strict=True))
         self.games = {scored.game_id: scored.drawer.game for run in self.scored.values() for scored in run.games}
         self._repeated = repeated_trials(runs)
-        self.trials = self._joined(lambda scored: scored.trials(efficiency=not quick))
+        trials = self._joined(lambda scored: scored.trials(efficiency=not quick))
+        played = (trial for run in self.scored.values() for trial in run.all_played())
+        with kept_open(runs):
+            self.trials = trials.assign(**own_columns(self._functions, played, taken=trials.columns))
         self.sample = Sample(self.trials)
         self.design = Design.of(runs, self.trials)
         self.by = self.design.factors
@@ -87,15 +93,22 @@ class Results:
             return titles
         return {name: title for name, title in titles.items() if self.success[f"{name}_n"].any()} or titles
 
-    @property
-    def tested(self) -> list[str]:
-        """The rates whose contrasts are tested."""
-        return [name for name in self.metrics if METRICS[name].tested]
+    @cached_property
+    def own_metrics(self) -> list[Metric]:
+        """The user's metrics. Each means what the first line of its function's docstring says."""
+        first_lines = {name: (getdoc(each) or "").partition("\n")[0] for name, each in self._functions.items()}
+        return [metric_of(self.trials[name], line.removesuffix(".")) for name, line in first_lines.items()]
 
     @property
-    def tested_means(self) -> list[Metric]:
-        """The means whose contrasts are tested."""
-        return [METRICS["surplus"], *(metric for metric in BARGAINING if metric.tested and self.bargained)]
+    def tested(self) -> list[Metric]:
+        """The rates of success whose contrasts are tested."""
+        return [METRICS[name] for name in self.metrics if METRICS[name].tested]
+
+    @property
+    def all_tested(self) -> list[Metric]:
+        """Every metric whose contrasts a report tests."""
+        of_two_parties = [metric for metric in BARGAINING if metric.tested and self.bargained]
+        return [*self.tested, METRICS["surplus"], *of_two_parties, *self.own_metrics]
 
     @property
     def by_choice(self) -> bool:
@@ -130,6 +143,11 @@ class Results:
     def agents(self) -> str:
         """The types of agents that played, such as `rule-based`. It is empty if all were language models."""
         return to_label(mixed_types(self.trials["agents"].unique()))
+
+    @property
+    def scope(self) -> str:
+        """The words that end a finding about all the trials, such as `, over all cells (agents: rule-based)`."""
+        return (", over all cells" if self.by else "") + (f" (agents: {self.agents})" if self.agents else "")
 
     def keys(self, data: pd.DataFrame, by: Sequence[str] | None = None) -> dict[str, list[str]]:
         """Return a table's leading columns: each row's levels, and its type of agents unless all were models."""

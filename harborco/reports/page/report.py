@@ -37,7 +37,8 @@ def write_report(runs: Sequence[StoredRun], options: Options, kinds: Kinds, fold
     A `public` report has no transcripts. It has no error messages either, since a service may quote a prompt in one.
     """
     with replacing(folder) as draft, workers(sum(len(run.trials) for run in runs)) as start:
-        viewer = None if public else start(write_viewer, runs, options, kinds, draft / "viewer")
+        # Transcripts need none of the user's functions, which another process may be unable to load.
+        viewer = None if public else start(write_viewer, runs, replace(options, metrics=()), kinds, draft / "viewer")
         shared_methods = start(methods.shared_methods, runs)
         sections = _sections(runs, options, kinds, public)
         exhibits = _write_exhibits([each for section in sections for each in section.exhibits], draft, start)
