@@ -109,8 +109,8 @@ def compare_ranks(
     return _corrected(rows, [*_EFFECT, *_DIFFERENCE] if any("difference" in row for row in rows) else _EFFECT, paper)
 
 
-def _design_of(study: Rows | Design) -> Design:
-    if isinstance(study, Design):
+def _design_of(study: Rows | StudyCells) -> StudyCells:
+    if isinstance(study, StudyCells):
         return study
     runs = [] if isinstance(study, pd.DataFrame) else [stored_run(study)]
     return Design.of(runs, as_frame(study, "trials"))
