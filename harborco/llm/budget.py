@@ -35,6 +35,8 @@ class _TrialForecast:
 
 
 _current_forecast: ContextVar[_TrialForecast | None] = ContextVar("forecast", default=None)
+is_forecast: ContextVar[bool] = ContextVar("is_forecast", default=True)
+"""False for all but the first call that a user's code makes in a turn, since a forecast holds only that one."""
 
 
 class Budget:
@@ -143,12 +145,13 @@ class Budget:
         """Take a finished call off its trial's forecast, and learn from what it cost."""
         forecast = reserved
         if trial := _current_forecast.get():
-            forecast = next(trial.calls, 0)  # Re-asks are not forecast, so they add to the cost alone.
+            forecast = next(trial.calls, 0) if is_forecast.get() else 0  # Any other call adds to the cost alone.
             trial.total -= forecast
             self._remaining_forecast -= forecast
         self._actual_cost += cost
         self._forecast_cost += forecast
-        self._cost_ratio = self._actual_cost / self._forecast_cost
+        if self._forecast_cost:
+            self._cost_ratio = self._actual_cost / self._forecast_cost
         self._largest_reservation = max(self._largest_reservation, reserved)
         self._overrun = max(self._overrun, cost / reserved)
 

@@ -9,7 +9,6 @@ from harborco.negotiation.agents.seating import draw_system_prompt, prompter_for
 from harborco.negotiation.protocols.talks import Step, Talks
 from harborco.negotiation.setup import NegotiationSetup
 from harborco.negotiation.view import Move, View
-from harborco.trials.agents import describe_agent
 from harborco.trials.kind import ExpectedCall
 from harborco.trials.session import Session
 from harborco.trials.tool_use import with_tool_rounds
@@ -63,7 +62,7 @@ def _model_turns(setup: NegotiationSetup, talks: Talks, script: Script) -> Itera
     """Play the talks to their end with the script's moves, and yield the seat whenever a model is to move."""
     while (speaker := talks.next_seat) is not None:
         turn, seat, notes, messages = len(talks.turns), setup.seats[speaker], {}, {}
-        if describe_agent(seat.agent).reads_prompts:
+        if seat.described.reads_prompts:
             yield speaker
             notes = {"plan": _PLAN} | ({"appraisal": _APPRAISAL} if "appraisal" in seat.wording else {})
             messages = dict.fromkeys(talks.recipients(speaker, turn)[:1], _MESSAGE)
@@ -98,6 +97,9 @@ def _expected_calls(speaker: str, setup: NegotiationSetup, talks: Talks, session
     system, view = draw_system_prompt(speaker, prompter, setup, session), talks.view(speaker)
     title = f"{speaker}, turn {view.turn}"
     earlier = _replies_quoted(view)
+    if prompter.seat.described.runs_users_code:  # What it will ask is not known, so one built-in move stands for that.
+        yield ExpectedCall(title, prompter.move(view, system), earlier)
+        return
     if "appraisal" in prompter.seat.wording:
         yield ExpectedCall(f"{title}, appraisal", prompter.appraisal(view, system), earlier, APPRAISAL_SHARE)
         view, earlier = view._replace(feelings=(*view.feelings, _APPRAISAL)), earlier + APPRAISAL_SHARE

@@ -7,6 +7,7 @@ from harborco.games.scoring import show_score
 from harborco.games.voting import Acceptance
 from harborco.negotiation.payoffs import Payoffs, settle
 from harborco.negotiation.record import Record
+from harborco.negotiation.view import NO_DEAL
 
 Marks = list[tuple[str, bool]]
 """Each party's score for a deal and its threshold, with whether the score is enough."""
@@ -28,6 +29,8 @@ class Headlines:
     def of(self, record: Record, turn: int) -> tuple[str, Marks]:
         """Return a turn's headline, and for a turn that proposes a deal, how each party stands to it."""
         deal, task = record.deals[turn], record.task(turn)
+        if task == "put" and NO_DEAL in record.flags.get(turn, ()):
+            return "Puts no deal to the vote", []
         if record.protocol == "final_proposal" and task == "put":
             return self._final_proposal(deal)
         marks: Marks = []

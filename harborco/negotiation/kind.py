@@ -12,14 +12,12 @@ from harborco.negotiation.protocols.talks import Talks, negotiate
 from harborco.negotiation.record import record_of, store_original, store_talks
 from harborco.negotiation.resolving import resolve
 from harborco.negotiation.settings import GameSource, SeatSettings, Settings
-from harborco.negotiation.setup import NegotiationSetup, Seat
+from harborco.negotiation.setup import NegotiationSetup
+from harborco.negotiation.unread import notes_on_unread, without_unread
 from harborco.negotiation.view import name_of
-from harborco.trials.agents import describe_agent
 from harborco.trials.kind import Case, ExpectedCall, Procedure, Sources
 from harborco.trials.session import Session
 from harborco.trials.transcript import Entry
-
-_USED_BY_RULES = {"agent", "window", "options", "source", "wording"}
 
 
 class NegotiationProcedure(Procedure[Settings, NegotiationSetup]):
@@ -37,7 +35,7 @@ class NegotiationProcedure(Procedure[Settings, NegotiationSetup]):
             yield case
 
     def agents(self, setup: NegotiationSetup) -> Iterable[str]:
-        return [seat.agent for seat in setup.speaking.values()]
+        return [agent for seat in setup.speaking.values() for agent in (seat.agent, *seat.described.models)]
 
     async def play(self, setup: NegotiationSetup, session: Session) -> None:
         setup = setup.drawn_for(session)
@@ -56,28 +54,17 @@ class NegotiationProcedure(Procedure[Settings, NegotiationSetup]):
     def rough_forecast(self, setup: NegotiationSetup, session: Session) -> Iterator[ExpectedCall]:
         return rough_calls(setup.drawn_for(session), session)
 
+    def as_read(self, setup: NegotiationSetup) -> NegotiationSetup | None:
+        return without_unread(setup)
+
     def notes(self, setups: Sequence[NegotiationSetup]) -> Iterator[str]:
         everyone = [seat for setup in setups for seat in setup.speaking.values()]
         if any(seat.agent == ORACLE for seat in everyone):
             yield CAVEAT
-        if any(seat.advisor and _has_no_use_for_advice(seat.agent) for seat in everyone):
-            yield "Only language models get an advisor. It has no effect on a person's seat, or on your own class."
-        seats = [seat for seat in everyone if not describe_agent(seat.agent).writes_text]
-        ignored = [
-            name
-            for name, field in Seat.model_fields.items()
-            if name not in _USED_BY_RULES and any(getattr(seat, name) != field.default for seat in seats)
-        ]
-        if ignored:
-            yield (
-                f"Rule-based negotiators ignore prompts, so these settings have no effect on their seats: "
-                f"{', '.join(ignored)}. Where every seat is rule-based, differences between such cells are chance."
-            )
-
-
-def _has_no_use_for_advice(agent: str) -> bool:
-    described = describe_agent(agent)
-    return described.asks_person or described.runs_users_code
+        for seat in everyone:
+            if seat.changed_source:
+                yield f"The code of {seat.agent} has changed. By `same_code_as`, its trials count as those of the old."
+        yield from notes_on_unread(everyone)
 
 
 def _latest_turn(talks: Talks) -> Entry:

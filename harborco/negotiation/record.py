@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from harborco.games.agenda import Agenda
 from harborco.games.game import ProtocolName
 from harborco.negotiation.fork import Fork
-from harborco.negotiation.view import Act, Move, Task, Turn
+from harborco.negotiation.view import NO_DEAL, Act, Move, Task, Turn
 from harborco.store.layout import Result
 from harborco.store.reader import StoredRun, StoredTrial
 
@@ -239,6 +239,11 @@ def rounds_up_to_final_proposal(turn_count: int, party_count: int) -> tuple[int,
     return (*before_final, before_final[-1] + 1 if before_final else 0)
 
 
+def ending_without_deal(turn: int, move: Move) -> Ending:
+    """Return the ending of talks whose last deal was not put to the vote, by choice or for want of a readable one."""
+    return Ending("no_agreement" if NO_DEAL in move.flags else "unreadable", turn)
+
+
 def ending_at_final_proposal(turn: int, has_deal: bool) -> Ending:
     return Ending("final_proposal" if has_deal else "unreadable", turn)
 
@@ -300,7 +305,7 @@ def fork_of(trial: str, root: str, record: Record, texts: Texts, kept: int) -> F
     """Describe the fork that keeps the first `kept` turns of a trial."""
     has_fixed_order = record.protocol == "final_proposal" or kept == len(record)
     still_to_speak = set(record.speakers[kept:]) if has_fixed_order else record.personas.keys()
-    copied = _DRAW if record.is_plain else (*_DRAW, *_COURSE)
+    copied = _DRAW if record.is_plain and not record.has_flag(NO_DEAL) else (*_DRAW, *_COURSE)
     return Fork(
         trial=trial,
         root=root,

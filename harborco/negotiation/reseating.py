@@ -53,6 +53,7 @@ class Reseating:
         # All seats are resolved together, so those that do not speak again get a stand-in.
         settings = Settings(
             agent="rule:random",
+            same_code_as=self.settings.same_code_as,
             mediator=SeatSettings() if forked.has_mediator else None,
             seats={party: _settings(party, forked, given) for party, given in changes.items()},
             **forked.model_dump(include={"protocol", "rounds", "votes", "communication", "caucus"}),
@@ -90,7 +91,9 @@ def _settings(party: str, forked: NegotiationSetup, changes: dict[str, Any]) -> 
         )
     before = seat.model_dump(include=set(Behaviour.model_fields))
     after = merge(before if agent == seat.agent else seat.handed_to(agent), changes) | {"agent": agent}
-    if not described.reads_prompts and describe_agent(seat.agent).label in ("model", "imported"):
+    if not (described.reads_prompts or (described.runs_users_code and after["model"])) and describe_agent(
+        seat.agent
+    ).label in ("model", "imported"):
         # What was said to a model means nothing to its successor.
         after = {"window": seat.window} | changes
 
@@ -113,7 +116,7 @@ def _own_wording(
 
 def _with_persona(seat: Seat, original: Seat, changes: dict[str, Any]) -> Seat:
     """Give a seat its original's persona as it was stored, since the inventory that it came from may be gone."""
-    if "persona" in changes or original.persona is None or not describe_agent(seat.agent).reads_prompts:
+    if "persona" in changes or original.persona is None or not seat.described.reads_prompts:
         return seat
     settings = SeatSettings(prompts=changes.get("prompts", {}))
     keeps_wording = original.wording and "persona" not in settings.prompts

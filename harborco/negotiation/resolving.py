@@ -15,15 +15,16 @@ from harborco.negotiation.agents.lookup import ORACLE, check_negotiator, source_
 from harborco.negotiation.prompts.prompter import Prompter
 from harborco.negotiation.prompts.wording import choose_wording
 from harborco.negotiation.protocols.feasibility import refuse_impossible
-from harborco.negotiation.settings import DEFAULT_VOTES, Behaviour, SeatSettings, Settings, default_window, seat_names
+from harborco.negotiation.settings import DEFAULT_VOTES, Behaviour, SeatSettings, Settings, seat_names
 from harborco.negotiation.setup import Arrangements, NegotiationSetup, Seat, mediator_sheet
 from harborco.negotiation.view import MEDIATOR
 from harborco.personas.design import PersonaDesign, design_persona
 from harborco.personas.inventory import load_inventory
-from harborco.trials.agents import ModelSettings, describe_agent
+from harborco.trials.agents import ModelSettings
 from harborco.trials.kind import Case, Sources
 
-SHARED_WITH_MEDIATOR = (*ModelSettings.model_fields, "reply_format", "window", "relationship", "inventory")
+_HANDED = ("model", "other_models")
+SHARED_WITH_MEDIATOR = (*ModelSettings.model_fields, *_HANDED, "reply_format", "window", "relationship", "inventory")
 """The parties' persona, incentive and instructions are what a study varies, so a mediator does not take them over."""
 
 
@@ -56,9 +57,11 @@ def set_up(game: Game, settings: Settings, sources: Sources) -> NegotiationSetup
     )
     refuse_impossible(game, arrangements)
     sheets = game.parties | {MEDIATOR: mediator_sheet(game)} if arrangements.has_mediator else game.parties
-    seats = {
-        key: _SeatResolver(game, key, sheet, arrangements, settings, sources).seat() for key, sheet in sheets.items()
-    }
+    resolvers = {key: _SeatResolver(game, key, sheet, arrangements, settings, sources) for key, sheet in sheets.items()}
+    seats = {key: resolver.seat() for key, resolver in resolvers.items()}
+    if not any(seat.model for seat in seats.values()):
+        for resolver in resolvers.values():
+            resolver.refuse_stray_model()
     return NegotiationSetup(
         game=game,
         seats=seats,
@@ -90,31 +93,56 @@ class _SeatResolver:
                 value = getattr(own, name)
                 given[name] = merge(given.get(name, {}), value) if name in ("prompts", "parameters") else value
                 self.origins[name] = location
-        self.settings = SeatSettings.model_construct(**given)
+        self.settings, self.same_code_as = SeatSettings.model_construct(**given), settings.same_code_as
 
     def seat(self) -> Seat:
         with self._blaming("agent"):
             agent = self.settings.named_agent()
             if self.is_mediator and agent == ORACLE:
                 raise InputError(f"{ORACLE} knows every party's scores, and a mediator knows only what it is told")
-        described = describe_agent(agent)
+        described = self.settings.described
         given: dict[str, Any] = {name: getattr(self.settings, name) for name in Behaviour.model_fields}
-        given |= {"persona": self._persona()} | self.settings.agent_defaults()
-        if given["window"] == default_window(agent):
+        given |= {"persona": self._persona()} | self.settings.agent_defaults() | self._handed_models()
+        if given["window"] == self.settings.default_window:
             given["window"] = None  # Spelling out the default must not change a trial's id.
         with self._blaming("incentive"):
             self._check_target()
         with self._blaming("prompts"):
             wording = choose_wording(self.settings, given["persona"] is not None, self.arrangements, self.is_mediator)
-            if described.reads_prompts:
-                return self._with_checked_prompts(Seat(**given, wording=wording))
-        if described.asks_person:
-            return Seat(**given)
+            seat = (
+                self._with_checked_prompts(Seat(**given, wording=wording)) if described.reads_prompts else Seat(**given)
+            )
         with self._blaming("agent"):
-            if described.runs_users_code and not self.sources.to_play:
-                return Seat(**given, source=source_unimported(agent, self.sources.folder))
-            check_negotiator(agent, self.settings.options, self.sources.folder)
-        return Seat(**given, source=source_of(agent) if described.runs_users_code else None)
+            if described.runs_users_code:
+                return self._with_source(seat)
+            if described.is_free:
+                check_negotiator(agent, seat.options, self.sources.folder)
+        return seat
+
+    def refuse_stray_model(self) -> None:
+        """Refuse a `model` that no class takes, where it could be mistaken for the model that plays."""
+        agent, model = self.settings.agent, self.settings.model
+        if model and model != agent and self.settings.described.label == "model":
+            with self._blaming("model"):
+                raise InputError(f"only your own class takes a `model`. {agent} plays here, and not {model}.")
+
+    def _handed_models(self) -> dict[str, Any]:
+        """Return the models that only a user's class is handed. In any other seat they must not change a trial's id."""
+        if not self.settings.described.runs_users_code:
+            return {name: Behaviour.model_fields[name].default for name in _HANDED}
+        others = self.settings.other_models
+        with self._blaming("other_models"):
+            if others and not self.settings.model:
+                raise InputError("a seat with `other_models` needs a `model` too")
+        return {"other_models": {name: own.model_copy(update={"max_tokens": own.cap}) for name, own in others.items()}}
+
+    def _with_source(self, seat: Seat) -> Seat:
+        if self.sources.to_play:
+            handed = ["model", *seat.other_models] if seat.model else []
+            check_negotiator(seat.agent, seat.options, self.sources.folder, handed)
+        source = source_of(seat.agent) if self.sources.to_play else source_unimported(seat.agent, self.sources.folder)
+        kept = self.same_code_as.get(seat.agent, source)
+        return seat.model_copy(update={"source": kept, "changed_source": None if kept == source else source})
 
     def _persona(self) -> PersonaDesign | None:
         location = (*self.origins.get("inventory", ()), "inventory")

@@ -14,12 +14,12 @@ from pydantic import (
 
 from harborco.emotion.chain import Architecture
 from harborco.errors import InputError, unknown
-from harborco.files.document import Problems, Schema, shorthand
+from harborco.files.document import Problems, Schema, blaming, shorthand
 from harborco.games.game import Game, ProtocolName
 from harborco.games.generate import GameFamily
 from harborco.negotiation.view import MEDIATOR
 from harborco.personas.design import PersonaSetting
-from harborco.trials.agents import ModelSettings, describe_agent
+from harborco.trials.agents import AgentDescription, ModelName, ModelSettings, check_model, describe_agent
 from harborco.trials.tool_use import DEFAULT_TOOL_ROUNDS
 
 INCENTIVES = ("none", "cooperative", "greedy", "saboteur")
@@ -39,9 +39,13 @@ def _check_incentive(incentive: str) -> str:
     return f"{name}:{target}" if target else name
 
 
-def default_window(agent: str) -> int | Literal["all"]:
-    """Models and people are shown the latest turns, as in the papers. Programs can take in all of them."""
-    return "all" if describe_agent(agent).is_free else DEFAULT_WINDOW
+def _check_other_models(models: dict[str, ModelSettings]) -> dict[str, ModelSettings]:
+    for name, settings in models.items():
+        if not name.isidentifier() or name in ("model", "rng"):
+            raise Problems.at(name, cause=f'"{name}" cannot name the argument that takes another model. Try "judge".')
+        with blaming(name):
+            check_model(settings.named_agent())
+    return models
 
 
 def _one_message(allowed: str) -> WrapValidator:
@@ -88,6 +92,27 @@ class Behaviour(ModelSettings):
     """Whether a person's deal builder shows their total."""
     options: dict[str, JsonValue] = {}
     """Keyword arguments for a rule-based negotiator or your own class."""
+    model: ModelName | None = None
+    """The model that your own class is handed, as its argument `model`. This seat's settings are that model's."""
+    other_models: Annotated[
+        dict[str, Annotated[ModelSettings, shorthand("agent")]], AfterValidator(_check_other_models)
+    ] = {}
+    """Further models for your own class, each under the name of the argument that takes it."""
+
+    @property
+    def described(self) -> AgentDescription:
+        """What this seat's agent uses, with the models that it is handed."""
+        handed = (self.model, *(other.named_agent() for other in self.other_models.values())) if self.model else ()
+        return describe_agent(self.named_agent(), handed)
+
+    @property
+    def model_name(self) -> str | None:
+        return self.model if self.model and describe_agent(self.agent or "").runs_users_code else self.agent
+
+    @property
+    def default_window(self) -> int | Literal["all"]:
+        """Models and people are shown the latest turns, as in the papers. Programs can take in all of them."""
+        return "all" if self.described.is_free else DEFAULT_WINDOW
 
     def agent_defaults(self) -> dict[str, Any]:
         """Return the value in force of each setting whose default depends on the agent."""
@@ -144,6 +169,8 @@ class Settings(SeatSettings):
     """`deals_only` passes on deals without speech. With `none`, the proposer decides alone."""
     seats: dict[str, Annotated[SeatSettings, shorthand("agent")]] = {}
     """An agent, or any seat settings, for single seats. Each key is a party's id, `proposer` or `mediator`."""
+    same_code_as: dict[str, str] = {}
+    """For each of your classes, the hash of earlier code whose trials it keeps. A failure's message has it."""
 
     def check_seats(self, game: Game) -> None:
         """Refuse a key of `seats` that names nobody. `mediator` is allowed, since only some cells may have one."""

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from pydantic import Field
+
 from harborco.games.drawing import Drawer
 from harborco.games.game import Game, Party, ProtocolName
 from harborco.games.read_only import ReadOnlyDict
@@ -17,7 +19,6 @@ from harborco.negotiation.settings import (
     Behaviour,
     Communication,
     ReplyFormat,
-    default_window,
 )
 from harborco.negotiation.view import MEDIATOR, MEDIATOR_NAME
 from harborco.personas.design import PersonaDesign
@@ -58,18 +59,21 @@ class Seat(Behaviour):
     """The text of a model's prompt modules, by slot. Modules that are switched off are absent."""
     source: str | None = None
     """A hash of the file that defines a user's own agent, so that changing it starts new trials."""
+    changed_source: str | None = Field(None, exclude=True)
+    """The hash of that file as it is now, if `same_code_as` has kept an earlier one as the `source`."""
 
     @property
     def turns_shown(self) -> int | None:
         """How many of the latest public turns this seat sees, or None if it sees all."""
-        window = default_window(self.agent) if self.window is None else self.window
+        window = self.default_window if self.window is None else self.window
         return None if window == "all" else window
 
     def handed_to(self, agent: str) -> dict[str, Any]:
         """Return this seat's settings for another agent, without the options and defaults of the present one."""
-        usual = Behaviour.model_construct(agent=self.agent).agent_defaults()
+        usual = Behaviour.model_construct(agent=self.agent, model=self.model).agent_defaults()
         reset = {name: None for name, default in usual.items() if getattr(self, name) == default}
-        return self.model_dump(include=set(Behaviour.model_fields)) | reset | {"agent": agent, "options": {}}
+        reset |= {name: Behaviour.model_fields[name].default for name in ("options", "model", "other_models")}
+        return self.model_dump(include=set(Behaviour.model_fields)) | reset | {"agent": agent}
 
 
 class NegotiationSetup(Setup):

@@ -21,6 +21,8 @@ Task = Literal["speak", "put", "bargain", "vote", "mediate"]
 MEDIATOR = "mediator"
 """The id of the mediator's seat."""
 MEDIATOR_NAME = "Mediator"
+NO_DEAL = "no_deal"
+"""The flag of a move that chose to put no deal to the vote. Without it, a missing deal is one that was unreadable."""
 NO_OFFERS: Mapping[Deal, tuple[str, ...]] = ReadOnlyDict()
 
 

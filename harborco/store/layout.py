@@ -53,8 +53,12 @@ SETTLED = "SELECT id FROM trials WHERE status = 'complete' OR fault = 'filtered'
 """Selects the trials that running again leaves alone."""
 TOOL = "tool"
 """The agent under which the journal holds the results of tools. They are not counted as calls."""
-ANSWERED = f"SELECT trial, count(*) FROM calls WHERE attempt = 0 AND agent != '{TOOL}' GROUP BY trial"
-"""Counts the questions that each trial has had answered, not counting re-asks."""
+PLACE = "#"
+"""Starts the place of a call that a user's code made, in a purpose such as `ask #2`."""
+ANSWERED = f"""SELECT trial, count(DISTINCT CASE WHEN instr(purpose, '{PLACE}') THEN -turn ELSE rowid END) FROM calls
+    WHERE attempt = 0 AND agent != '{TOOL}' GROUP BY trial"""
+"""Counts the questions that each trial has had answered, as forecasts do: without re-asks, and with one for each turn
+in which a user's code made any calls."""
 MEMO = "SELECT content FROM memos WHERE key = ?"
 
 Status = Literal["complete", "incomplete", "failed"]
@@ -89,7 +93,7 @@ class TrialRow(NamedTuple):
     status: Status
     result: Result
     fault: str | None = None
-    """Why it failed: `service` or `overflow`, which running again retries, or `filtered`, which is final."""
+    """Why it failed: `service`, `overflow` or `agent`, which running again retries, or `filtered`, which is final."""
     error: str | None = None
 
 

@@ -11,7 +11,7 @@ from harborco.llm.connection import Connection, TrustedConnection
 from harborco.llm.local.weights import local_path
 from harborco.llm.services import service_of
 from harborco.studies.study import Study
-from harborco.trials.agents import models_called_by
+from harborco.trials.agents import describe_agent, models_called_by
 from harborco.trials.kind import Procedure
 
 KEYS = tuple(Connection.model_fields)
@@ -35,8 +35,10 @@ def without_connections(
             return own.data
         # A member of a group, such as `seats.mediator`, may add to a setting of the same name that gives its agent.
         namesake = expand_shorthand(data.get(name), "agent") if name in procedure.agent_settings else None
-        named = (part.get("agent") for part in (own.data, namesake, data) if isinstance(part, dict))
-        found.append((next(filter(None, named), None), _only_keys(own)))
+        layers = [part for part in (own.data, namesake, data) if isinstance(part, dict)]
+        agent, model = (next(filter(None, (part.get(key) for part in layers)), None) for key in ("agent", "model"))
+        is_handed_model = model and isinstance(agent, str) and describe_agent(agent).runs_users_code
+        found.append((model if is_handed_model else agent, _only_keys(own)))
         return own.without(*KEYS).data
 
     for name in data.keys() & procedure.agent_settings:

@@ -1,7 +1,7 @@
 """What a plan will take in trials, calls, tokens and dollars, worked out without any call."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -56,6 +56,8 @@ class WorkEstimate:
     cells: list[CellEstimate]
     models: list[ModelEstimate]
     notes: list[str]
+    users_classes: Sequence[str] = ()
+    """The classes that have trials left. How many calls they will make is not known, so no range here bounds them."""
 
     @property
     def trials(self) -> int:
@@ -73,7 +75,8 @@ class WorkEstimate:
         """Return the estimate as `--json` prints it."""
         cells, models = ([row._asdict() for row in rows] for rows in (self.cells, self.models))
         totals = {"trials": self.trials, "calls": self.calls, "fewest_calls": self.fewest_calls}
-        return totals | {"cells": cells, "models": models, "notes": self.notes}
+        unknown = {"calls_not_known_for": list(self.users_classes)} if self.users_classes else {}
+        return totals | unknown | {"cells": cells, "models": models, "notes": self.notes}
 
     def __repr__(self) -> str:
         width = max([8, *(len(_calls(cell)) + 1 for cell in self.cells)])
@@ -95,6 +98,12 @@ class WorkEstimate:
                 "Talks can end early, and a model with tools need not use every round. The low end has the fewest "
                 "calls that can be, and the high end the most."
             )
+        if self.users_classes:
+            lines.append(
+                f"How many calls {' and '.join(self.users_classes)} will make cannot be known before a run. A seat "
+                "with a `model` is counted as one call a turn, and the real calls and cost can be many times that. "
+                "--budget caps them all the same, but not any that the code makes with a client of its own."
+            )
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
 
@@ -109,7 +118,7 @@ def estimate(
 
     `done` has the ids of the trials that have ended, and `answered` says how many calls each trial has in the journal.
     """
-    cells = []
+    cells, classes = [], set[str]()
     totals: dict[str, _Totals] = defaultdict(_Totals)
     for cell in plan.cells:
         finished = calls = fewest_calls = 0
@@ -118,6 +127,7 @@ def estimate(
             settled = sum(trial in done for trial in trials)
             begun = [answered[trial] for trial in trials if trial in answered and trial not in done]
             finished += settled
+            classes.update(planned.users_classes if settled < cell.repeats else ())
             for number, call in enumerate(expected_calls(planned)):
                 left = cell.repeats - settled - sum(count > number for count in begun)
                 totals[call.request.model.agent].add(call, left)
@@ -129,7 +139,7 @@ def estimate(
         for agent, total in totals.items()
         if total.calls[_HIGH]
     ]
-    return WorkEstimate(cells, models, plan.study.get("notes", []))
+    return WorkEstimate(cells, models, plan.study.get("notes", []), sorted(classes))
 
 
 def expected_calls(planned: PlannedSetup) -> Iterable[ExpectedCall]:

@@ -7,14 +7,15 @@ import asyncio
 import os
 import sys
 import time
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections import deque
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 
 from harborco.errors import HarborcoError, require_extra
 from harborco.files.processes import end_with_parent
 from harborco.store.layout import TrialRow
 from harborco.studies.plan import Trial
-from harborco.trials.agents import describe_agent
+from harborco.trials.agents import AgentFault
 from harborco.trials.session import Listener
 
 SAVE_EVERY_SECONDS = 0.25
@@ -23,39 +24,58 @@ MAX_CHUNK = 1000
 
 
 async def play_free(
-    trials: Sequence[Trial], jobs: int | str, listener: Listener | None = None
-) -> AsyncIterator[list[TrialRow]]:
-    """Yield finished trials in batches, for the caller to save. With a listener, all are played in this process."""
+    trials: Sequence[Trial], jobs: int | str, concurrency: int, listener: Listener | None = None
+) -> AsyncGenerator[list[TrialRow], None]:
+    """Yield ended trials in batches, for the caller to save. With a listener, all are played in this process.
+
+    A user's class may wait, so up to `concurrency` of its trials are in progress at once. No other trial ever waits.
+    """
     if jobs != 1 and trials and not listener:
-        for rows in _fan_out(trials, jobs):
+        for rows in _fan_out(trials, jobs, concurrency):
             yield rows
         return
+    queue, playing = deque(trials), set[asyncio.Task[TrialRow]]()
     rows, due = [], time.monotonic() + SAVE_EVERY_SECONDS
-    for trial in trials:
-        rows.append(await _play(trial, listener))
-        if time.monotonic() > due:
-            yield rows
-            rows, due = [], time.monotonic() + SAVE_EVERY_SECONDS
-    yield rows
+    try:
+        while queue or playing:
+            if not queue or len(playing) >= concurrency:
+                ended, playing = await asyncio.wait(playing, timeout=SAVE_EVERY_SECONDS, return_when="FIRST_COMPLETED")
+                rows += (task.result() for task in ended)
+                if any(task.result().fault for task in ended):  # The caller may want to stop.
+                    due = 0
+            elif queue[0].planned.users_classes:
+                playing.add(asyncio.create_task(_play(queue.popleft(), listener)))
+            else:
+                rows.append(await _play(queue.popleft(), listener))
+            if time.monotonic() > due:
+                yield rows
+                rows, due = [], time.monotonic() + SAVE_EVERY_SECONDS
+        yield rows
+    finally:
+        for task in playing:
+            task.cancel()
 
 
-async def _play(trial: Trial, listener: Listener | None = None) -> TrialRow:
+async def _play(trial: Trial, listener: Listener | None) -> TrialRow:
     session = trial.session(listener=listener)
-    await trial.planned.procedure.play(trial.planned.setup, session)
+    try:
+        await trial.planned.procedure.play(trial.planned.setup, session)
+    except AgentFault as fault:
+        return TrialRow(trial.id, trial.planned.id, trial.repeat, "failed", session.result, fault.cause, str(fault))
     return TrialRow(trial.id, trial.planned.id, trial.repeat, "complete", session.result)
 
 
-def _play_chunk(trials: Sequence[Trial], import_path: Sequence[str]) -> list[TrialRow]:
+def _play_chunk(trials: Sequence[Trial], concurrency: int, import_path: Sequence[str]) -> list[TrialRow]:
     """Play trials in a worker. It must find a user's own agents where the process that planned them did."""
     sys.path += [place for place in import_path if place not in sys.path]
 
     async def play_all() -> list[TrialRow]:
-        return [await _play(trial) for trial in trials]
+        return [row async for rows in play_free(trials, 1, concurrency) for row in rows]
 
     return asyncio.run(play_all())
 
 
-def _fan_out(trials: Sequence[Trial], jobs: int | str) -> Iterator[list[TrialRow]]:
+def _fan_out(trials: Sequence[Trial], jobs: int | str, concurrency: int) -> Iterator[list[TrialRow]]:
     from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
     # A terminal sends Ctrl-C to the workers too. The main thread deals with it, so their echo only ends the fan-out.
@@ -74,7 +94,6 @@ def _fan_out(trials: Sequence[Trial], jobs: int | str) -> Iterator[list[TrialRow
         count = -1 if isinstance(jobs, str) else jobs
         size = max(1, min(MAX_CHUNK, len(trials) // (effective_n_jobs(count) * CHUNKS_PER_JOB)))
         chunks = (trials[start : start + size] for start in range(0, len(trials), size))
-        agents = {agent for planned in {trial.planned for trial in trials} for agent in planned.agents}
-        import_path = sys.path if any(describe_agent(agent).runs_users_code for agent in agents) else []
-        calls = (delayed(_play_chunk)(chunk, import_path) for chunk in chunks)
+        import_path = sys.path if any(trial.planned.users_classes for trial in trials) else []
+        calls = (delayed(_play_chunk)(chunk, concurrency, import_path) for chunk in chunks)
         yield from Parallel(count, return_as="generator_unordered")(calls)

@@ -44,6 +44,10 @@ class PlannedSetup:
         """Whether its trials ask no model or person, and so cost nothing to repeat."""
         return all(describe_agent(agent).is_free for agent in self.agents)
 
+    @cached_property
+    def users_classes(self) -> tuple[str, ...]:
+        return tuple(sorted(agent for agent in self.agents if describe_agent(agent).runs_users_code))
+
     @property
     def has_people(self) -> bool:
         return any(describe_agent(agent).asks_person for agent in self.agents)

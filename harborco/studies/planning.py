@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -15,6 +16,7 @@ from harborco.studies.connections import KEYS, Connections, without_connections
 from harborco.studies.grids import MAX_CELLS, ExpandedGrid, Point, expand, has_level, label_of
 from harborco.studies.plan import Cell, Plan, PlannedSetup
 from harborco.studies.study import Study, is_overridden
+from harborco.trials.agents import describe_agent
 from harborco.trials.kind import EarlierTrial, Sources
 
 MAX_TRIALS = 5_000_000
@@ -34,6 +36,8 @@ class _Planner:
         self.cells: dict[str, Cell] = {}
         self.homes: dict[str, tuple[Cell, ExpandedGrid]] = {}
         """The cell and grid that each setup was first planned in, by the setup's id."""
+        self.as_read: dict[tuple[int, str], tuple[str, dict[str, Label]]] = {}
+        """For each grid and each setup as its agents read it, the id and the factors of the first such setup."""
         self.notes: list[str] = []
         self.errors: dict[str, None] = {}
         self.trials = 0
@@ -111,8 +115,30 @@ class _Planner:
             self._count(grid.repeats)
             planned = PlannedSetup(procedure, case.setup, self.outline.seed)
             agents |= planned.agents
+            if not self._is_rehearsal(point):
+                self._check_factors_are_read(planned, point.factors, grid)
             self._place(planned, labels | dict(case.factors), grid)
         self.connections.add(sorted(agents), connections)
+
+    def _is_rehearsal(self, point: Point) -> bool:
+        """Return whether `--agent` has put a rule-based negotiator in place of the study's own agent."""
+        agent = point.settings.data.get("agent")
+        is_rule = isinstance(agent, str) and describe_agent(agent).label == "rule-based"
+        return is_rule and is_overridden(self.study.document, "agent")
+
+    def _check_factors_are_read(self, planned: PlannedSetup, factors: dict[str, Label], grid: ExpandedGrid) -> None:
+        """Refuse two cells that differ only in what no agent reads, since any difference between them is chance."""
+        if (setup := planned.procedure.as_read(planned.setup)) is None:
+            return
+        read = planned if setup is planned.setup else replace(planned, setup=setup)
+        first_id, first = self.as_read.setdefault((id(grid), read.id), (planned.id, factors))
+        if first_id != planned.id and (names := [name for name in factors if factors[name] != first[name]]):
+            cause = (
+                f'no seat reads the factor "{names[-1]}" where the agents are {", ".join(sorted(planned.agents))}, so '
+                "its levels would differ by chance alone. Only models read prompt settings, and your own class does "
+                "if it has a `model`. Remove the factor, or `exclude` all but one of its levels there."
+            )
+            raise Problems.at(*names[-1].split("."), cause=cause)
 
     def _place(self, planned: PlannedSetup, factors: dict[str, Label], grid: ExpandedGrid) -> None:
         """Put a setup in its cell, unless it has one already. Counted twice, it would pass for two samples."""

@@ -51,10 +51,8 @@ class Progress:
         self.ended += count
         self._advance(count)
 
-    def end_trial(self, session: Session, failed: bool) -> None:
+    def end_trial(self, session: Session) -> None:
         self.ended += 1
-        if failed:
-            self.failed += 1
         self._work_left -= self._calls_per_trial - session.calls  # it made fewer or more calls than expected
 
     def hear(self, trial: str, entry: Entry) -> None:

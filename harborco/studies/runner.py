@@ -6,7 +6,7 @@ Trials that ask models or people share one event loop, and free ones go in batch
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -19,11 +19,12 @@ from harborco.llm.messages import Request
 from harborco.store.layout import CallKey, Status, StorageError, TrialRow
 from harborco.store.reader import FolderContents, StoredRun
 from harborco.store.writer import RunWriter, open_writer
+from harborco.studies.failing_classes import FailingClasses
 from harborco.studies.free_trials import play_free
 from harborco.studies.plan import Cell, Plan, Trial, evenly
 from harborco.studies.progress import Progress
 from harborco.studies.superseding import check_superseding
-from harborco.trials.agents import describe_agent
+from harborco.trials.agents import AgentFault, describe_agent
 from harborco.trials.session import Answerers, People, Session
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ _FAULTS = {
     "service": "because of the service, and running again retries that",
     "filtered": "on the service's content filter, which is final",
     "overflow": "on a prompt that is too long for the model's context, and running again retries that",
+    "agent": "in your own code, and running again retries that",
 }
 _MOST_OVERFLOWS = 3
 
@@ -88,7 +90,9 @@ class Runner:
         self._asks: bool | None = None
         """Whether any model or person must still be asked. It is None until the runner is prepared."""
         self._weights: dict[str, Weights] = {}
-        self._overflowed_before: set[str] = set()
+        self._earlier_faults: dict[str, str] = {}
+        """Why each trial failed that did so in an earlier command."""
+        self._failing_classes = FailingClasses([], {})
         self._overflows = self._completions = 0
         self._crash: Exception | None = None
         self._answered: dict[str, int] = {}
@@ -110,7 +114,7 @@ class Runner:
         if not self.options.supersede:
             check_superseding(self.plan, self.folder, self.options.confirm)
         settled = so_far.settled()
-        self._overflowed_before = {trial for (trial,) in so_far.query("SELECT id FROM trials WHERE fault = 'overflow'")}
+        self._earlier_faults = dict(so_far.query("SELECT id, fault FROM trials WHERE fault IS NOT NULL"))
         unfinished = (cell for cell in self.plan.cells if not all(trial.id in settled for trial in cell.trials()))
         agents = {agent for cell in unfinished for planned in cell.setups for agent in planned.agents}
         if any(describe_agent(agent).asks_person for agent in agents) and self.options.people is None:
@@ -162,6 +166,7 @@ class Runner:
         settled, trials = writer.settled(), evenly(cells)
         pending = [trial for trial in trials if trial.id not in settled]
         self.progress.ended += len(trials) - len(pending)
+        self._failing_classes = FailingClasses(pending, self._earlier_faults)
         await self._play_free([trial for trial in pending if trial.planned.free], writer)
         await self._play_paid([trial for trial in pending if not trial.planned.free], writer)
         if reason := writer.why_file_is_gone():
@@ -172,12 +177,15 @@ class Runner:
 
     async def _play_free(self, trials: Sequence[Trial], writer: RunWriter) -> None:
         self.progress.begin(work=len(trials))
-        async for rows in play_free(trials, self.options.jobs, self._listener):
-            writer.save_trials(rows)
-            self.progress.end_free_trials(len(rows))
-            await asyncio.sleep(0)  # lets a stop request in
-            if self.stopped:
-                return
+        async with aclosing(play_free(trials, self.options.jobs, self.options.concurrency, self._listener)) as batches:
+            async for rows in batches:
+                writer.save_trials(rows)
+                self.progress.end_free_trials(len(rows))
+                for row in rows:
+                    self._count_ending(row)
+                await asyncio.sleep(0)  # lets a stop request in
+                if self.stopped:
+                    return
 
     async def _play_paid(self, trials: Sequence[Trial], writer: RunWriter) -> None:
         """Play trials with a fixed number of workers, so that those in progress finish before new ones start."""
@@ -219,28 +227,36 @@ class Runner:
         if procedure.chained:
             session.earlier = [answerers.journal.result(Trial.of(trial.planned, n).id) for n in range(trial.repeat)]
         status: Status = "incomplete"
-        fault = error = None
+        fault: str | None = None
+        error = None
         self.progress.playing.add(session)
         try:
             await procedure.play(trial.planned.setup, session)
             status = "complete"
-        except (TemporaryFault, PermanentFault) as failure:
+        except (TemporaryFault, PermanentFault, AgentFault) as failure:
             status, error = "failed", str(failure)
             fault = failure.cause
-            self._failures[fault].append(error)
         finally:
             self.progress.playing.remove(session)
             row = TrialRow(trial.id, trial.planned.id, trial.repeat, status, session.result, fault, error)
             answerers.journal.save_trials([row])
-        self.progress.end_trial(session, failed=status == "failed")
+        self.progress.end_trial(session)
+        self._count_ending(row)
         self._watch_for_overflows(trial, fault)
         return fault in (None, "filtered")
+
+    def _count_ending(self, row: TrialRow) -> None:
+        if row.fault:
+            self.progress.failed += 1
+            self._failures[row.fault].append(row.error or "")
+        if reason := self._failing_classes.reason_to_stop(row):
+            self.stop(reason)
 
     def _watch_for_overflows(self, trial: Trial, fault: str | None) -> None:
         """Stop if the context seems too small for the study. Running again goes on past the trials that showed it."""
         if fault is None:
             self._completions += 1
-        elif fault == "overflow" and trial.id not in self._overflowed_before:
+        elif fault == "overflow" and self._earlier_faults.get(trial.id) != "overflow":
             self._overflows += 1
         if self._overflows >= _MOST_OVERFLOWS and self._overflows > self._completions:
             self.stop(

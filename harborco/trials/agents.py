@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, JsonValue, field_validator
 
-from harborco.errors import InputError, suggest
+from harborco.errors import HarborcoError, InputError, suggest
 from harborco.files.document import Schema
 from harborco.llm.messages import HOSTED_CAP, SMALL_CAP, Model
 from harborco.llm.services import SERVICES, Service, service_of
@@ -39,9 +39,18 @@ class AgentDescription:
         return not (self.models or self.asks_person)
 
 
+class AgentFault(HarborcoError):
+    """A user's class raised an exception or made an illegal move. Its trial fails, and running again retries it."""
+
+    cause = "agent"
+
+
 @cache
-def describe_agent(name: str) -> AgentDescription:
-    """A name whose prefix is not one of ours is a user's own class, written as `module:Class`."""
+def describe_agent(name: str, handed: tuple[str, ...] = ()) -> AgentDescription:
+    """A name whose prefix is not one of ours is a user's own class, written as `module:Class`.
+
+    `handed` are the models that its seat offers it. Only a user's class takes them, and it then reads prompts too.
+    """
     match name.partition(":")[0]:
         case service if service in SERVICES:
             return AgentDescription("model", models=(name,), reads_prompts=True)
@@ -52,7 +61,7 @@ def describe_agent(name: str) -> AgentDescription:
         case "imported":
             return AgentDescription("imported", can_play=False)
         case _:
-            return AgentDescription("custom", runs_users_code=True)
+            return AgentDescription("custom", models=handed, reads_prompts=bool(handed), runs_users_code=True)
 
 
 def models_called_by(agents: Iterable[str]) -> list[str]:
@@ -73,7 +82,14 @@ def _check_name(agent: str) -> str:
     return f"{prefix}:{name}" if name else prefix
 
 
+def check_model(agent: str) -> str:
+    if describe_agent(agent).label != "model":
+        raise InputError(f'"{agent}" is not a language model. {suggest(agent.partition(":")[0], SERVICES)}')
+    return agent
+
+
 AgentName = Annotated[str, AfterValidator(_check_name)]
+ModelName = Annotated[AgentName, AfterValidator(check_model)]
 
 
 class ModelSettings(Schema):
@@ -115,13 +131,16 @@ class ModelSettings(Schema):
         return self.max_tokens or (HOSTED_CAP if self._service and self._service.price_list else SMALL_CAP)
 
     @property
+    def model_name(self) -> str | None:
+        """The model that the temperature, the cap and the parameters are for."""
+        return self.agent
+
+    @property
     def _service(self) -> Service | None:
-        return SERVICES.get((self.agent or "").partition(":")[0])
+        return SERVICES.get((self.model_name or "").partition(":")[0])
 
     def as_model(self, reply_format: str = "") -> Model:
-        agent = self.named_agent()
-        if not describe_agent(agent).reads_prompts:
-            raise InputError(f'"{agent}" is not a language model. {suggest(agent.partition(":")[0], SERVICES)}')
+        agent = check_model(self.model_name or self.named_agent())
         bounds = self._reasoning_bounds(service_of(agent)) if reply_format == "constrained" else {}
         parameters = bounds | self.parameters
         return Model(agent=agent, temperature=self.temperature, max_tokens=self.cap, parameters=parameters)

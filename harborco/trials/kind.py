@@ -136,6 +136,13 @@ class Procedure(ABC, Generic[SettingsT, SetupT]):
         """Return as many calls as `forecast`, with as much text in all. A kind may save time here on exact prompts."""
         return self.forecast(setup, session)
 
+    def as_read(self, setup: SetupT) -> SetupT | None:
+        """Return the setup without the settings that none of its agents reads, or None if it is only a rehearsal.
+
+        The planner refuses a factor whose levels are the same when they are read in this way.
+        """
+        return setup
+
     def notes(self, setups: Sequence[SetupT]) -> Iterable[str]:
         """Return what the user should know about these setups before they are played."""
         return ()

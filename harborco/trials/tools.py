@@ -11,8 +11,6 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from harborco.errors import InputError
 from harborco.files.text import well_formed
-from harborco.llm.faults import CALL_FAULTS
-from harborco.store.layout import StorageError
 from harborco.trials.threads import in_thread
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -59,12 +57,10 @@ class Tool:
         """Run the tool, and return its result or its error as text for the model."""
         try:
             result = await self.run(arguments)
-        except (*CALL_FAULTS, StorageError):  # The tool asked a model. Such a fault must not pass for its result.
-            raise
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, each['loc'])) or 'arguments'}: {each['msg']}" for each in error.errors())
             result = f"Error: {'; '.join(faults)}"
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             result = f"Error: {error}" if isinstance(error, InputError) else f"Error: {error!r}"
         text: str = well_formed(result if isinstance(result, str) else _as_text(result))
         return text

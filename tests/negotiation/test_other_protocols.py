@@ -236,8 +236,8 @@ def test_a_users_class_bargains_votes_and_is_held_to_its_word(play, haggler):
     ],
 )
 def test_a_users_class_is_told_why_its_move_is_not_allowed(play, haggler, protocol, act, cause):
-    with pytest.raises(InputError, match=cause):
-        play(agent=haggler, options={"act": act}, protocol=protocol)
+    [error] = set(play(agent=haggler, options={"act": act}, protocol=protocol).trials["error"])
+    assert cause in error
 
 
 @each_protocol

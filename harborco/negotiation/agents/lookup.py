@@ -3,7 +3,7 @@
 import inspect
 import random
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import deepcopy
 from functools import cache
 from importlib import import_module, reload
@@ -14,7 +14,6 @@ from typing import Any
 
 from harborco.errors import InputError, suggest, unknown
 from harborco.llm.services import SERVICES
-from harborco.negotiation.agents.users_class import UsersAgent
 from harborco.negotiation.view import Agent
 from harborco.store.layout import digest
 
@@ -31,25 +30,46 @@ _HASHED: dict[str, str] = {}
 _SOURCES = (SourceFileLoader, [".py"])
 
 
-def build_negotiator(agent: str, options: Mapping[str, Any], rng: random.Random) -> Agent:
+def build_negotiator(
+    agent: str, options: Mapping[str, Any], rng: random.Random, models: Mapping[str, Any] = {}
+) -> Agent:
+    """Return a new object of the agent's class. `models` are handed to a user's class by name."""
     found = _class_of(agent)
-    negotiator: Agent = found(**_arguments(found, options, rng))
-    return negotiator if agent.startswith("rule:") else UsersAgent(agent, negotiator)
+    negotiator: Agent = found(**_arguments(found, options, rng), **models)
+    return negotiator
 
 
-def check_negotiator(agent: str, options: Mapping[str, Any], folder: Path) -> None:
-    """Raise `InputError` unless the agent can be built with these options. A user's module may lie in `folder`."""
+def check_negotiator(agent: str, options: Mapping[str, Any], folder: Path, models: Collection[str] = ()) -> None:
+    """Raise `InputError` unless the agent can be built with these options, and with models of these names.
+
+    A user's module may lie in `folder`.
+    """
     if agent == ORACLE:
         return
     if not agent.startswith("rule:") and (place := str(folder.resolve())) not in sys.path:
         sys.path.append(place)
     found = _class_of(agent)
+    _check_models(agent, _signature(found).parameters, options, models)
     try:
-        _signature(found).bind(**_arguments(found, options, random.Random()))
+        _signature(found).bind(**_arguments(found, options, random.Random()), **dict.fromkeys(models))
     except TypeError as error:
         raise InputError(f"{agent} does not fit its `options`: {error}") from None
     if agent.startswith("rule:"):
         build_negotiator(agent, options, random.Random())
+
+
+def _check_models(
+    agent: str, parameters: Mapping[str, inspect.Parameter], options: Collection[str], models: Collection[str]
+) -> None:
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    for name in models:
+        if name in options:
+            raise InputError(f'{agent} is given "{name}" both as a model and among its `options`')
+        if name not in parameters and not takes_any:
+            raise InputError(f'the seat of {agent} has a model for it, but its constructor has no argument "{name}"')
+    needs_model = "model" in parameters and parameters["model"].default is inspect.Parameter.empty
+    if needs_model and not models and "model" not in options:
+        raise InputError(f'{agent} takes a model. Name one in its seat: {{agent: "{agent}", model: SERVICE:MODEL}}')
 
 
 def source_of(agent: str) -> str | None:

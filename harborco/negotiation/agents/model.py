@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from harborco.emotion.chain import REMINDER, read_prose
 from harborco.llm.messages import Reply
@@ -15,7 +14,7 @@ from harborco.negotiation.view import Move, View
 from harborco.store.layout import CallKey
 from harborco.trials.session import Session
 from harborco.trials.tool_use import ToolUse
-from harborco.trials.tools import tools_by_name
+from harborco.trials.tools import Tool, tools_by_name
 
 
 @dataclass
@@ -26,7 +25,7 @@ class ModelAgent:
     """The system prompt, which holds the seat's persona."""
     advise: Callable[[], str] | None = None
 
-    async def move(self, view: View, key: CallKey | None = None, tools: Iterable[Callable[..., Any]] = ()) -> Move:
+    async def move(self, view: View, key: CallKey | None = None, tools: Iterable[Tool] = ()) -> Move:
         """Return the model's move. A user's class, which may want several in a turn, gives each a `key` of its own."""
         appraisal = CallKey(key.turn, f"{key.purpose}, appraisal") if key else CallKey(view.turn, "appraisal")
         feeling = await self._feel(view, appraisal)
@@ -46,7 +45,7 @@ class ModelAgent:
         request = self.prompter.appraisal(view, self.system)
         return (await self.session.ask_until_read(request, key, read_prose, REMINDER, self.prompter.seat.reasks)).value
 
-    async def _speak(self, view: View, advice: str, key: CallKey, own_tools: Iterable[Callable[..., Any]]) -> Move:
+    async def _speak(self, view: View, advice: str, key: CallKey, own_tools: Iterable[Tool]) -> Move:
         seat = self.prompter.seat
         readings: list[Move] = []
 

@@ -1,6 +1,8 @@
 """Builds the agent that plays each seat of a trial."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from harborco.negotiation.agents.advisor import advise
@@ -8,6 +10,8 @@ from harborco.negotiation.agents.lookup import ORACLE, build_negotiator, ensure_
 from harborco.negotiation.agents.model import ModelAgent
 from harborco.negotiation.agents.oracle import Oracle, best_passing_deal
 from harborco.negotiation.agents.person import Person, person_view
+from harborco.negotiation.agents.seat_model import SeatModel
+from harborco.negotiation.agents.users_class import UsersAgent
 from harborco.negotiation.prompts.prompter import Prompter
 from harborco.negotiation.prompts.wording import choose_wording
 from harborco.negotiation.protocols.talks import Talks
@@ -15,7 +19,7 @@ from harborco.negotiation.record import store_persona
 from harborco.negotiation.settings import SeatSettings
 from harborco.negotiation.setup import NegotiationSetup, Seat
 from harborco.negotiation.view import Agent
-from harborco.trials.agents import describe_agent
+from harborco.trials.own_calls import OwnCalls
 from harborco.trials.session import Session
 
 ValueT = TypeVar("ValueT")
@@ -23,11 +27,11 @@ ValueT = TypeVar("ValueT")
 
 def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, talks: Talks, session: Session) -> Agent:
     """Return a fresh agent for one seat of one trial."""
-    described = describe_agent(seat.agent)
+    described = seat.described
+    if described.runs_users_code:
+        return _users_agent(party, seat, setup, talks, session)
     if described.reads_prompts:
-        prompter = prompter_for(party, seat, setup, session)
-        advisor = (lambda: advise(talks.view(party, whole_history=True))) if seat.advisor else None
-        return ModelAgent(session, prompter, draw_system_prompt(party, prompter, setup, session), advisor)
+        return _model_agent(party, seat, setup, talks, session)
     if described.asks_person:
         session.views[party] = lambda: person_view(party, talks)
         return Person(
@@ -35,9 +39,28 @@ def seat_agent(party: str, seat: Seat, setup: NegotiationSetup, talks: Talks, se
         )
     if seat.agent == ORACLE:
         return Oracle(_shared(setup, session, ("oracle", party), lambda: best_passing_deal(setup.game, party)))
-    if seat.source:
-        ensure_current(seat.agent, seat.source)
     return build_negotiator(seat.agent, seat.options, session.random("agent", party))
+
+
+def _model_agent(party: str, seat: Seat, setup: NegotiationSetup, talks: Talks, session: Session) -> ModelAgent:
+    prompter = prompter_for(party, seat, setup, session)
+    advisor = (lambda: advise(talks.view(party, whole_history=True))) if seat.advisor else None
+    return ModelAgent(session, prompter, draw_system_prompt(party, prompter, setup, session), advisor)
+
+
+def _users_agent(party: str, seat: Seat, setup: NegotiationSetup, talks: Talks, session: Session) -> Agent:
+    if source := seat.changed_source or seat.source:
+        ensure_current(seat.agent, source)
+    calls, models = None, {}
+    if seat.model:
+        calls, built_in = OwnCalls(), _model_agent(party, seat, setup, talks, session)
+        models["model"] = SeatModel(built_in, calls)
+        for name, own in seat.other_models.items():
+            # Another model has its own temperature, cap and parameters, and is prompted as the seat's own is.
+            prompter = prompter_for(party, seat.model_copy(update=dict(own)), setup, session, name)
+            models[name] = SeatModel(replace(built_in, prompter=prompter), calls)
+    build = partial(build_negotiator, seat.agent, seat.options, session.random("agent", party), models)
+    return UsersAgent(party, seat, build, calls)
 
 
 def _taken_over(party: str, agent: str, setup: NegotiationSetup) -> Seat:
@@ -48,12 +71,15 @@ def _taken_over(party: str, agent: str, setup: NegotiationSetup) -> Seat:
     return seat.model_copy(update={"agent": agent, "wording": wording, **settings.agent_defaults()})
 
 
-def prompter_for(party: str, seat: Seat, setup: NegotiationSetup, session: Session) -> Prompter:
-    """All repeats of a setup share a seat's prompter, so that its briefing is rendered once."""
+def prompter_for(party: str, seat: Seat, setup: NegotiationSetup, session: Session, model: str = "") -> Prompter:
+    """All repeats of a setup share a seat's prompter, so that its briefing is rendered once.
+
+    `model` is the name of one of the seat's `other_models`, if the prompter is for that.
+    """
     return _shared(
         setup,
         session,
-        ("prompter", party, seat.agent),
+        ("prompter", party, seat.agent, model),
         lambda: Prompter(setup.game.public, setup.sheets[party], seat, setup.arrangements),
     )
 

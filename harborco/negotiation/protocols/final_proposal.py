@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Self
 
 from harborco.games.game import Game
 from harborco.negotiation.protocols.talks import Step, Talks
-from harborco.negotiation.record import ending_at_final_proposal, rounds_up_to_final_proposal
+from harborco.negotiation.record import Ending, ending_without_deal, rounds_up_to_final_proposal
 from harborco.negotiation.view import MEDIATOR, Move
 
 if TYPE_CHECKING:
@@ -41,7 +41,8 @@ class FinalProposal(Talks):
 
     def _act_on(self, step: Step, move: Move) -> None:
         if step.task == "put":
-            self.ending = ending_at_final_proposal(len(self.turns) - 1, has_deal=move.deal is not None)
+            turn = len(self.turns) - 1
+            self.ending = ending_without_deal(turn, move) if move.deal is None else Ending("final_proposal", turn)
 
 
 def schedule_of(setup: NegotiationSetup, speakers: Sequence[str]) -> list[Step]:

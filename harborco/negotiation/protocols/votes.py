@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Self
 
 from harborco.negotiation.protocols.final_proposal import schedule_of, speaking_order
 from harborco.negotiation.protocols.talks import Step, Talks
-from harborco.negotiation.record import Ending
+from harborco.negotiation.record import ending_without_deal
 from harborco.negotiation.view import FormalVote, Move
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Votes(Talks):
         later = list(dropwhile(lambda each: each.task == "vote", self.schedule[played:]))
         self._set_schedule([*self.schedule[:played], *later])
         if not later:
-            self.ending = Ending("unreadable", played - 1)
+            self.ending = ending_without_deal(played - 1, move)
 
     def _act_on_vote(self, vote: FormalVote, silent: Sequence[str]) -> None:
         if self.game.public.is_passing_set(vote.accepted):

@@ -29,6 +29,10 @@ class Bare:
     def move(self, view):
         return "A1,B1,C1,D1,E1"
 
+class Asking(Fixed):
+    def __init__(self, model):
+        pass
+
 class Mute:
     pass
 """
@@ -81,15 +85,32 @@ def test_changed_code_is_played_as_new_trials_even_by_workers_that_were_already_
         ("agent: nowhere:Fixed", r"study.yaml:1: .*neither a service nor a module"),
         ("agent: mine:Mute", "no class .* with a `move` method"),
         ("agent: mine:Fixed\noptions: {dael: 1}", "does not fit its `options`"),
+        ("agent: mine:Asking", "takes a model. Name one in its seat"),
+        ("agent: mine:Fixed\nmodel: vllm:m", 'its constructor has no argument "model"'),
+        ("agent: mine:Asking\nmodel: rule:random", r"study.yaml:2: .*is not a language model"),
+        ("agent: mine:Asking\nother_models: {judge: vllm:m}", "needs a `model` too"),
+        ("agent: mine:Asking\nmodel: vllm:m\nother_models: {judge: vllm:m}", 'has no argument "judge"'),
+        ("agent: mine:Asking\nmodel: vllm:m\nother_models: {judge: human}", r"study.yaml:3: .*not a language model"),
+    ],
+)
+def test_a_class_that_cannot_play_is_refused_before_any_trial(run, study, message):
+    with pytest.raises(harborco.InputError, match=message):
+        run(study)
+
+
+@pytest.mark.parametrize(
+    ("study", "message"),
+    [
         ("agent: mine:Bare", "not a harborco.Move"),
         ("agent: mine:Fixed\noptions: {deal: A1}", "no option for issue B"),
         ("agent: mine:Fixed\noptions: {deal: [0, 0, 0, 0, 5]}", '"E6" is not an option'),
         ("agent: mine:Fixed\noptions: {deal: [0, 0, 0, 0, -1]}", "which is no deal"),
     ],
 )
-def test_a_faulty_class_gets_a_message(run, study, message):
-    with pytest.raises(harborco.InputError, match=message):
-        run(study)
+def test_a_faulty_move_fails_its_trial_with_a_message(run, study, message):
+    result = run(study)
+    assert result.trials.status.tolist() == ["failed"]
+    assert message in result.notes[0]
 
 
 EDITS = [
