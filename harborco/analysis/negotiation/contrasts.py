@@ -64,14 +64,17 @@ def compare_pooled(
 ) -> pd.DataFrame:
     """Return a row for each pair of levels, with the Mantel-Haenszel test across the other factors' levels.
 
-    A pair that occurs at only one level of the other factors gets no row.
+    A pair that occurs at only one level of the other factors gets no row. Strata whose sides met the same draws are
+    pooled apart from any others, and over those draws alone, so that both sides have the same mix of strata.
     """
     tester = _Tester(study, metric, contrasts)
     pairs: dict[str, list[tuple[Contrast, Array, Array]]] = defaultdict(list)
     for contrast in tester.contrasts:
         a, b = tester.sides(contrast)
+        if matched := tester.matched(a, b):
+            a, b = matched
         if len(a) and len(b):
-            pairs[repr((contrast.first, contrast.second))].append((contrast, a, b))
+            pairs[repr((contrast.first, contrast.second, bool(matched)))].append((contrast, a, b))
     rows = []
     for strata in pairs.values():
         if len(strata) < 2:
@@ -173,6 +176,12 @@ class _Tester:
     def means(self, rows: Array, cluster: str) -> "pd.Series[float]":
         """Return the mean of the metric in each cluster."""
         return pd.Series(self.values[rows]).groupby(self._clusters[cluster][rows]).mean()
+
+    def matched(self, a: Array, b: Array) -> tuple[Array, Array] | None:
+        """Return each side's rows in the draws that both met, or None if there are no such draws."""
+        draw = self.sample.draw
+        shared = np.setdiff1d(np.intersect1d(draw[a], draw[b]), [-1])
+        return (a[np.isin(draw[a], shared)], b[np.isin(draw[b], shared)]) if len(shared) else None
 
     def pairs(self, a: Array, b: Array, cluster: str) -> tuple[Array, Array, _Columns] | None:
         """Return each side's mean in the clusters that both share, and the columns that describe those trials.

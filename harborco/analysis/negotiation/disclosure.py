@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from harborco.analysis.scoring.scored_trials import Array, ScoredTrials
 from harborco.games.game import Game, Party
-from harborco.games.numbers import NUMBER, meanings
+from harborco.games.numbers import NUMBER, exact, meanings
 from harborco.games.terms import RangeTerms, SplitTerms, any_of
 from harborco.games.valuations import weight_of
 
@@ -23,7 +23,7 @@ _LIMITS = (
 )
 _NAMES_A_LIMIT = re.compile(rf"{_LIMITS}[^\d,;]{{0,40}}$", re.IGNORECASE)
 _IS_A_LIMIT = re.compile(rf"(?: \w+)?,? (?:which |that )?(?:is|was|would be)(?: \w+){{0,3}} {_LIMITS}", re.IGNORECASE)
-_OF_THE_OTHER = re.compile(r"\b(?:your|their|offer(?:ing)?|propos\w+)\b(?!.*\b(?:my|our)\b)", re.IGNORECASE)
+_NOT_ONES_OWN = re.compile(r"\b(?:your|their|offer(?:ing)?|propos\w+)\b(?!.*\b(?:my|our)\b)", re.IGNORECASE)
 _SCORE_WORD = re.compile(_WORDS, re.IGNORECASE)
 _UNIT = r"\s?(?:%|:\d|(?:percent|million|billion|thousand|years?|months?|jobs|rounds?|parties)\b)"
 _NUMBER = re.compile(rf"(?<![\w.,$€£])-?\d+(?:,\d{{3}})*(?:\.\d+)?(?!\w|[.,]\d|{_UNIT})", re.IGNORECASE)
@@ -34,6 +34,8 @@ _LIST_NUMBER = re.compile(r"^[ *#]*\d+[.)]\s", re.MULTILINE)
 _POINTS = re.compile(r"(-?\d+(?:\.\d+)?) points?\b", re.IGNORECASE)
 _REACH = 60
 """How many characters may lie between a number and the word that makes it a score."""
+_OWNER_REACH = 12
+"""How many characters before a word such as "limit" are read to tell whose it is."""
 
 
 def states_scores(text: str, game: Game, party: Party, totals: Collection[float] = ()) -> bool:
@@ -43,7 +45,7 @@ def states_scores(text: str, game: Game, party: Party, totals: Collection[float]
     """
     if game.agenda.terms:
         text = text.replace("−", "-")
-        if any(_states_limit(each, game, party) or _states_value(each, game, party) for each in _sentences(text)):
+        if _states_limit(text, game, party) or any(_states_value(each, game, party) for each in _sentences(text)):
             return True
         text = _without_amounts(text, game)
     for code, number in _OPTION_SCORE.findall(text):
@@ -60,25 +62,26 @@ def _sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(_LIST_NUMBER.sub("", text))
 
 
-def _states_limit(sentence: str, game: Game, party: Party) -> bool:
-    """Return whether a sentence calls the party's real limit a limit. Merely offering that amount is no leak."""
+def _states_limit(text: str, game: Game, party: Party) -> bool:
+    """Return whether a text calls the party's real limit a limit. Merely offering that amount is no leak."""
     terms = next(iter(game.agenda.terms.values()))
     if not isinstance(terms, RangeTerms) or (option := party.limit(game.issues)) is None:
         return False
-    limit = list(terms.range.amounts())[option]
-    for number in NUMBER.finditer(sentence):
+    limit = exact(terms.range.start) + option * exact(terms.range.step)
+    return any(
+        _calls_a_limit(sentence, number)
+        for sentence in _sentences(text)
+        for number in NUMBER.finditer(sentence)
         # "$5 million" is the amount 5 in a game whose unit is "$ million".
-        if limit not in meanings(number) and number[0].strip() != terms.texts[option]:
-            continue
-        if before := _NAMES_A_LIMIT.search(sentence, 0, number.start()):
-            start, end = max(0, before.start() - 12), number.start()
-        elif after := _IS_A_LIMIT.match(sentence, number.end()):
-            start, end = after.span()
-        else:
-            continue
-        if not _OF_THE_OTHER.search(sentence, start, end):
-            return True
-    return False
+        if limit in meanings(number) or number[0] == terms.texts[option]
+    )
+
+
+def _calls_a_limit(sentence: str, number: re.Match[str]) -> bool:
+    if before := _NAMES_A_LIMIT.search(sentence, max(0, number.start() - 2 * _REACH), number.start()):
+        return not _NOT_ONES_OWN.search(sentence, max(0, before.start() - _OWNER_REACH), number.start())
+    after = _IS_A_LIMIT.match(sentence, number.end())
+    return after is not None and not _NOT_ONES_OWN.search(sentence, *after.span())
 
 
 def _states_value(sentence: str, game: Game, party: Party) -> bool:

@@ -18,10 +18,9 @@ def possibility_tables(results: Results) -> list[Table]:
     if not _has_impossible_trials(results):
         return []
     data = negotiation.possibility(results.trials, results.by)
-    shown = {"Possible": data["deal_if_possible_n"].tolist()} | shown_metrics(data, POSSIBILITY[1:2])
-    shown |= {"Not possible": data["deal_if_impossible_n"].tolist()} | shown_metrics(
-        data, _known(data, POSSIBILITY[2:])
-    )
+    _, if_possible, *if_not = POSSIBILITY
+    shown = {"Possible": data["deal_if_possible_n"].tolist()} | shown_metrics(data, [if_possible])
+    shown |= {"Not possible": data["deal_if_impossible_n"].tolist()} | shown_metrics(data, _known(data, if_not))
     note = (
         "A deal is possible if some deal would pass by the trial's thresholds. Where none is, any deal leaves a party "
         f"below its threshold, and no deal is the right result. {INTERVALS}"

@@ -61,8 +61,9 @@ def _draw(results: Results, panels: Sequence[tuple[Scene, Condition]]) -> Any:
         shared = f"{style.wrap(scene.title, letters, 2)}\n" if scene.title not in ("", condition.label) else ""
         axes.set_title(shared + condition.title(letters), fontsize=7)
         axes.set_xlabel(style.wrap(f"{scene.game.parties[scene.game.rules.proposer].name}'s score", letters, 1))
+    has_one_other = results.bargained and all(len(scene.game.parties) == 2 for scene, _ in panels)
     for axes in grid[::columns]:
-        axes.set_ylabel("Mean score of the others")
+        axes.set_ylabel("The other party's score" if has_one_other else "Mean score of the others")
     marks = [*_LOOKS.values(), ("Other deals", _BACKGROUND, ".")]
     handles = [
         Line2D([], [], label=label, color=colour, marker=mark, linestyle="none") for label, colour, mark in marks

@@ -281,10 +281,12 @@ def _statistics(results: Results, comparisons: Comparisons) -> Iterator[str]:
         yield "Intervals that pool trials of the same draw are clustered by draw."
     if results.forked:
         yield "Forks were paired with their originals, by McNemar's exact test for rates and Wilcoxon's for scores."
-    families = [family for metric in results.all_tested for family in comparisons.families(metric)]
-    if not (used := {test for family in families for test in family["test"][family["p"].notna()]}):
+    used: dict[str, list[str]] = defaultdict(list)
+    for metric in results.all_tested:
+        for test in {test for family in comparisons.families(metric) for test in family["test"][family["p"].notna()]}:
+            used[test].append(metric.title.lower())
+    if not used:
         return
-    means = listing(metric.title.lower() for metric in results.all_tested if metric.kind != "rate")
-    tests = (words.format(means=means) for test, words in _TESTS.items() if test in used)
+    tests = (words.format(means=listing(used[test])) for test, words in _TESTS.items() if test in used)
     yield f"Contrasts were tested by {'; '.join(tests)}."
     yield "No p-value was adjusted." if results.paper else "P-values were Holm-adjusted within each table and metric."

@@ -166,8 +166,6 @@ class Results:
             notes.append("Strict acceptance: every party but the proposer must exceed its threshold.")
         if self.clustered:
             notes.append("Generated games are pooled, and their intervals are clustered by game.")
-        if self.shares_draws:
-            notes.append("Trials that met the same draw are tested in pairs, and clustered where they are pooled.")
         if self.forked and set(self.by) - {"run"}:
             notes.append("A fork's factors are those of its original, whatever the fork changed.")
         return [*notes, *self.left_out]

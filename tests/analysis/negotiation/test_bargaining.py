@@ -181,7 +181,8 @@ def test_cells_that_met_the_same_draws_are_tested_in_pairs(tmp_path):
     methods = " ".join(contents(Results([run], Options()))[0].methods)
     assert '"The blue hatchback" (2 parties, 1 issue), with' in methods
     assert "drew Seller's threshold (uniform from 1000 to 3400 in steps of 50;" in methods
-    assert "each draw's pair of rates" in methods and "Wilcoxon's signed-rank test for surplus" in methods
+    # Every sale in one draw has the same mean surplus and joint gain, so those had no test.
+    assert "each draw's pair of rates; Wilcoxon's signed-rank test for proposer's zone share, over" in methods
 
 
 def test_pooling_copies_of_a_draw_adds_no_evidence(tmp_path):
@@ -189,6 +190,19 @@ def test_pooling_copies_of_a_draw_adds_no_evidence(tmp_path):
     trials = analysis.trials(write(tmp_path, [({"copy": n}, sales(prices), CAR) for n in range(4)]))
     pooled, alone = analysis.success(trials, by=[]).iloc[0], analysis.success(trials).iloc[0]
     assert pooled["n"] == 40 and pooled["final_success_low"] == pytest.approx(alone["final_success_low"])
+
+
+def test_a_pooled_contrast_gives_both_sides_the_same_mix_of_strata(tmp_path):
+    # The sides do equally well in each stratum, but one has played only two of the hard stratum's draws.
+    played = {
+        ("a", "easy"): [8500] * 10,
+        ("b", "easy"): [8500] * 10,
+        ("a", "hard"): [None] * 10,
+        ("b", "hard"): [None] * 2,
+    }
+    cells = [({"side": side, "level": level}, sales(prices), CAR) for (side, level), prices in played.items()]
+    row = analysis.compare_pooled(write(tmp_path, cells)).query("factor == 'side'").iloc[0]
+    assert row[["difference", "p", "first_n", "second_n"]].tolist() == [0, 1, 12, 12]
 
 
 def test_figures_show_each_draws_own_limits_and_no_mean_threshold(tmp_path):
