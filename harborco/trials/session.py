@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from harborco.llm.budget import is_forecast
 from harborco.llm.messages import Message, Reply, Request, Usage
 from harborco.store.layout import TOOL, CallKey, Result, digest
 from harborco.store.writer import RunWriter
@@ -79,7 +80,7 @@ class Session:
         self.earlier: Sequence[Result] = ()
         """The results of the setup's earlier repeats, if the kind is chained."""
         self.calls = 0
-        """How many questions models have answered. Re-asks do not count."""
+        """How many questions models have answered. Re-asks do not count, nor other calls that no forecast holds."""
         self.shared: dict[Hashable, Any] = {}
         """What `once_per_setup` has made. The runner gives all repeats of a setup the same dictionary."""
         self.views: dict[str, Callable[[], Any]] = {}
@@ -111,8 +112,9 @@ class Session:
             asked["tools"] = request.tools._asdict()
             identity.append(asked["tools"])
         request_hash = digest(identity)
+        counts = not key.attempt and is_forecast.get()
         if known := self._journalled.get((key, request_hash)):
-            if not key.attempt:
+            if counts:
                 self.calls += 1
             return Reply(**known)
         reply = await self._required_answerers.models.ask(request, "-".join(map(str, (self.trial, *key, request_hash))))
@@ -122,7 +124,7 @@ class Session:
         self._required_answerers.journal.save_call(
             self.trial, key, request_hash, request.model.agent, asked, answer, reply.usage
         )
-        if not key.attempt:
+        if counts:
             self.calls += 1
             self._required_answerers.on_answer()
         return reply

@@ -147,7 +147,7 @@ def _sketch(schema: Mapping[str, Any]) -> str:
     """Outline the values of a schema, since a server that holds a reply to one does not show it to the model."""
     if "properties" in schema:
         return "{" + ", ".join(f'"{name}": {_sketch(own)}' for name, own in schema["properties"].items()) + "}"
-    return f"[{schema.get('description') or schema.get('type', 'value')}]"
+    return f"<{schema.get('description') or schema.get('type', 'value')}>"
 
 
 def _step_schema(tools: Mapping[str, Tool], is_first: bool) -> dict[str, Any]:
