@@ -35,7 +35,7 @@ _MESSAGE_TO = "message_to_"
 """The start of the name of a column of private messages. The recipient's id follows."""
 _codes = lru_cache(maxsize=4096)(Agenda.format)  # The trials of a game propose the same deals again and again.
 _DRAW = ("draw", "drawn")
-_COURSE = ("protocol", "rounds", "tasks", "acts", "ending", "ending_turn", "accepted", "refused")
+_COURSE = ("protocol", "rounds", "tasks", "acts", "ending", "ending_turn", "accepted", "rejected")
 """The keys that a fork copies from its original, when they do not follow from the speakers and deals."""
 
 
@@ -48,7 +48,7 @@ class Ending(NamedTuple):
     """The turn that decided it: the last deal put to the vote, the move that struck a deal, or else the last move."""
     accepted: Sequence[str] = ()
     """The parties that chose to accept the final deal."""
-    refused: Sequence[str] = ()
+    rejected: Sequence[str] = ()
     """The parties that voted against the final deal or had walked away. Any others did not answer it."""
 
     def outcome(self, passes: bool) -> str:
@@ -202,7 +202,7 @@ def read_record(stored: Mapping[str, Any], party_count: int, is_complete: bool) 
 
 
 def _stored_ending(stored: Mapping[str, Any]) -> Ending:
-    return Ending(stored["ending"], stored["ending_turn"], stored.get("accepted", ()), stored.get("refused", ()))
+    return Ending(stored["ending"], stored["ending_turn"], stored.get("accepted", ()), stored.get("rejected", ()))
 
 
 def read_records(run: StoredRun, trials: Sequence[StoredTrial]) -> list[Record]:
@@ -266,7 +266,7 @@ def store_talks(talks: Talks, result: Result) -> None:
     if ending := talks.ending:
         result.record["ending"], result.record["ending_turn"] = ending.reason, ending.turn
         if ending.accepted:
-            result.record["accepted"], result.record["refused"] = ending.accepted, ending.refused
+            result.record["accepted"], result.record["rejected"] = ending.accepted, ending.rejected
     for name in dict.fromkeys(name for move in moves if move.notes for name in move.notes):
         result.texts[name] = [move.notes.get(name) for move in moves]
     result.texts[PUBLIC] = [move.text for move in moves]

@@ -34,7 +34,7 @@ class PublicTurn(NamedTuple):
     deal: Deal | None
     """The deal that the speaker proposed, supported or accepted."""
     act: Act | None = None
-    refused: Deal | None = None
+    declined: Deal | None = None
     """The offer that the speaker rejected or walked away from."""
     number: int = 0
 
@@ -55,7 +55,7 @@ class FormalVote(NamedTuple):
     """The turn at which the deal was put to the vote."""
     deal: Deal
     accepted: tuple[str, ...]
-    refused: tuple[str, ...]
+    rejected: tuple[str, ...]
 
 
 class View(NamedTuple):

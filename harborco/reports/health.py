@@ -17,6 +17,7 @@ _CAUSES = {
     "service": "the service kept failing (running again retries them)",
     "filtered": "a content filter blocked a request",
     "overflow": "a prompt outgrew the model's context (running again retries them)",
+    "agent": "the user's own agent raised an error or made a move that was not allowed (running again retries them)",
 }
 _MOST_CELLS = 200
 _MOST_ERRORS = 20

@@ -103,7 +103,7 @@ def _real_votes(record: Record, ending: Ending) -> dict[str, str]:
     return (
         dict.fromkeys(voters, "cast no readable vote")
         | dict.fromkeys(ending.accepted, "accepts")
-        | dict.fromkeys(ending.refused, "rejects")
+        | dict.fromkeys(ending.rejected, "rejects")
         | dict.fromkeys(departed, "walked away")
     )
 
@@ -114,8 +114,8 @@ def _formal_votes(turns: Sequence[Turn], tasks: Sequence[Task]) -> Iterator[Form
         cast = [turns[later] for later in takewhile(lambda n: tasks[n] == "vote", range(called + 1, len(turns)))]
         if tasks[called] == "put" and move.deal and cast:
             accepted = [voter for voter, vote in cast if vote.act == "accept"]
-            refused = [voter for voter, vote in cast if vote.act == "reject"]
-            yield FormalVote(called, move.deal, (proposer, *accepted), tuple(refused))
+            rejected = [voter for voter, vote in cast if vote.act == "reject"]
+            yield FormalVote(called, move.deal, (proposer, *accepted), tuple(rejected))
 
 
 def _messages_of(seat: str, turns: Sequence[Turn]) -> Iterator[PrivateMessage]:

@@ -62,7 +62,7 @@ class Onlooker(NamedTuple):
         return {"kind": "message", "number": message.turn + 1, "own": is_own, "other": other, "text": message.text}
 
     def _turn(self, turn: PublicTurn, task: Task) -> dict[str, Any]:
-        deal = turn.deal or turn.refused
+        deal = turn.deal or turn.declined
         return {
             "kind": "turn",
             "number": turn.number + 1,
@@ -75,7 +75,7 @@ class Onlooker(NamedTuple):
 
     def _verb(self, turn: PublicTurn, task: Task) -> str:
         """Return the words that follow the speaker's name. Plain speech needs none."""
-        if turn.act == "walk_away" and turn.refused:
+        if turn.act == "walk_away" and turn.declined:
             return "walks away from the talks, and from this offer"
         if turn.act:
             return _ACTS[turn.act]
@@ -87,13 +87,13 @@ class Onlooker(NamedTuple):
         return "proposes" if turn.deal else "says nothing"
 
     def _vote(self, vote: FormalVote) -> dict[str, Any]:
-        silent = [party for party in self.game.parties if party not in (*vote.accepted, *vote.refused)]
+        silent = [party for party in self.game.parties if party not in (*vote.accepted, *vote.rejected)]
         return {
             "kind": "vote",
             "number": vote.turn + 1,
             "deal": self.deal(vote.deal),
             "passed": self.game.is_passing_set(vote.accepted),
             "accepted": self.names(vote.accepted),
-            "refused": self.names(vote.refused),
+            "rejected": self.names(vote.rejected),
             "silent": self.names(silent),
         }

@@ -201,5 +201,6 @@ def test_yes_or_no_columns_still_select_rows(run):
     passed = trials["trial"][trials["outcome"] == "passed"].tolist()
     for chosen in (trials[trials.final_success], trials.loc[trials.final_success], trials.query("final_success")):
         assert chosen["trial"].tolist() == passed
+    assert trials.iloc[trials.final_success.to_numpy()]["trial"].tolist() == passed
     assert len(trials[~trials.final_success]) == len(trials) - len(passed)
     assert set(map(repr, trials.deal_if_impossible.tolist())) == {"False", "<NA>"}

@@ -197,7 +197,7 @@ def _answered(scored: ScoredTrials) -> Array:
     """Return, by trial and party, whether it accepted or refused the final deal, or is taken to by its threshold."""
     answered = np.repeat(scored.final[:, None] != NO_DEAL, len(scored.parties), axis=1)
     for at, ending in scored.chosen_endings():
-        answered[at] = [party in ending.accepted or party in ending.refused for party in scored.parties]
+        answered[at] = [party in ending.accepted or party in ending.rejected for party in scored.parties]
     return answered
 
 

@@ -37,13 +37,13 @@ def situation_variables(view: View, emotion: str) -> dict[str, Any]:
             "text": turn.text,
             "deal": _codes(turn.deal, view),
             "act": turn.act,
-            "refused": _codes(turn.refused, view),
+            "declined": _codes(turn.declined, view),
         }
         for turn in remembered(emotion, view.turns)
     ]
     votes = [
-        {"deal": _codes(deal, view), "accepted": _names(accepted, view), "refused": _names(refused, view)}
-        for _, deal, accepted, refused in remembered(emotion, view.votes)
+        {"deal": _codes(deal, view), "accepted": _names(accepted, view), "rejected": _names(rejected, view)}
+        for _, deal, accepted, rejected in remembered(emotion, view.votes)
     ]
     messages = [
         {

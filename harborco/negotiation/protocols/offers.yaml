@@ -31,7 +31,7 @@ history: |
   {% if turn.act == "accept" %}
   Accepted the offer {{ turn.deal }}
   {% elif turn.act == "reject" %}
-  Rejected the offer {{ turn.refused }}
+  Rejected the offer {{ turn.declined }}
   {% elif turn.act == "walk_away" %}
   Walked away from the talks.
   {% elif turn.deal %}

@@ -178,7 +178,7 @@ class Talks(ABC):
         if move.act == "accept":
             ballot = ballot._replace(accepted=(*ballot.accepted, seat))
         elif move.act == "reject":
-            ballot = ballot._replace(refused=(*ballot.refused, seat))
+            ballot = ballot._replace(rejected=(*ballot.rejected, seat))
         if len(self.turns) < len(self.schedule) and self.schedule[len(self.turns)].task == "vote":
             self._ballot = ballot
             return
@@ -186,7 +186,7 @@ class Talks(ABC):
         self._act_on_vote(ballot, [voter for voter, cast in self.turns[ballot.turn + 1 :] if cast.act is None])
 
     def _end_with(self, reason: Reason, vote: FormalVote) -> None:
-        self.ending = Ending(reason, vote.turn, vote.accepted, vote.refused)
+        self.ending = Ending(reason, vote.turn, vote.accepted, vote.rejected)
 
 
 def public_turn(number: int, seat: str, move: Move) -> PublicTurn:

@@ -25,8 +25,8 @@ past_votes: |
 
   The deal {{ vote.deal }} did not pass.
   Accepted by: {{ vote.accepted | join("; ") }}.
-  {% if vote.refused %}
-  Rejected by: {{ vote.refused | join("; ") }}.
+  {% if vote.rejected %}
+  Rejected by: {{ vote.rejected | join("; ") }}.
   {% endif %}
   {% endfor %}
   {% endif %}

@@ -40,7 +40,7 @@ _TESTS = {
     "Mann-Whitney, by original": "the Mann-Whitney test on each forked transcript's mean {means}",
 }
 _SETTINGS = ("scratchpad", "calculator", "guidelines", "planning", "incentive", "window")
-_EXTRAS = ("relationship", "emotion", "advisor", "reply_format")
+_EXTRAS = ("relationship", "emotion", "advisor", "reply_format", "tool_rounds")
 """The settings that the paragraph names only if some seat changed them."""
 _PROTOCOLS = {
     "final_proposal": "Under final_proposal, one final proposal was scored against the thresholds, and nobody chose.",
@@ -199,11 +199,14 @@ def _agents(seats: list[dict[str, Any]]) -> Iterator[str]:
         yield f"{ORACLE} knows every party's scores, and is an {UPPER_BOUND}."
     if own := sorted({seat["agent"] for seat in of_type("custom")}):
         yield f"The user's own code played as {_some(own)}."
+    if handed := sorted({seat["model"] for seat in of_type("custom") if "model" in seat}):
+        yield f"That code could ask {_some(handed)} for the usual move, prompted as below, or send prompts of its own."
     if people := of_type("human"):
         yield f"People played with {_settings(people, ('window', 'running_total'))}."
-    if of_type("model", "human"):
+    models = of_type("model") + [seat for seat in of_type("custom") if "model" in seat]
+    if models or people:
         yield "The stories and briefs of any built-in game are this project's (model-written), not those of its source."
-    if models := of_type("model"):
+    if models:
         yield from _prompts(models)
         yield from _constraints(models)
         yield from _personas(models)
@@ -229,7 +232,9 @@ def _constraints(models: list[dict[str, Any]]) -> Iterator[str]:
     agents_by_cap: dict[int, list[str]] = defaultdict(list)
     for seat in models:
         if seat.get("reply_format") == "constrained":
-            agents_by_cap[seat.get("max_tokens", Seat.model_fields["max_tokens"].default)].append(seat["agent"])
+            agents_by_cap[seat.get("max_tokens", Seat.model_fields["max_tokens"].default)].append(
+                seat.get("model", seat["agent"])
+            )
     for cap, agents in agents_by_cap.items():
         lengths = listing(f"{length:,} in the {part}" for part, length in part_lengths(cap).items())
         yield (

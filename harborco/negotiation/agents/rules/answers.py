@@ -16,9 +16,9 @@ def responses(view: View) -> list[Response]:
     """Return each other party's latest answer to each deal: its votes, acceptances, rejections and open offers."""
     latest: dict[tuple[str, Deal], bool] = {}
     for vote in view.votes:
-        latest |= {(party, vote.deal): party in vote.accepted for party in (*vote.accepted, *vote.refused)}
+        latest |= {(party, vote.deal): party in vote.accepted for party in (*vote.accepted, *vote.rejected)}
     for turn in view.turns:
-        if turn.act and (deal := turn.deal or turn.refused):
+        if turn.act and (deal := turn.deal or turn.declined):
             latest[turn.speaker, deal] = turn.act == "accept"
     for deal, backers in view.offers.items():
         latest |= {(party, deal): True for party in backers}
@@ -31,7 +31,7 @@ def doubters(deal: Deal, view: View) -> set[str]:
     is_made = False
     for turn in view.turns:
         if is_made:
-            doubts[turn.speaker] = turn.refused == deal or (turn.act is None and turn.deal not in (None, deal))
+            doubts[turn.speaker] = turn.declined == deal or (turn.act is None and turn.deal not in (None, deal))
         is_made = is_made or turn.deal == deal
     return {party for party, has_doubts in doubts.items() if has_doubts and party != view.party}
 
