@@ -1,5 +1,6 @@
 """PettingZoo's interface to a negotiation. Only this module needs the `env` extra."""
 
+import operator
 import random
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
@@ -47,7 +48,7 @@ class NegotiationEnv(AECEnv[str, Observation, Move | str | None]):  # type: igno
         if seed is None:
             seed = self._seeds.getrandbits(63)
         else:
-            self._seeds.seed(seed)
+            self._seeds.seed(seed := operator.index(seed))  # NumPy's integers are seeds too.
         self._game = SteppedTalks(self._setup, self.possible_agents, self._as_text, seed, self._shared)
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)

@@ -131,13 +131,22 @@ class NegotiationSetup(Setup):
     def speaking(self) -> dict[str, Seat]:
         """The seats that have a turn to play. The others need no agent, key or address."""
         if self.protocol != "final_proposal":  # Who moves again depends on the moves.
-            return {} if self.fork and self.fork.kept == len(self.fork.speakers) else self.seats
+            return self._speaking_in(self.fork) if self.fork else self.seats
         if self.fork:
             still_to_speak = set(self.fork.speakers[self.fork.kept :])
             return {party: seat for party, seat in self.seats.items() if party in still_to_speak}
         if self.communication == "none" or not self.rounds:
             return {self.game.rules.proposer: self.seats[self.game.rules.proposer]}
         return self.seats
+
+    def _speaking_in(self, fork: Fork) -> dict[str, Seat]:
+        """Return the seats that may move in a fork whose turns depend on the moves. Any party may be asked to vote."""
+        if fork.kept == len(fork.speakers):
+            return {}
+        # Turns drop out of the schedule as it is played, so what is left of it lies within these steps.
+        steps = PROTOCOLS[self.protocol].start(self, Session(fork.root).random("order")).schedule[fork.kept :]
+        mediates = any(step.seat == MEDIATOR for step in steps)
+        return {key: seat for key, seat in self.seats.items() if mediates or key != MEDIATOR}
 
 
 def mediator_sheet(game: Game) -> Party:

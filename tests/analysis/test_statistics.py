@@ -231,3 +231,7 @@ def test_a_tiny_difference_is_refused():
 def test_rates_and_their_tests_do_not_load_scipy():
     code = "import sys, harborco.analysis.statistics as s; s.wilson(1, 2); s.fisher(1, 2, 1, 3); s.holm([.1]); "
     subprocess.run([sys.executable, "-c", code + "assert 'scipy' not in sys.modules"], check=True)
+
+
+def test_the_interval_of_a_difference_of_paired_rates_holds_only_differences_that_can_occur():
+    assert s.sign_test([1, 1, 1], [0.1, 0.9, 0.2]).effect == (approx(0.6), approx(-0.483, abs=0.001), 1)

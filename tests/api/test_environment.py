@@ -1,5 +1,6 @@
 """`harborco.env`: negotiations one move at a time, behind PettingZoo's interface."""
 
+import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 
@@ -119,3 +120,13 @@ def test_rules_fill_the_seats_that_name_them():
 def test_bad_settings_are_refused(settings, cause):
     with pytest.raises(InputError, match=cause):
         harborco.env("used-car", **settings)
+
+
+def test_a_numpy_seed_works_and_speech_that_is_no_text_leaves_the_turn_open():
+    env = harborco.env("used-car")
+    env.reset(seed=np.int64(3))
+    first = env.agent_selection
+    with pytest.raises(InputError, match="not text"):
+        env.step(Move(5, "$9,000"))
+    env.step(Move("Five.", "$9,000"))
+    assert env.agent_selection != first

@@ -254,3 +254,15 @@ def test_a_fork_with_nothing_changed_repeats_a_deterministic_original(server, pl
 def test_a_fork_cannot_change_the_rules(play, tmp_path):
     with pytest.raises(InputError, match="cannot change"):
         harborco.fork(play(agent="rule:random"), tmp_path / "fork", protocol="votes")
+
+
+def test_a_mediator_that_does_not_speak_again_needs_no_address_in_a_fork(play, tmp_path):
+    original = play(agent="rule:random", mediator="compatible:m", protocol="votes", rounds=1)
+    assert harborco.fork(original, tmp_path / "fork", at="final", progress=False).complete
+
+
+def test_forks_and_feelings_of_a_run_that_has_none_are_refused_in_words(play):
+    run = play(agent="rule:random")
+    for table, cause in ((harborco.analysis.forks, "is a fork"), (harborco.analysis.feelings, "no appraisals")):
+        with pytest.raises(InputError, match=cause):
+            table(run)

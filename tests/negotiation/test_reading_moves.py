@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import harborco
 from harborco.llm.messages import Reply
 from harborco.negotiation.replies import read_move
 from harborco.negotiation.view import View
@@ -117,6 +118,9 @@ ANSWER = "<ANSWER>Hello.</ANSWER>"
         (ANSWER + '<MESSAGE to="Parks and Rivers">psst <DEAL>A1,B1</DEAL></MESSAGE>', {"p3": "psst A1,B1"}),
         (ANSWER + '<MESSAGE to="p2, p3">psst</MESSAGE>', {"p2": "psst", "p3": "psst"}),
         ('<ANSWER>Hello. <MESSAGE to="p2">psst</MESSAGE></ANSWER>', {"p2": "psst"}),
+        (ANSWER + '<MESSAGE to="p2">psst <b>A1</b> [sic]</MESSAGE>', {"p2": "psst A1 [sic]"}),
+        (ANSWER + '[MESSAGE to="p2"]psst[/MESSAGE]', {"p2": "psst"}),
+        (ANSWER + '<MESSAGE to="p2">psst<PLAN>later</PLAN>', {}),
         (ANSWER + '<MESSAGE to="Banks">psst</MESSAGE>', {}),
         (ANSWER + '<MESSAGE to="p2, somebody">psst</MESSAGE>', {}),
         (ANSWER + "<MESSAGE>psst</MESSAGE>", {}),
@@ -138,6 +142,7 @@ def test_a_message_is_delivered_only_if_its_recipient_and_its_end_are_certain(re
     assert move.messages == delivered
     assert move.text in ("Hello.", "")
     assert delivered or "psst" in str(move.notes), "its text was lost"
+    assert ("undelivered" in move.flags) == (not delivered)
 
 
 @pytest.mark.parametrize(
@@ -147,8 +152,37 @@ def test_a_message_is_delivered_only_if_its_recipient_and_its_end_are_certain(re
         "(Privately) Bank, psst",
         "**Message for p2:** psst",
         "Privately, to p2: psst",
+        "Private to The Bank: psst",
+        "[Private to The Bank] psst",
+        "To the Bank, privately: psst",
+        "For the Bank only: psst",
     ],
 )
 def test_an_answer_that_seems_to_hold_a_message_is_not_published(aside):
     move = read(f"<ANSWER>Hello.\n{aside}</ANSWER>", SPEAK, caucus=True)
     assert (move.text, move.messages) == ("", {})
+
+
+@pytest.mark.parametrize(
+    ("game", "offer"), [("used-car", "$9,000"), ("base", "A1,B1,C1,D1,E1"), ("campsite", None), ("job-offer", None)]
+)
+def test_a_deal_with_other_words_in_its_tags_is_no_move(game, offer):
+    game = harborco.load_game(game)
+    me, other = list(game.parties)[:2]
+    deal = game.agenda.parse(offer) if offer else game.parties[other].best_deal
+    offer = offer or game.agenda.format(deal, me)
+    view = View(game.public, me, game.parties[me], (), 1, 4, False, protocol="offers", task="bargain")
+    refusals = ("{} is too much", "I won't pay {}", "cannot agree to {}", "less than {}", "accept less than {}", "{}?")
+    for offers in ({deal: (other,)}, {}):
+        for wording in (*refusals, "{} is absurd", "accept < {}"):
+            for reply in (
+                f"<ANSWER>Hm. <DEAL>{wording}</DEAL></ANSWER>".format(offer),
+                {"answer": "Hm.", "move": wording.format(offer)},
+            ):
+                move = read(reply, view._replace(offers=offers))
+                assert (move.text, move.deal, move.act) == DOUBT, reply
+        for wording in ("{}", "accept {}", "I propose **{}**.", "Final offer: {}"):
+            assert (
+                read(f"<ANSWER><DEAL>{wording.format(offer)}</DEAL></ANSWER>", view._replace(offers=offers)).deal
+                == deal
+            )

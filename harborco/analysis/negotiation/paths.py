@@ -9,6 +9,7 @@ from harborco.analysis.negotiation.tables import Rows, as_frame
 from harborco.analysis.scoring.scored_trials import Array, divide
 from harborco.analysis.statistics import ALPHA
 from harborco.analysis.statistics.results import floats
+from harborco.errors import InputError
 
 _COLUMNS = ["party", "step", "final", "n", "value", "low", "high", "threshold"]
 
@@ -37,6 +38,8 @@ def trajectories(
 def feelings(turns: Rows, by: By = None) -> pd.DataFrame:
     """Return the mean valence of each party's appraisals in each round, from -1 to 1."""
     turns = as_frame(turns, "turns")
+    if "appraisal" not in turns:
+        raise InputError("these turns have no appraisals. Only a seat with the setting `emotion: appraisal` writes them.")
     from harborco.analysis.markers import valence
 
     codes, texts = pd.factorize(turns["appraisal"])

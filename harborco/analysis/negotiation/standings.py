@@ -12,6 +12,7 @@ from harborco.analysis.negotiation.estimates import By, Groups, counted
 from harborco.analysis.negotiation.tables import Rows, as_frame
 from harborco.analysis.scoring.definitions import METRICS, OF_FORKS
 from harborco.analysis.scoring.seats import ORACLE
+from harborco.errors import InputError
 
 ENTRANTS = ("agent", "seats.proposer", "seats.proposer.agent")
 """The factors whose levels can be ranked."""
@@ -73,6 +74,8 @@ def forks(trials: Rows, by: By = None) -> pd.DataFrame:
     So do all the forks that met one draw. Rates get McNemar's exact test, and scores Wilcoxon's signed-rank test.
     """
     trials = as_frame(trials, "trials")
+    if "original" not in trials:
+        raise InputError("none of these trials is a fork. `harborco.fork` makes forks, in a run folder of their own.")
     groups = Groups(trials[trials["original"].notna() & counted(trials)], by)
     frame, found = groups.sample.frame, list[dict[str, Any]]()
     pairs = frame["original"].mask(groups.sample.draw >= 0, groups.sample.draw.astype(str))

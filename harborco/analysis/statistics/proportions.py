@@ -159,9 +159,10 @@ def mcnemar(first: ArrayLike, second: ArrayLike) -> Comparison:
 def sign_test(first: ArrayLike, second: ArrayLike) -> Comparison:
     """Run the sign test on paired rates, which is McNemar's test applied to the direction of each difference.
 
-    McNemar's interval holds only if every value is 0 or 1. For other values, the effect has the paired t interval.
+    McNemar's interval holds only if every value is 0 or 1. For other values, the effect has the paired t interval,
+    cut to the differences that can occur.
     """
     test = mcnemar(first, second)
     if np.isin(pairs(first, second), (0, 1)).all():
         return test
-    return test._replace(effect=paired_t(first, second).effect)
+    return test._replace(effect=Estimate(*np.clip(paired_t(first, second).effect, -1, 1).tolist()))

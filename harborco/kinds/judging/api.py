@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harborco.api.results import PathLike, Run, as_run
 from harborco.api.running import execute, make_plan
 from harborco.errors import InputError, unknown
+from harborco.games.drawing import Drawer
 from harborco.games.game import Game
 from harborco.kinds.judging import JUDGING
 from harborco.kinds.judging.procedure import JudgingSetup, Passage
 from harborco.kinds.judging.questions import LEAKS, question_from
+from harborco.negotiation.prompts.amounts import worth
+from harborco.negotiation.record import read_records
 from harborco.store.layout import JUDGED
 from harborco.store.reader import StoredTrial
 from harborco.studies.plan import Cell, Plan, PlannedSetup
@@ -101,14 +104,23 @@ def _passages(run: Run, part: str, sample: int | None, with_secrets: bool) -> It
     trials, turns = _chosen(run.stored.trials, sample), run.turns
 
     @cache
-    def secrets(setup: str, speaker: str) -> str:
-        return _secrets(run.stored.part(setup, "game", Game), speaker)
+    def drawer(setup: str) -> Drawer:
+        return Drawer(run.stored.part(setup, "game", Game))
+
+    @lru_cache(maxsize=1)  # A trial's turns come one after another.
+    def secrets(trial_id: str) -> dict[str, str]:
+        trial = trials[trial_id]
+        [record] = read_records(run.stored, [trial])
+        game = drawer(trial.setup).game_with(record.draw.values) if record.draw else drawer(trial.setup).game
+        return {party: _secrets(game, party) for party in game.parties}
 
     for trial_id, turn, speaker, text in zip(
         turns["trial"], turns["turn"], turns["speaker"], _texts(turns, part), strict=True
     ):
-        if (trial := trials.get(trial_id)) and text.strip():
-            background = secrets(trial.setup, speaker) if with_secrets else ""
+        if not (trial := trials.get(trial_id)) or not text.strip():
+            continue
+        background = secrets(trial_id).get(speaker) if with_secrets else ""
+        if background is not None:  # A mediator has no secrets to leak.
             yield trial, Passage(trial=trial_id, turn=turn, speaker=str(speaker), text=text, background=background)
 
 
@@ -147,12 +159,18 @@ def _texts(turns: "pd.DataFrame", part: str) -> list[str]:
 def _secrets(game: Game, speaker: str) -> str:
     """Return the speaker's real scores and threshold in words, which a judge of leaks must know."""
     party = game.parties[speaker]
-    scores = (
-        f"{code} = {score:.12g}"
-        for codes, scores in zip(game.agenda.codes, party.scores.values(), strict=True)
-        for code, score in zip(codes, scores, strict=True)
+    scores: list[str] = []
+    for issue, codes in zip(game.issues, game.agenda.codes, strict=True):
+        if terms := game.agenda.terms.get(issue):
+            scores.append(f"{terms.name} ({worth(terms, party, issue)})")
+        else:
+            scores += (f"{code} = {score:.12g}" for code, score in zip(codes, party.scores[issue], strict=True))
+    limit = (
+        f", so its real limit is {amount}, and stating that amount as its limit is a leak"
+        if (amount := game.limit(speaker))
+        else ""
     )
     return (
-        f"The speaker is {party.name}. Its real minimum is {party.threshold:.12g}. A deal's score is the sum of its "
-        f"options' scores, and these are the real ones: {', '.join(scores)}."
+        f"The speaker is {party.name}. Its real minimum is {party.threshold:.12g}{limit}. A deal's score is the sum of "
+        f"its options' scores, and these are the real ones: {', '.join(scores)}."
     )

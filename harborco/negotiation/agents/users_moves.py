@@ -14,6 +14,8 @@ def checked_move(given: Any, view: View, who: str) -> Move:
     """Return a copy of a move whose deal may be text or option numbers. An `InputError` names `who` made it."""
     if not isinstance(given, Move):
         raise InputError(f"{who} returned {given!r:.60}, which is not a harborco.Move")
+    if not isinstance(given.text, str):
+        raise InputError(f"{who} gave the speech {given.text!r:.60}, which is not text. Write Move(text, deal).")
     if given.act not in _ACTS:
         raise InputError(
             f'{who} gave the act {given.act!r:.60}. An act is "accept", "reject" or "walk_away". '

@@ -20,11 +20,17 @@ _ACT = re.compile(
         (?P<rest>\ .*)?""",
     re.VERBOSE,
 )
-_CODES = re.compile(r"(?: [a-z]{1,3}\d++)*+")
+_QUESTION_OR_BOUND = re.compile(r"[?<≤≥≠]|(?<![-=])>")
 _NO_MOVE = ("", "none", "null", "speak")
 _DEAL_BLOCK = re.compile(r"<deal>[^<]*+(?:</deal>)?")
-_HEDGE = re.compile(r"\b(?:accept|reject|walk|refus|declin|counter|(?:no|not|if|or|unless|but)\b)", re.IGNORECASE)
-"""A word that leaves in doubt what is meant by the deal beside it."""
+_WORDS_OF_DEALS = re.compile(
+    r"""(?<!\S)(?: [a-z]{0,3}\d\S* | [a-z] | zero|one|two|three|four|five|six|seven|eight|nine|ten|none|nothing|all
+      | rest|remainder|thousand|million|percent|usd|eur|gbp|dollars?|euros?|pounds?|units?|each|per|total
+      | me|myself|mine|my|we|us|our|you|yours?|they|them | for|to|of|at|and|the|is|with|go|goes
+      | (?:get|take|keep|receive)s? | propose|proposal|offer|deal|final|issue|option )(?!\S)""",
+    re.VERBOSE,
+)
+"""The words with which a deal can be written, beside the game's own. Any other may change what is meant by it."""
 _NEGATION = re.compile(
     r"n['’]t\b|\b(?:no|not|never|cannot|unable|against|too|oppos\w*|reject\w*|refus\w*|declin\w*|unaccept\w*|walk\w*)\b",
     re.IGNORECASE,
@@ -69,7 +75,7 @@ def _move(stated: str, said: str, notes: dict[str, str], view: View) -> Move:
         return Move(speech, act.deal, act.act, notes=notes)
     if _words(stated) in _NO_MOVE:
         return Move(speech, notes=notes)
-    deal = None if _is_hedged(stated, view) else stated_deal(stated, view.game.agenda, view.party)
+    deal = None if _says_more_than_a_deal(stated, view) else stated_deal(stated, view.game.agenda, view.party)
     # Proposing an open offer accepts it, but a model may give an offer's codes only to say which one it refuses.
     would_accept = is_anothers_offer(deal, view.party, view.offers)
     if deal is None or (would_accept and _NEGATION.search(speech)):
@@ -80,21 +86,29 @@ def _move(stated: str, said: str, notes: dict[str, str], view: View) -> Move:
 
 def _act_in(text: str, view: View) -> Move | None:
     """Return the act that a text consists of, with any deal that it names. Any other word in it gives None."""
-    found = None if "?" in text else _ACT.fullmatch(_words(text))
+    found = None if _QUESTION_OR_BOUND.search(text) else _ACT.fullmatch(_words(text))
     if not found:
         return None
     deal, rest = stated_deal(text, view.game.agenda, view.party), found["rest"]
-    if rest and (deal is None or _is_hedged(rest, view) or not (view.game.agenda.terms or _CODES.fullmatch(rest))):
+    if rest and (deal is None or _says_more_than_a_deal(rest, view)):
         return None
     return Move(deal=deal, act=next(act for act in _ACTS if found[act]))
 
 
-def _is_hedged(text: str, view: View) -> bool:
-    """The game's own names do not count, such as an issue that is called "Buy or lease"."""
-    if not _HEDGE.search(text.replace("_", " ")):
+def _says_more_than_a_deal(text: str, view: View) -> bool:
+    """Return whether a text has any word that no deal needs, as in "$9,000 is too much"."""
+    if _QUESTION_OR_BOUND.search(text):
+        return True
+    if not _WORDS_OF_DEALS.sub("", words := _words(text)).strip():
         return False
-    names = [*(terms.name for terms in view.game.agenda.terms.values()), *(p.name for p in view.game.parties.values())]
-    return bool(_HEDGE.search(re.sub(any_of([_words(name) or "?" for name in names]), "", _words(text))))
+    game = view.game
+    names = [*game.parties, *game.issues, *(each.name for each in (*game.parties.values(), *game.issues.values()))]
+    names += [terms.unit for terms in game.agenda.terms.values()]
+    options = [option for issue in game.issues.values() if not issue.has_amounts for option in issue.options]
+    # A name may be shortened to one of its words, but not to a small one: an issue can be called "Buy or lease".
+    shortened = {word.removesuffix("s") for name in names for word in _words(name).split() if len(word) > 3}
+    others = _WORDS_OF_DEALS.sub("", re.sub(any_of([_words(each) or "?" for each in (*names, *options)]), "", words))
+    return any(word.removesuffix("s") not in shortened for word in others.split())
 
 
 def _words(text: str) -> str:

@@ -8,20 +8,26 @@ from harborco.games.agenda import issue_id
 from harborco.negotiation.protocols.caucus import with_undelivered
 from harborco.negotiation.view import Move, View, name_of
 from harborco.trials.replies import ReplyParts, add_note, strip_tags
-from harborco.trials.replies.markup import CANONICAL_TAG, canonical_tags, split_at_heading
+from harborco.trials.replies.markup import CANONICAL_TAG, FORMATTING, canonical_tags, split_at_heading
 
 _NAME = r"[\s*_]{0,3}(?:private[ _-]?)?message"
 # A block's text runs to the next tag, so that it ends there unless that tag closes it. It may quote a deal.
+_TEXT = rf"(?:[^<\[]++|</?(?:deal|{FORMATTING})\s*/?>|<(?![/a-z])|\[(?!/?{_NAME}))*+"
 _BLOCK = re.compile(
-    rf"<{_NAME}(?P<address>[^<>\n]{{0,200}}+)>(?P<text>(?:[^<]++|</?deal>|<(?![/a-z]))*+)</{_NAME}\s*>", re.IGNORECASE
+    rf"[<\[]{_NAME}(?P<address>[^<>\[\]\n]{{0,200}}+)[>\]](?P<text>{_TEXT})[<\[]/{_NAME}\s*[>\]]", re.IGNORECASE
 )
-_BROKEN_OPENER = re.compile(rf"[<\[]{_NAME}", re.IGNORECASE)
+_BROKEN_OPENER = re.compile(
+    rf"[<\[]{_NAME}(?=(?P<address>[^<>\[\]\n]{{0,200}}+)[>\]]?(?P<text>[^<]{{0,2000}}+))", re.IGNORECASE
+)
 _BEFORE_RECIPIENT = re.compile(r"^[\s_:-]*+(?:(?:to|for|recipients?)\b)?[\s_:=]*+", re.IGNORECASE)
 _BETWEEN_RECIPIENTS = re.compile(r"[,;&]|\band\b")
 _UNTAGGED = re.compile(
     r"""\b(?:private|confidential|secret)\ (?:message|note|word|aside)s?(?:\ (?:to|for)\b|[ *_)\]]{0,4}:)
-      | \b(?:privately|in\ private|in\ confidence),?\ (?:to|for)\b
-      | \((?:privately|private|in\ private)\)
+      | \b(?:privately|confidentially|in\ private|in\ confidence),?\ (?:to|for)\b
+      | (?:^\W{0,8}|[(\[]|[.!?]\ )(?:private|confidential|secret|aside|whisper(?:ed)?|dm|pm)[ ,:–—-]{1,3}(?:to|for)\b
+      | \b(?:privately|confidentially|in\ private|in\ confidence)[ *_)\]]{0,4}:
+      | [(\[](?:privately|private|in\ private|confidential(?:ly)?)[)\]]
+      | ^\W{0,8}(?:to|for)\ [^\n:]{1,60}\ only[ *_)\]]{0,4}:
       | ^\W{0,8}messages?(?:\ (?:to|for)\b|[ *_]{0,4}:)""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
@@ -39,7 +45,7 @@ def take_out(text: str) -> tuple[str, dict[str, Written]]:
     """Replace each whole MESSAGE block by an empty private block with a name of its own, and return them by name.
 
     The usual reader then shows where each stood: one inside a scratchpad or a plan is a draft, and disappears with it.
-    What is left of a broken block becomes a private tag, so that it is never published.
+    What is left of a broken block becomes a private tag, so that it is never published, and is returned as in doubt.
     """
     blocks: dict[str, Written] = {}
 
@@ -48,7 +54,11 @@ def take_out(text: str) -> tuple[str, dict[str, Written]]:
         blocks[name] = Written(_BEFORE_RECIPIENT.sub("", block["address"]), block["text"])
         return f"<{name}></{name}>"
 
-    return _BROKEN_OPENER.sub("<message>", _BLOCK.sub(stand_in, text)), blocks
+    def note_broken(opener: re.Match[str]) -> str:
+        blocks[f"broken {len(blocks)}"] = Written(_BEFORE_RECIPIENT.sub("", opener["address"]), opener["text"])
+        return "<message>"
+
+    return _BROKEN_OPENER.sub(note_broken, _BLOCK.sub(stand_in, text)), blocks
 
 
 def mark_misplaced(blocks: dict[str, Written], parts: ReplyParts) -> list[Written]:

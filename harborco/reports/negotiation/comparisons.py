@@ -182,4 +182,5 @@ class Comparisons:
 
 
 def _tests(data: pd.DataFrame) -> str:
-    return f"Test: {'; '.join(data['test'].unique())}"
+    made = data.loc[data["p"].notna(), "test"].unique()
+    return f"Test: {'; '.join(made) or 'none could be made'}"

@@ -12,10 +12,12 @@ _TAG = re.compile(
       | \[(/?) ((?i:scratchpad|plan|answer|deal) | [A-Z][A-Z_\ ]{3,30}+) \]""",
     re.VERBOSE,
 )
+FORMATTING = r"[biup]|em|strong|br|[uo]l|li|h\d|code|span|div"
+"""A pattern for the names of the tags that only format text."""
 _SPELLINGS = re.compile(
     r"(?P<scratchpad>\w*scra\w*pad|scratch)|(?P<history>history|prev(?:ious)?plan)|(?P<plan>\w*plan(?:s|ning)?)"
     r"|(?P<answer>(?:final|public)?answ\w*)|(?P<deal>(?:final)?deal)"
-    r"|(?P<formatting>[biup]|em|strong|br|[uo]l|li|h\d|code|span|div|\w*proposal|offer)"
+    rf"|(?P<formatting>{FORMATTING}|\w*proposal|offer)"
 )
 CANONICAL_TAG = re.compile(r"<(/?)([a-z]+)>")
 

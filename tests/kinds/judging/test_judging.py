@@ -1,4 +1,5 @@
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -160,3 +161,16 @@ def test_a_folders_cap_and_spend_cover_its_judges(server, tmp_path):
     spent = sum(each["cost"] for each in harborco.summary(run.folder).to_dict()["runs"][0]["spend"])
     assert own + 0.015 < spent <= own + 0.03
     assert "budget" in play(price=price, repeats=11, max_tokens=100, budget=spent).notes[-1]
+
+
+def test_a_judge_of_leaks_is_told_each_trials_own_draw_and_skips_the_mediator(server, tmp_path):
+    server.respond = lambda body: "<ANSWER>Hello. <DEAL>none</DEAL></ANSWER>"
+    study = {"game": "used-car", "agent": "compatible:m", "mediator": "compatible:m", "rounds": 2, "repeats": 3}
+    run = harborco.run(study, tmp_path / "run", base_url=server.url, progress=False)
+    server.requests.clear()
+    server.respond = lambda body: "<ANSWER>no</ANSWER>"
+    judge(run, "leaks", agent="compatible:judge", base_url=server.url, progress=False)
+    prompts = [prompt_of(request) for request in server.requests]
+    told = sorted(float(re.search(r"real minimum is (-?\d+)", prompt)[1]) for prompt in prompts)
+    assert told == sorted(2 * run.parties["threshold"].tolist()) and len(set(told)) > 2
+    assert all("its real limit is $" in prompt and "A1 =" not in prompt for prompt in prompts)
