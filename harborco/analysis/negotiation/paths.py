@@ -39,7 +39,9 @@ def feelings(turns: Rows, by: By = None) -> pd.DataFrame:
     """Return the mean valence of each party's appraisals in each round, from -1 to 1."""
     turns = as_frame(turns, "turns")
     if "appraisal" not in turns:
-        raise InputError("these turns have no appraisals. Only a seat with the setting `emotion: appraisal` writes them.")
+        raise InputError(
+            "these turns have no appraisals. Only a seat with the setting `emotion: appraisal` writes them."
+        )
     from harborco.analysis.markers import valence
 
     codes, texts = pd.factorize(turns["appraisal"])

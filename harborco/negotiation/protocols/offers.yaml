@@ -128,7 +128,7 @@ reminder: |
   {% if json %}
   one JSON object with an "answer" and exactly one "move".
   {% else %}
-  what you say goes between <ANSWER> and </ANSWER>, and must hold exactly one move between <DEAL> and </DEAL>.
+  what you say goes between <ANSWER> and </ANSWER>, and must hold exactly one move, with no remarks, between <DEAL> and </DEAL>.
   {% endif %}
   {% if has_offer %}
   To accept an open offer, say accept as your move. Only an open offer can be accepted or rejected. To make a counteroffer, give that deal and nothing else.
