@@ -142,3 +142,11 @@ def test_a_limit_that_does_not_exist_is_never_made_up(tmp_path):
     game = saved(CAR.replace(parties={"seller": {"threshold": 7000}}), tmp_path)
     with pytest.raises(InputError, match="no one amount is its limit"):
         harborco.dry_run({"agent": "openai:m", "game": game})
+
+
+def test_a_contrast_is_left_out_where_one_protocol_lacks_the_metric(tmp_path):
+    study = {"game": "used-car", "agent": "rule:conceder", "repeats": 8, "factors": {"protocol": ["offers", "votes"]}}
+    tables = harborco.run(study, tmp_path, progress=False).summary().tables
+    [contrasts] = [table for table in tables if table.name == "contrasts"]
+    assert contrasts.data["metric"].tolist() == ["final_success"]
+    assert contrasts.notes[0].startswith("Test: sign test, by draw. ")

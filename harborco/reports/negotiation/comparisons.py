@@ -100,7 +100,7 @@ class Comparisons:
             for metric in titles
             for block in self.tested
         ]
-        if not parts or (data := pd.concat(parts, ignore_index=True))["p"].isna().all():
+        if not parts or (data := _measured_on_both_sides(pd.concat(parts)))["p"].isna().all():
             return []
         top = data.sort_values("p", kind="stable").head(MOST_IN_SUMMARY) if len(data) > MOST_IN_SUMMARY else data
         notes = [f"{_tests(data)}. Differences are in points. Bold: {self.criterion}."]
@@ -148,6 +148,7 @@ class Comparisons:
     ) -> list[Table]:
         if data["p"].isna().all():
             return []
+        data = _measured_on_both_sides(data)
         effect = "The effect is the rank-biserial correlation" if form == "ranks" else "Differences are in points"
         notes = [f"{_tests(data)}. {effect}, first against second, with 95% intervals. Bold: {self.criterion}."]
         if (data["test"] == "Mantel-Haenszel").any():
@@ -181,6 +182,10 @@ class Comparisons:
         return labels | self.results.keys(data, []) | values | columns.p_values(data, not self.results.paper)
 
 
+def _measured_on_both_sides(data: pd.DataFrame) -> pd.DataFrame:
+    """Leave out the contrasts with nothing to compare, as when the metric has no meaning under one side's protocol."""
+    return data.dropna(subset=["first_value", "second_value"]).reset_index(drop=True)
+
+
 def _tests(data: pd.DataFrame) -> str:
-    made = data.loc[data["p"].notna(), "test"].unique()
-    return f"Test: {'; '.join(made) or 'none could be made'}"
+    return f"Test: {'; '.join(data.dropna(subset='p')['test'].unique())}"
