@@ -102,8 +102,8 @@ def _says_more_than_a_deal(text: str, view: View) -> bool:
     if not _WORDS_OF_DEALS.sub("", words := _words(text)).strip():
         return False
     game = view.game
-    names = [*game.parties, *game.issues, *(each.name for each in (*game.parties.values(), *game.issues.values()))]
-    names += [terms.unit for terms in game.agenda.terms.values()]
+    names = [*game.parties, *game.issues, *(party.name for party in game.parties.values())]
+    names += [issue.name for issue in game.issues.values()] + [terms.unit for terms in game.agenda.terms.values()]
     options = [option for issue in game.issues.values() if not issue.has_amounts for option in issue.options]
     # A name may be shortened to one of its words, but not to a small one: an issue can be called "Buy or lease".
     shortened = {word.removesuffix("s") for name in names for word in _words(name).split() if len(word) > 3}
