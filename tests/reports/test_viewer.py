@@ -42,7 +42,7 @@ def test_hostile_text_stays_text_and_prompts_are_exact(open_page, server, tmp_pa
     server.respond = lambda body: reply
     # The reader takes tags out of speech, so they are put past it here.
     move = Move(f"{HOSTILE}\n\nso", (0, 0, 0, 0, 0), notes={"scratchpad": f"secret {HOSTILE}"})
-    monkeypatch.setattr("harborco.negotiation.agents.model.read_reply", lambda *arguments: move)
+    monkeypatch.setattr("harborco.negotiation.agents.model.read_move", lambda *arguments: move)
     study = {"name": HOSTILE, "game": "base", "agent": "compatible:<i>m", "base_url": server.url, "rounds": 1}
     run = harborco.run(study, tmp_path / "run #1", repeats=1, progress=False)
     page = open_page(run.report().as_uri())
