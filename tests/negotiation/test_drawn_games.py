@@ -9,7 +9,7 @@ import pytest
 import harborco
 from harborco import InputError, load_game
 from harborco.games.drawing import Drawer
-from tests.fake_server import prompt_of
+from tests.fake_server import error, prompt_of
 from tests.negotiation.fake_negotiator import negotiator, speaker_of
 
 CAR, CAMP = load_game("used-car"), load_game("campsite")
@@ -150,3 +150,11 @@ def test_a_contrast_is_left_out_where_one_protocol_lacks_the_metric(tmp_path):
     [contrasts] = [table for table in tables if table.name == "contrasts"]
     assert contrasts.data["metric"].tolist() == ["final_success"]
     assert contrasts.notes[0].startswith("Test: sign test, by draw. ")
+
+
+def test_a_contrast_stays_where_one_side_has_no_complete_trial(server, tmp_path):
+    server.respond = lambda body: error(400, "Filtered", code="content_filter")
+    study = {"rounds": 0, "repeats": 2, "factors": {"agent": ["rule:random", "rule:conceder", "compatible:m"]}}
+    tables = harborco.run(study, tmp_path, base_url=server.url, progress=False).summary().tables
+    [contrasts] = [table for table in tables if table.name == "contrasts"]
+    assert (contrasts.data["first_n"] * contrasts.data["second_n"] == 0).any()

@@ -73,6 +73,12 @@ class Comparisons:
     def _pairs(self, block: Block, metric: str) -> pd.DataFrame:
         return compare_rates(self.results.design, metric, self.results.paper, block.contrasts)
 
+    def _meaningful_pairs(self, block: Block, metric: str) -> pd.DataFrame:
+        """Leave out each contrast with a side whose complete trials all lack the rate, as under some protocols."""
+        pairs, sides = self.pairs(block, metric), ["first_n", "second_n"]
+        lacks_rate = (pairs[sides] == 0) & (self.pairs(block, "final_success")[sides] > 0)
+        return pairs[~lacks_rate.any(axis=1)].reset_index(drop=True)
+
     def _pooled(self, block: Block, metric: str) -> pd.DataFrame:
         return compare_pooled(self.results.design, metric, self.results.paper, block.contrasts)
 
@@ -96,11 +102,11 @@ class Comparisons:
         """Return one table of all the tests, which shows only the smallest p-values if there are many."""
         titles = {metric.name: metric.title for metric in self.results.tested}
         parts = [
-            self.pairs(block, metric).assign(metric=metric, family=f"{metric}{block.suffix}")
+            self._meaningful_pairs(block, metric).assign(metric=metric, family=f"{metric}{block.suffix}")
             for metric in titles
             for block in self.tested
         ]
-        if not parts or (data := _measured_on_both_sides(pd.concat(parts)))["p"].isna().all():
+        if not parts or (data := pd.concat(parts, ignore_index=True))["p"].isna().all():
             return []
         top = data.sort_values("p", kind="stable").head(MOST_IN_SUMMARY) if len(data) > MOST_IN_SUMMARY else data
         notes = [f"{_tests(data)}. Differences are in points. Bold: {self.criterion}."]
@@ -132,7 +138,7 @@ class Comparisons:
             if metric.kind == "rate":
                 pooled = f"{caption}, pooled over the other factors"
                 tables += self._table(f"pooled-{name}", pooled, block, self.pooled(block, name), "pooled")
-                tables += self._table(f"contrasts-{name}", caption, block, self.pairs(block, name), "rates")
+                tables += self._table(f"contrasts-{name}", caption, block, self._meaningful_pairs(block, name), "rates")
             else:
                 ranks = self.ranks(block, name)
                 tables += self._table(f"contrasts-{name}", caption, block, ranks, "ranks", metric.digits)
@@ -148,7 +154,6 @@ class Comparisons:
     ) -> list[Table]:
         if data["p"].isna().all():
             return []
-        data = _measured_on_both_sides(data)
         effect = "The effect is the rank-biserial correlation" if form == "ranks" else "Differences are in points"
         notes = [f"{_tests(data)}. {effect}, first against second, with 95% intervals. Bold: {self.criterion}."]
         if (data["test"] == "Mantel-Haenszel").any():
@@ -180,11 +185,6 @@ class Comparisons:
             if data["odds_ratio"].notna().any():
                 values["Odds ratio"] = columns.means(data, "odds_ratio", 2)
         return labels | self.results.keys(data, []) | values | columns.p_values(data, not self.results.paper)
-
-
-def _measured_on_both_sides(data: pd.DataFrame) -> pd.DataFrame:
-    """Leave out the contrasts with nothing to compare, as when the metric has no meaning under one side's protocol."""
-    return data.dropna(subset=["first_value", "second_value"]).reset_index(drop=True)
 
 
 def _tests(data: pd.DataFrame) -> str:
