@@ -243,7 +243,8 @@ def test_a_users_class_is_told_why_its_move_is_not_allowed(play, haggler, protoc
 @each_protocol
 @pytest.mark.parametrize("at", [0, 3, "final"])
 def test_a_fork_with_nothing_changed_repeats_a_deterministic_original(server, play, tmp_path, protocol, at):
-    original = play("original", protocol=protocol, repeats=6, persona="population", **EVERYTHING)
+    # Most of the fake's talks under `offers` are over in three turns, so it takes many to have some that go on.
+    original = play("original", protocol=protocol, repeats=20, persona="population", **EVERYTHING)
     fork = harborco.fork(original, tmp_path / "fork", at=at, base_url=server.url, progress=False)
     columns = ["turn", "round", "speaker", "task", "act", "deal", "public"]
     assert fork.turns[columns].equals(original.turns[columns])
